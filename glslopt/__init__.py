@@ -1,0 +1,1 @@
+"""A GLSL optimizer that never changes what a shader computes."""

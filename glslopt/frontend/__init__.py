@@ -1,0 +1,1 @@
+"""From text to tree: the preprocessor and the grammar."""

@@ -1,0 +1,1 @@
+"""What GLSL is: types, versions, extensions, built-ins and constant values."""

@@ -1,0 +1,51 @@
+"""What the tables say about one built-in function or variable."""
+
+from __future__ import annotations
+
+from enum import IntFlag
+
+from attrs import frozen
+
+from glslopt.language.signatures import Signature
+from glslopt.language.types import Type
+from glslopt.language.values import Value
+
+
+class Effect(IntFlag):
+    """What running a piece of code does, beyond reading and writing variables."""
+
+    NONE = 0
+    READS_MEMORY = 1  # images, buffers, counters: what other invocations may change
+    WRITES_MEMORY = 2  # also clocks and debug output: never dropped, merged or reordered
+    BARRIER = 4
+    EMITS = 8  # reads every output, and leaves them undefined
+    DISCARDS = 16
+    CONVERGENT = 32  # derivatives, implicit LOD, subgroups: depends on who else is running
+    UNKNOWN = 64  # may do anything, to any global
+
+
+@frozen(eq=False, repr=False)
+class Builtin(Signature):
+    """One overload of a built-in function."""
+
+    effects: Effect = Effect.NONE
+    # The result's precision: "arguments" (their highest), "first" (that of the first argument,
+    # as for a sampler), or a fixed lowp, mediump or highp.
+    precision: str = "arguments"
+    # Each lane of the result depends only on the same lane of each vector argument.
+    lanewise: bool = False
+    # With constant arguments the call is a constant expression, and has a kernel.
+    constant: bool = False
+    # The first argument names a place (an atomic's memory, an interpolant), and is not a copy.
+    by_reference: bool = False
+
+
+@frozen(eq=False)
+class BuiltinVariable:
+    name: str
+    type: Type
+    storage: str  # in, out, uniform or const
+    precision: str | None = None
+    # Of a constant: the least that the specification allows. Drivers may have more.
+    value: Value | None = None
+    qualifiers: frozenset[str] = frozenset()  # such as patch

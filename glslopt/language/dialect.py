@@ -1,0 +1,96 @@
+"""Which GLSL a shader is written in, and what that GLSL allows."""
+
+from __future__ import annotations
+
+from attrs import field, frozen
+
+STAGES = ("vert", "tesc", "tese", "geom", "frag", "comp")
+STAGE_NAMES = {
+    "vert": "vertex",
+    "tesc": "tessellation control",
+    "tese": "tessellation evaluation",
+    "geom": "geometry",
+    "frag": "fragment",
+    "comp": "compute",
+}
+DESKTOP_VERSIONS = (110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460)
+ES_VERSIONS = (100, 300, 310, 320)
+
+
+@frozen(cache_hash=True)
+class Dialect:
+    """A version, a stage and the extensions in force.
+
+    A file with no version is GLSL 1.10 on the desktop and GLSL ES 1.00 elsewhere. Its dialect is
+    1.10 with `maybe_es` set, and allows what either of the two does.
+    """
+
+    version: int = 110
+    es: bool = False
+    stage: str = "frag"
+    profile: str = ""  # core, compatibility, or empty when the source names none
+    extensions: frozenset[str] = frozenset()
+    vulkan: bool = False
+    webgl: bool = False
+    maybe_es: bool = False
+    stage_is_guess: bool = False
+    _answers: dict[str, bool] = field(factory=dict, init=False, eq=False, repr=False)
+
+    def __str__(self) -> str:
+        return f"GLSL {'ES ' * self.es}{self.version // 100}.{self.version % 100:02}"
+
+    @property
+    def has_precision(self) -> bool:
+        """Whether precision qualifiers can change a result."""
+        return self.es or self.maybe_es or self.vulkan
+
+    def allows(self, rule: str) -> bool:
+        """Whether an availability rule holds, such as `130 | 300es | frag GL_EXT_gpu_shader4`.
+
+        A bar separates alternatives, and all the terms of one alternative must hold:
+
+            130, 300es          this desktop or ES version, or a later one
+            110-120, 100-300es  a range of versions
+            GL_NAME             the extension is enabled
+            vert, vert/frag     one of these stages
+            compat              desktop up to 1.40, or the compatibility profile
+            vulkan              Vulkan GLSL
+            !term               the term does not hold
+        """
+        answer = self._answers.get(rule)
+        if answer is None:
+            alternatives = rule.split("|")
+            answer = any(all(map(self._holds, terms.split())) for terms in alternatives)
+            self._answers[rule] = answer
+        return answer
+
+    def _holds(self, term: str) -> bool:
+        if term[0] == "!":
+            return not self._holds(term[1:])
+        if term[0].isdigit():
+            es = term.endswith("es")
+            first, _, last = term.removesuffix("es").partition("-")
+            version = 100 if es and self.maybe_es else self.version if es == self.es else 0
+            return int(first) <= version <= int(last or 999)
+        if term.startswith("GL_"):
+            return term in self.extensions
+        if term == "compat":
+            old = self.version <= 140 or self.profile == "compatibility"
+            return old and not self.es and not self.vulkan
+        if term == "vulkan":
+            return self.vulkan
+        stages = term.split("/")
+        if not set(stages) <= set(STAGES):
+            raise ValueError(f"unknown term in an availability rule: {term!r}")
+        return self.stage in stages
+
+
+def parse_version(text: str) -> tuple[int, bool]:
+    """Read `330`, `100` or `300es` as a number and whether it is ES."""
+    digits = text.strip().removesuffix("es").strip()
+    number = int(digits) if digits.isdecimal() else 0
+    es = number in ES_VERSIONS
+    if not es and (number not in DESKTOP_VERSIONS or digits != text.strip()):
+        choices = [*map(str, DESKTOP_VERSIONS), "100", *(f"{v}es" for v in ES_VERSIONS[1:])]
+        raise ValueError(f"unknown GLSL version {text!r}; choose from {', '.join(choices)}")
+    return number, es

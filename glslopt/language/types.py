@@ -1,0 +1,209 @@
+"""GLSL's types. Compare them with `==`; all but arrays are also unique, so `is` works on those."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from attrs import field, frozen
+
+
+@frozen(eq=False, repr=False)
+class Type:
+    name: str
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@frozen(eq=False, repr=False)
+class Numeric(Type):
+    """A scalar, vector or matrix. A vector is one column."""
+
+    kind: str  # bool, int, uint, float or double
+    rows: int
+    columns: int
+    size: int
+
+    @property
+    def scalar(self) -> Numeric:
+        return _SHAPES[self.kind, 1, 1]
+
+    @property
+    def column(self) -> Numeric:
+        return _SHAPES[self.kind, self.rows, 1]
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.size == 1
+
+    @property
+    def is_vector(self) -> bool:
+        return self.columns == 1 and self.rows > 1
+
+    @property
+    def is_matrix(self) -> bool:
+        return self.columns > 1
+
+    @property
+    def is_integer(self) -> bool:
+        return self.kind in ("int", "uint")
+
+    @property
+    def is_floating(self) -> bool:
+        return self.kind in ("float", "double")
+
+    def of_kind(self, kind: str) -> Numeric:
+        return _SHAPES[kind, self.rows, self.columns]
+
+
+@frozen(eq=False, repr=False)
+class Opaque(Type):
+    """A handle: `family` is sampler, image, texture, subpass, state, atomic or subroutine."""
+
+    family: str
+    kind: str = "float"  # of the texels
+    dimension: str = ""  # 1D, 2D, 3D, Cube, 2DRect, Buffer or ExternalOES
+    arrayed: bool = False
+    multisample: bool = False
+    shadow: bool = False
+
+
+@frozen(repr=False)
+class Array(Type):
+    """`size` is None while unsized. An open size is a default that the host or driver may change."""
+
+    element: Type
+    size: int | None
+    is_open: bool = field(default=False, eq=False)
+
+
+@frozen(eq=False)
+class Field:
+    name: str
+    type: Type
+    precision: str | None = None
+    qualifiers: frozenset[str] = frozenset()
+    layout: Mapping[str, int | None] = field(factory=dict)
+
+
+@frozen(eq=False, repr=False)
+class Struct(Type):
+    """A struct, or the members of an interface block."""
+
+    fields: tuple[Field, ...]
+    is_block: bool = False
+
+    def find(self, name: str) -> Field | None:
+        for member in self.fields:
+            if member.name == name:
+                return member
+        return None
+
+
+VOID = Type("void")
+# The type of what is not resolved yet, has an error, or comes from an unknown extension.
+UNKNOWN = Type("<unknown>")
+
+_PREFIXES = {"bool": "b", "int": "i", "uint": "u", "float": "", "double": "d"}
+_SHAPES: dict[tuple[str, int, int], Numeric] = {}
+_NAMED: dict[str, Type] = {"void": VOID}
+
+
+def _add(name: str, kind: str, rows: int, columns: int) -> None:
+    made = Numeric(name, kind, rows, columns, rows * columns)
+    _NAMED[name] = _SHAPES.setdefault((kind, rows, columns), made)
+
+
+for _kind, _prefix in _PREFIXES.items():
+    _add(_kind, _kind, 1, 1)
+    for _rows in (2, 3, 4):
+        _add(f"{_prefix}vec{_rows}", _kind, _rows, 1)
+        if _kind in ("float", "double"):
+            _add(f"{_prefix}mat{_rows}", _kind, _rows, _rows)
+            for _columns in (2, 3, 4):
+                _add(f"{_prefix}mat{_columns}x{_rows}", _kind, _rows, _columns)
+
+_NAMED["atomic_uint"] = Opaque("atomic_uint", "atomic", "uint")
+_NAMED["sampler"] = Opaque("sampler", "state")
+_NAMED["samplerShadow"] = Opaque("samplerShadow", "state", shadow=True)
+
+BOOL, INT, UINT, FLOAT, DOUBLE = (_SHAPES[kind, 1, 1] for kind in _PREFIXES)
+PRECISIONS = ("lowp", "mediump", "highp")
+
+
+def numeric(kind: str, rows: int = 1, columns: int = 1) -> Numeric:
+    return _SHAPES[kind, rows, columns]
+
+
+def array_of(element: Type, size: int | None, is_open: bool = False) -> Array:
+    base, bracket, inner = element.name.partition("[")
+    return Array(f"{base}[{size or ''}]{bracket}{inner}", element, size, is_open)
+
+
+@cache
+def builtin_type(name: str) -> Type:
+    """The type that a keyword names. Whether a dialect has the keyword is not checked here."""
+    if name in _NAMED:
+        return _NAMED[name]
+    parts = re.fullmatch(
+        r"([iu]?)(sampler|image|texture|subpass)(?:Input)?"
+        r"(1D|2DRect|2D|3D|Cube|Buffer|ExternalOES|)(MS)?(Array)?(Shadow)?",
+        name,
+    )
+    if not parts:
+        return UNKNOWN
+    kind = {"i": "int", "u": "uint", "": "float"}[parts[1]]
+    return Opaque(name, parts[2], kind, parts[3], bool(parts[5]), bool(parts[4]), bool(parts[6]))
+
+
+def innermost(type_: Type) -> Type:
+    """The type with every array dimension taken off."""
+    while isinstance(type_, Array):
+        type_ = type_.element
+    return type_
+
+
+def contains(type_: Type, wanted: Callable[[Type], bool]) -> bool:
+    """Whether the type itself, or any element or member at any depth, is wanted."""
+    pending, seen = [type_], set()
+    while pending:
+        part = pending.pop()
+        if wanted(part):
+            return True
+        if isinstance(part, Array):
+            pending.append(part.element)
+        elif isinstance(part, Struct) and part not in seen:
+            seen.add(part)
+            pending += [member.type for member in part.fields]
+    return False
+
+
+def is_opaque(type_: Type) -> bool:
+    return isinstance(type_, Opaque)
+
+
+def is_unsized(type_: Type) -> bool:
+    return isinstance(type_, Array) and type_.size is None
+
+
+def lane_count(type_: Type) -> int:
+    """How many scalars a value holds when laid out flat. A handle or an unsized array is one."""
+    if isinstance(type_, Numeric):
+        return type_.size
+    if isinstance(type_, Array) and type_.size:
+        return type_.size * lane_count(type_.element)
+    if isinstance(type_, Struct):
+        return sum([lane_count(member.type) for member in type_.fields])
+    return 1
+
+
+def lane_offset(struct: Struct, name: str) -> int:
+    """Where a member's scalars start in the flat layout of its struct."""
+    offset = 0
+    for member in struct.fields:
+        if member.name == name:
+            break
+        offset += lane_count(member.type)
+    return offset

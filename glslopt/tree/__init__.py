@@ -1,0 +1,1 @@
+"""The syntax tree, its symbols, and the ways to walk and rewrite it."""

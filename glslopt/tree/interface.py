@@ -1,0 +1,26 @@
+"""A stage's interface: what it exchanges with the host and with other stages."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from glslopt.language.types import Struct
+from glslopt.tree.symbols import FunctionSymbol, Symbol
+
+Declared = Symbol | FunctionSymbol | Struct
+
+
+@frozen(eq=False)
+class Interface:
+    """Variables in source order. A nameless block is listed as its members."""
+
+    inputs: tuple[Symbol, ...]
+    outputs: tuple[Symbol, ...]
+    uniforms: tuple[Symbol, ...]
+    buffers: tuple[Symbol, ...]
+    # What the host, another stage or another compilation unit relies on, used here or not.
+    observable: frozenset[Declared]
+
+    def may_drop(self, declared: Declared) -> bool:
+        """Whether a declaration can go once nothing in this stage uses it."""
+        return declared not in self.observable

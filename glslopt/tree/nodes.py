@@ -1,0 +1,462 @@
+"""The syntax tree. Nodes are immutable and compared by identity.
+
+The parser leaves types UNKNOWN and symbols None, and VariableResolver fills them in. What it cannot
+type (an unknown extension, an invalid arm of an open conditional) stays that way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntFlag
+from typing import Any, ClassVar, Self
+
+from attrs import NOTHING, Attribute, field, frozen
+
+from glslopt.language.builtins.entries import Builtin
+from glslopt.language.dialect import Dialect
+from glslopt.language.types import UNKNOWN, Struct, Type
+from glslopt.language.values import Scalar
+from glslopt.tree.conditions import ALWAYS, Condition
+from glslopt.tree.interface import Interface
+from glslopt.tree.source import NO_SPAN, Diagnostic, Source, Span
+from glslopt.tree.symbols import FunctionSymbol, Symbol
+
+
+def child(default: Any = NOTHING) -> Any:
+    """Mark a field that holds a node, None, or a tuple of nodes."""
+    return field(default=default, metadata={"child": True})
+
+
+@frozen(eq=False, repr=False)
+class Node:
+    span: Span = field(default=NO_SPAN, kw_only=True)
+
+    field_names: ClassVar[tuple[str, ...]] = ("span",)
+    child_fields: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def __attrs_init_subclass__(cls) -> None:
+        attributes: tuple[Attribute[Any], ...] = cls.__attrs_attrs__
+        cls.field_names = tuple(a.name for a in attributes)
+        cls.child_fields = tuple(a.name for a in attributes if a.metadata)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} at {self.span.line}:{self.span.column}>"
+
+    def children(self) -> list[Node]:
+        """The nodes directly below, in source order."""
+        found: list[Node] = []
+        for name in self.child_fields:
+            value = getattr(self, name)
+            if type(value) is tuple:
+                found += value
+            elif value is not None:
+                found.append(value)
+        return found
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it, parents first."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            if node.child_fields:
+                pending += node.children()[::-1]
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed."""
+        for name in self.field_names:
+            if name not in changes:
+                changes[name] = getattr(self, name)
+        return type(self)(**changes)
+
+
+# Expressions
+
+
+class Access(IntFlag):
+    READ = 1
+    WRITE = 2
+    READ_WRITE = 3
+
+
+@frozen(eq=False, repr=False)
+class Expression(Node):
+    type: Type = field(default=UNKNOWN, kw_only=True)
+
+
+@frozen(eq=False, repr=False)
+class Constant(Expression):
+    """A scalar literal. Passes may make negative ones."""
+
+    value: Scalar
+
+
+@frozen(eq=False, repr=False)
+class Reference(Expression):
+    """A variable's name. `access` tells whether it is the root of an assignment's target."""
+
+    name: str
+    symbol: Symbol | None = None
+    access: Access = Access.READ
+
+
+@frozen(eq=False, repr=False)
+class Unary(Expression):
+    op: str  # + - ! ~
+    operand: Expression = child()
+
+
+@frozen(eq=False, repr=False)
+class Increment(Expression):
+    op: str  # ++ or --
+    target: Expression = child()
+    prefix: bool = False
+
+
+@frozen(eq=False, repr=False)
+class Binary(Expression):
+    op: str
+    left: Expression = child()
+    right: Expression = child()
+
+
+@frozen(eq=False, repr=False)
+class Assign(Expression):
+    op: str  # = += -= ...
+    target: Expression = child()
+    value: Expression = child()
+
+    @property
+    def self_referencing(self) -> bool:
+        """Whether the stored value is computed from the variable that it is stored in."""
+        stored = root_of(self.target)
+        if stored is None or stored.symbol is None:
+            return False
+        return stored.access is Access.READ_WRITE or any(
+            isinstance(node, Reference) and node.symbol is stored.symbol
+            for node in self.value.walk()
+        )
+
+
+@frozen(eq=False, repr=False)
+class Ternary(Expression):
+    condition: Expression = child()
+    then: Expression = child()
+    otherwise: Expression = child()
+
+
+@frozen(eq=False, repr=False)
+class Comma(Expression):
+    left: Expression = child()
+    right: Expression = child()
+
+
+@frozen(eq=False, repr=False)
+class Call(Expression):
+    name: str
+    arguments: tuple[Expression, ...] = child(())
+    function: FunctionSymbol | Builtin | None = None
+
+
+@frozen(eq=False, repr=False)
+class SubroutineCall(Expression):
+    """A call through a subroutine uniform. `function` is the subroutine type's signature."""
+
+    selector: Expression = child()
+    arguments: tuple[Expression, ...] = child(())
+    function: FunctionSymbol | None = None
+
+
+@frozen(eq=False, repr=False)
+class Construct(Expression):
+    spec: TypeSpec = child()
+    arguments: tuple[Expression, ...] = child(())
+
+
+@frozen(eq=False, repr=False)
+class Convert(Expression):
+    """An implicit conversion, made visible by the resolver."""
+
+    operand: Expression = child()
+
+
+@frozen(eq=False, repr=False)
+class InitializerList(Expression):
+    """`{a, b}`: one item for each element, member, column or lane of its type."""
+
+    items: tuple[Expression, ...] = child()
+
+
+@frozen(eq=False, repr=False)
+class Member(Expression):
+    base: Expression = child()
+    name: str = field()
+
+
+@frozen(eq=False, repr=False)
+class Swizzle(Expression):
+    base: Expression = child()
+    lanes: tuple[int, ...] = field()
+    alphabet: str = "xyzw"
+
+
+@frozen(eq=False, repr=False)
+class Index(Expression):
+    base: Expression = child()
+    index: Expression = child()
+
+
+@frozen(eq=False, repr=False)
+class Length(Expression):
+    """`base.length()`"""
+
+    base: Expression = child()
+
+
+@frozen(eq=False, repr=False)
+class Binding(Expression):
+    """A loop condition that declares a variable: `while (bool more = step())`."""
+
+    declaration: Declaration = child()
+
+
+@frozen(eq=False, repr=False)
+class Text(Expression):
+    """Kept as written: a string, or a literal from an extension that we do not know."""
+
+    text: str
+
+
+def root_of(place: Expression) -> Reference | None:
+    """The variable that a chain of members, swizzles and indices starts from."""
+    while isinstance(place, Member | Swizzle | Index):
+        place = place.base
+    return place if isinstance(place, Reference) else None
+
+
+# Parts of declarations
+
+
+@frozen(eq=False, repr=False)
+class Dimension(Node):
+    """`[size]` or `[]`"""
+
+    size: Expression | None = child(None)
+
+
+@frozen(eq=False, repr=False)
+class QualifierArgument(Node):
+    """`location = 0` or `std140` in a layout, or a type's name in `subroutine(...)`."""
+
+    name: str
+    value: Expression | None = child(None)
+
+
+@frozen(eq=False, repr=False)
+class Qualifier(Node):
+    word: str
+    arguments: tuple[QualifierArgument, ...] = child(())
+
+
+@frozen(eq=False, repr=False)
+class TypeSpec(Node):
+    """A type as written. With `members` it also defines a struct, whose name may be empty."""
+
+    name: str
+    members: tuple[Declaration, ...] = child(())
+    dimensions: tuple[Dimension, ...] = child(())
+    type: Type = UNKNOWN
+
+
+@frozen(eq=False, repr=False)
+class Variable(Node):
+    """One declared name. Members of structs and of named blocks have no symbol."""
+
+    name: str
+    dimensions: tuple[Dimension, ...] = child(())
+    initializer: Expression | None = child(None)
+    symbol: Symbol | None = None
+
+
+@frozen(eq=False, repr=False)
+class Parameter(Node):
+    qualifiers: tuple[Qualifier, ...] = child()
+    spec: TypeSpec = child()
+    variable: Variable = child()  # its name is empty when the parameter has none
+
+
+# Statements and declarations
+
+
+@frozen(eq=False, repr=False)
+class Statement(Node):
+    pass
+
+
+@frozen(eq=False, repr=False)
+class Block(Statement):
+    """Braces. The body of every branch and loop is one, with or without braces in the source."""
+
+    statements: tuple[Statement, ...] = child(())
+
+
+@frozen(eq=False, repr=False)
+class ExpressionStatement(Statement):
+    expression: Expression = child()
+
+
+@frozen(eq=False, repr=False)
+class If(Statement):
+    condition: Expression = child()
+    then: Block = child()
+    otherwise: Block | None = child(None)
+    attributes: str = ""  # such as [[flatten]]
+
+
+@frozen(eq=False, repr=False)
+class Loop(Statement):
+    """`form` is for, while or do. Only a for loop has `init` and `step`, or lacks a condition."""
+
+    form: str
+    init: Statement | None = child()
+    condition: Expression | None = child()
+    step: Expression | None = child()
+    body: Block = child()
+    attributes: str = ""  # such as [[unroll]]
+
+
+@frozen(eq=False, repr=False)
+class Switch(Statement):
+    """The labels are Case statements among the others in `body`."""
+
+    selector: Expression = child()
+    body: Block = child()
+    attributes: str = ""
+
+
+@frozen(eq=False, repr=False)
+class Case(Statement):
+    value: Expression | None = child(None)  # None for `default`
+
+
+@frozen(eq=False, repr=False)
+class Break(Statement):
+    pass
+
+
+@frozen(eq=False, repr=False)
+class Continue(Statement):
+    pass
+
+
+@frozen(eq=False, repr=False)
+class Discard(Statement):
+    keyword: str = "discard"  # or demote, terminateInvocation
+
+
+@frozen(eq=False, repr=False)
+class Return(Statement):
+    value: Expression | None = child(None)
+
+
+@frozen(eq=False, repr=False)
+class Declaration(Statement):
+    """Variables, members, or a struct on its own."""
+
+    qualifiers: tuple[Qualifier, ...] = child()
+    spec: TypeSpec = child()
+    variables: tuple[Variable, ...] = child(())
+
+
+@frozen(eq=False, repr=False)
+class Function(Statement):
+    """A definition, or a prototype when it has no body."""
+
+    qualifiers: tuple[Qualifier, ...] = child()
+    result: TypeSpec = child()
+    name: str = field()
+    parameters: tuple[Parameter, ...] = child(())
+    body: Block | None = child(None)
+    symbol: FunctionSymbol | None = None
+
+
+@frozen(eq=False, repr=False)
+class InterfaceBlock(Statement):
+    qualifiers: tuple[Qualifier, ...] = child()
+    name: str = field()
+    members: tuple[Declaration, ...] = child()
+    instance: Variable | None = child(None)
+    type: Struct | None = None
+
+
+@frozen(eq=False, repr=False)
+class QualifierStatement(Statement):
+    """`invariant gl_Position;`, or defaults for the stage such as `layout(points) in;`."""
+
+    qualifiers: tuple[Qualifier, ...] = child()
+    targets: tuple[Reference, ...] = child(())
+
+
+@frozen(eq=False, repr=False)
+class DefaultPrecision(Statement):
+    precision: str
+    spec: TypeSpec = child()
+
+
+@frozen(eq=False, repr=False)
+class Directive(Statement):
+    """A preprocessor line that the driver must see: #extension, #pragma, or a guarded #error."""
+
+    text: str
+
+
+@frozen(eq=False, repr=False)
+class Arm(Node):
+    """Taken when `condition` holds and no earlier arm was taken. `#else` is ALWAYS."""
+
+    condition: Condition = ALWAYS
+    statements: tuple[Statement, ...] = child(())
+
+
+@frozen(eq=False, repr=False)
+class Variant(Statement):
+    """A preprocessor conditional that stays open. It makes no scope, and may take no arm."""
+
+    arms: tuple[Arm, ...] = child()
+
+
+@frozen(eq=False, repr=False)
+class Verbatim(Statement):
+    """A statement that we cannot parse, kept as text. It may do anything to what it `mentions`."""
+
+    text: str
+    names: frozenset[str] = frozenset()
+    mentions: tuple[Symbol | FunctionSymbol | Struct, ...] = ()
+
+
+@frozen(eq=False, repr=False)
+class Program(Node):
+    """One shader, with what the passes have found out about it so far."""
+
+    statements: tuple[Statement, ...] = child()
+    dialect: Dialect = field()
+    source: Source = field()
+    version_line: str = ""  # empty when the source has none
+    licences: tuple[str, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
+    # The settings of open macros under which the shader is known to be invalid.
+    invalid_when: Condition = ~ALWAYS
+    resolved: bool = False  # set by VariableResolver
+    interface: Interface | None = None  # set by InterfaceGenerator
+    unused: frozenset[Node] = frozenset()  # set by UnusedVariableLocator, for NodeRemover
+
+
+def flatten(statements: tuple[Statement, ...]) -> Iterator[Statement]:
+    """The statements of one scope, with those of every arm in place of each Variant."""
+    for statement in statements:
+        if isinstance(statement, Variant):
+            for arm in statement.arms:
+                yield from flatten(arm.statements)
+        else:
+            yield statement
