@@ -1,0 +1,41 @@
+"""Outside programs that tests check us against."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+CORPUS = Path(__file__).parent.parent / "corpus"
+_LOOP_AND_INDEX_LIMITS = (
+    "nonInductiveForLoops whileLoops doWhileLoops generalUniformIndexing "
+    "generalAttributeMatrixVectorIndexing generalVaryingIndexing generalSamplerIndexing "
+    "generalVariableIndexing generalConstantMatrixVectorIndexing"
+).split()
+
+
+def require(present, what):
+    """Skip without a tool, except in CI, where a skipped check would pass unseen."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+def glslang_complaint(source, stage, vulkan=False, webgl=False):
+    """What the reference compiler says against a shader, or None when it is valid."""
+    require(shutil.which("glslangValidator"), "glslangValidator")
+    with tempfile.TemporaryDirectory() as folder:
+        shader = Path(folder, f"shader.{stage}")
+        shader.write_text(source, encoding="utf-8")
+        command = ["glslangValidator", shader]
+        if vulkan:
+            command += ["-V", "--target-env", "vulkan1.1", "-o", os.devnull]
+        if webgl:
+            limits = subprocess.check_output(["glslangValidator", "-c"], text=True)
+            for name in _LOOP_AND_INDEX_LIMITS:
+                limits = limits.replace(f"\n{name} 1", f"\n{name} 0")
+            Path(folder, "webgl.conf").write_text(limits)
+            command.append(Path(folder, "webgl.conf"))
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    return done.stdout if done.returncode else None
