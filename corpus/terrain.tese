@@ -20,8 +20,8 @@ out vec2 mapCoord;
 out float altitude;
 flat out float tessLevel;
 
-#define BILERP(field) mix(mix(points[0].field, points[1].field, gl_TessCoord.x), \
-                          mix(points[2].field, points[3].field, gl_TessCoord.x), gl_TessCoord.y)
+#define ROW(a, b, field) mix(points[a].field, points[b].field, gl_TessCoord.x)
+#define BILERP(field) mix(ROW(0, 1, field), ROW(2, 3, field), gl_TessCoord.y)
 #define HEIGHT(uv, dx, dy) textureLodOffset(heightMap, uv, 0.0, ivec2(dx, dy)).r
 
 vec3 normalAt(vec2 uv)
