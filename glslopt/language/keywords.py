@@ -34,7 +34,7 @@ _TYPES = {
     "uint uvec2 uvec3 uvec4": f"{MODERN} | {_SHADER4}",
     "double dvec2 dvec3 dvec4 dmat2 dmat3 dmat4": DOUBLES,
     "dmat2x2 dmat2x3 dmat2x4 dmat3x2 dmat3x3 dmat3x4 dmat4x2 dmat4x3 dmat4x4": DOUBLES,
-    "atomic_uint": COUNTERS,
+    "atomic_uint": "420 !vulkan | 310es !vulkan | GL_ARB_shader_atomic_counters",
     # Rectangles are core from 1.40, but drivers have their extension on from the start.
     "sampler1D sampler1DShadow sampler2DRect sampler2DRectShadow": "110",
     "sampler3D": "110 | 300es | GL_OES_texture_3D",
@@ -104,22 +104,22 @@ _OTHERS = {
     "terminateInvocation": "GL_EXT_terminate_invocation",
 }
 
-# A word that is also a keyword is reserved only where it is not one.
+# A word that is also a keyword is reserved only where it is not one. Words that the specification
+# reserves but Mesa or glslang takes as a name, such as `highp` in 1.20, are left free.
 _RESERVED = {
     "asm class union enum typedef template this goto switch default inline noinline": ALWAYS,
-    "volatile public static extern external interface long short double half fixed": ALWAYS,
+    "volatile public static extern external interface long short half fixed": ALWAYS,
     "unsigned input output sizeof cast namespace using attribute varying": ALWAYS,
     "hvec2 hvec3 hvec4 dvec2 dvec3 dvec4 fvec2 fvec3 fvec4 sampler3DRect": ALWAYS,
     "sampler1D sampler1DShadow sampler2DShadow sampler3D sampler2DRect sampler2DRectShadow": ALWAYS,
     "packed": "110-130 | 100-100es",
-    "lowp mediump highp precision": "120",
     "flat": "100es",
-    "superp": "130 | 100es",
+    "double superp": "130 | 100es",
     "common partition active filter samplerBuffer": MODERN,
     _of_every_kind("image1D image2D image3D imageCube image1DArray image2DArray"): MODERN,
     _of_every_kind("imageBuffer image2DRect"): MODERN,
-    "resource": "420 | 300es",
-    "coherent restrict readonly writeonly atomic_uint noperspective patch sample": "300es",
+    "resource atomic_uint": "420 | 300es",
+    "coherent restrict readonly writeonly noperspective patch sample": "300es",
     "subroutine sampler1DArrayShadow isampler1D usampler1D isampler2DRect usampler2DRect": "300es",
     "isamplerBuffer usamplerBuffer": "300es",
     _of_every_kind("sampler1DArray sampler2DMS sampler2DMSArray"): "300es",
@@ -135,6 +135,7 @@ _NEEDS = {
     for names, rule in table.items()
     for word in names.split()
 }
+TYPE_WORDS = tuple(" ".join(_TYPES).split())
 ALL_WORDS = frozenset(_NEEDS).union(*[names.split() for names in _RESERVED])
 
 

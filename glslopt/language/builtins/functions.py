@@ -184,9 +184,9 @@ _FAMILIES = (
     _atomic("atomicCounterCompSwapARB", "uint (atomic_uint, uint, uint)", _COUNTER_OPS),
     # Barriers
     _barrier("barrier", "void ()", f"{both('tesc', TESSELLATION)} | {both('comp', COMPUTE)}"),
-    _barrier("memoryBarrier", "void ()", f"{IMAGES} | {_ATOMICS}"),
-    _barrier("memoryBarrierBuffer memoryBarrierImage", "void ()", f"420 | {COMPUTE}"),
-    _barrier("memoryBarrierAtomicCounter", "void ()", both(f"420 | {COMPUTE}", "!vulkan")),
+    _barrier("memoryBarrier", "void ()", f"{IMAGES} | GL_ARB_compute_shader"),
+    _barrier("memoryBarrierBuffer memoryBarrierImage", "void ()", COMPUTE),
+    _barrier("memoryBarrierAtomicCounter", "void ()", both(COMPUTE, "!vulkan")),
     _barrier("memoryBarrierShared groupMemoryBarrier", "void ()", both("comp", COMPUTE)),
     _barrier(
         "beginInvocationInterlockARB endInvocationInterlockARB",

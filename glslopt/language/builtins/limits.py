@@ -39,8 +39,8 @@ _MAXIMA = {
     "410 | 100es": """
         VertexUniformVectors 256 100-100es:128
         FragmentUniformVectors 256 100-100es:16 300-310es:224
-        VaryingVectors 15 100-100es:8
     """,
+    "410 | 100-100es": "VaryingVectors 15 100es:8",
     "300es": """
         VertexOutputVectors 16
         FragmentInputVectors 15

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from glslopt.language.builtins.entries import Effect
 from glslopt.language.builtins.families import Family, both
-from glslopt.language.keywords import ALL_WORDS, IMAGES, MODERN
+from glslopt.language.keywords import IMAGES, MODERN, TYPE_WORDS
 from glslopt.language.types import Opaque, builtin_type, numeric
 
 _SHADER4 = "GL_EXT_gpu_shader4"
@@ -19,7 +19,6 @@ _FREE_OFFSETS = f"{_GATHER5} | 320es | GL_EXT_gpu_shader5"
 _SAMPLE_COUNTS = "450 | GL_ARB_shader_texture_image_samples"
 # The specification drops `texture2D` and its kin from the core profile at 1.40; drivers at 4.20.
 _OLD_DESKTOP = "110-410 !vulkan | compat"
-_OLD = f"{_OLD_DESKTOP} | 100-100es"
 _OLD_LOD = f"vert | 130 | GL_ARB_shader_texture_lod | {_SHADER4}"
 _AXES = {"1D": 1, "Buffer": 1, "2D": 2, "2DRect": 2, "ExternalOES": 2, "3D": 3, "Cube": 3}
 
@@ -30,15 +29,8 @@ _query = partial(Family, "", precision="highp")
 
 @cache
 def _handles(*families: str) -> list[Opaque]:
-    types = [builtin_type(w) for w in sorted(ALL_WORDS) if w.lstrip("iu").startswith(_STEMS)]
-    return [t for t in types if isinstance(t, Opaque) and t.family in families and _is_real(t)]
-
-
-_STEMS = ("sampler", "mage", "texture", "subpass")
-
-
-def _is_real(handle: Opaque) -> bool:
-    return handle.family == "subpass" or handle.dimension in _AXES
+    types = [builtin_type(word) for word in TYPE_WORDS]
+    return [type_ for type_ in types if isinstance(type_, Opaque) and type_.family in families]
 
 
 def _vector(kind: str, size: int) -> str:
@@ -91,6 +83,8 @@ def _lookups(sampler: Opaque, form: str, result: str, rule: str) -> Rows:
     if "Offset" in form:
         if cube:
             return
+        if crowded and not rest and rule == MODERN:
+            rule = f"130 | {_SHADOW_LOD}"
         rest += f", const {_vector('int', axes)}"
     for coordinate in _coordinates(sampler, "Proj" in form):
         start = f"{result} ({sampler}, {coordinate}{rest}"
@@ -140,11 +134,11 @@ def _old_rule(sampler: Opaque, form: str, vendor: str) -> str:
         return _SHADER4
     if sampler.dimension == "2DRect":
         return "110 !vulkan"
-    if sampler.arrayed:
-        rule = f"GL_EXT_texture_array | {_SHADER4}"
-    else:
-        rule = _OLD_DESKTOP if sampler.shadow else _OLD
-    return both(rule, _OLD_LOD) if "Lod" in form else rule
+    rule = f"GL_EXT_texture_array | {_SHADER4}" if sampler.arrayed else _OLD_DESKTOP
+    es = "100-100es"
+    if "Lod" in form:
+        rule, es = both(rule, _OLD_LOD), f"{es} vert"
+    return rule if sampler.arrayed or sampler.shadow else f"{rule} | {es}"
 
 
 def _unfiltered(rule: str, target: str | None) -> Iterator[tuple[Opaque, str]]:
@@ -154,7 +148,7 @@ def _unfiltered(rule: str, target: str | None) -> Iterator[tuple[Opaque, str]]:
             if handle.name.lstrip("iu") == f"sampler{target}":
                 yield handle, _SHADER4
         elif handle.family == "texture":
-            yield handle, "vulkan" if handle.dimension == "Buffer" else _SAMPLERLESS
+            yield handle, _SAMPLERLESS
         else:
             yield handle, _EXTERNAL if handle.dimension == "ExternalOES" else rule
 
@@ -165,6 +159,8 @@ def _fetch(offset: bool, target: str | None = None) -> Rows:
             continue
         if offset and (not _is_filtered(handle) or handle.dimension == "ExternalOES"):
             continue
+        if handle.family == "texture" and handle.dimension == "Buffer":
+            rule = "vulkan"
         parameters = f"{handle}, {_vector('int', _axes(handle) + handle.arrayed)}"
         parameters += ", int" * (handle.multisample or _has_levels(handle))
         parameters += f", const {_vector('int', _axes(handle))}" * offset
@@ -183,13 +179,13 @@ def _texture_size(target: str | None = None) -> Rows:
 def _query_levels() -> Rows:
     for handle, rule in _unfiltered("430 | GL_ARB_texture_query_levels", None):
         if _has_levels(handle) and handle.dimension != "ExternalOES":
-            yield _query(f"int ({handle})", both(rule, "110"))
+            yield _query(f"int ({handle})", f"110 {rule}" if rule == _SAMPLERLESS else rule)
 
 
 def _texture_samples() -> Rows:
     for handle, rule in _unfiltered(_SAMPLE_COUNTS, None):
         if handle.multisample:
-            yield _query(f"int ({handle})", both(rule, "110"))
+            yield _query(f"int ({handle})", f"110 {rule}" if rule == _SAMPLERLESS else rule)
 
 
 def _query_lod(rule: str) -> Rows:
@@ -259,7 +255,7 @@ def _image_atomic(operation: str) -> Rows:
 
 def _image_size() -> Rows:
     for image in _handles("image"):
-        yield _query(f"{_size_of(image)} ({image})", "420 | 310es | GL_ARB_shader_image_size")
+        yield _query(f"{_size_of(image)} ({image})", "430 | 310es | GL_ARB_shader_image_size")
 
 
 def _image_samples() -> Rows:

@@ -100,7 +100,7 @@ _VARIABLES = (
     ("in mediump vec4 gl_FragCoord", "frag", "100-100es"),
     ("in vec4 gl_FragCoord", "frag", ALWAYS),
     ("in bool gl_FrontFacing", "frag", ALWAYS),
-    ("in mediump vec2 gl_PointCoord", "frag", ALWAYS),
+    ("in mediump vec2 gl_PointCoord", "frag", "120 | 100es"),
     ("in float[] gl_ClipDistance", "frag", "130 | GL_EXT_clip_cull_distance"),
     ("in float[] gl_CullDistance", "frag", CULL_DISTANCES),
     ("in int gl_PrimitiveID", "frag", f"{GEOMETRY} | GL_EXT_gpu_shader4"),
