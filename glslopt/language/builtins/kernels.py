@@ -106,7 +106,7 @@ def _clamp(x: Component, low: Component, high: Component) -> Component:
 
 
 def _mix(x: Component, y: Component, a: Component) -> Component:
-    return np.where(a, y, x)[()] if a.dtype == np.bool_ else x * (1 - a) + y * a
+    return linear.choose(a, y, x) if a.dtype == np.bool_ else x * (1 - a) + y * a
 
 
 def _smoothstep(low: Component, high: Component, x: Component) -> Component:

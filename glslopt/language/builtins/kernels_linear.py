@@ -12,6 +12,11 @@ Component = Any
 Components = tuple[Component, ...]
 
 
+def choose(condition: Component, yes: Component, no: Component) -> Component:
+    chosen: Component = np.where(condition, yes, no)
+    return chosen if chosen.ndim else chosen[()]
+
+
 def dot(a: Components, b: Components) -> Component:
     total = a[0] * b[0]
     for index in range(1, len(a)):
@@ -34,7 +39,7 @@ def normalize(vector: Components) -> Components:
 
 def faceforward(normal: Components, incident: Components, reference: Components) -> Components:
     facing = dot(reference, incident) < 0
-    return tuple([np.where(facing, x, -x)[()] for x in normal])
+    return tuple([choose(facing, x, -x) for x in normal])
 
 
 def reflect(incident: Components, normal: Components) -> Components:
@@ -47,7 +52,7 @@ def refract(incident: Components, normal: Components, ratio: Components) -> Comp
     k = 1 - eta * eta * (1 - cosine * cosine)
     scale = eta * cosine + np.sqrt(k)
     pairs = zip(incident, normal, strict=True)
-    return tuple([np.where(k < 0, 0, eta * i - scale * n)[()] for i, n in pairs])
+    return tuple([choose(k < 0, 0, eta * i - scale * n) for i, n in pairs])
 
 
 def product(left: Components, right: Components, inner: int) -> Components:

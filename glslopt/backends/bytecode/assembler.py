@@ -1,0 +1,72 @@
+"""Collects instructions, and hands out the cells of the frame being compiled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from glslopt.backends.bytecode.instructions import Instruction
+from glslopt.language.values import Scalar, fit
+from glslopt.tree.source import NO_SPAN
+
+
+class Assembler:
+    """Rearranging a literal is done here and now, so that a table is one instruction."""
+
+    def __init__(self) -> None:
+        self.code: list[Instruction] = []
+        self.span = NO_SPAN  # given to what is emitted
+        self.top = 0  # the first free cell
+        self.frame_size = 0
+
+    @property
+    def here(self) -> int:
+        return len(self.code)
+
+    def emit(self, op: str, *operands: Any) -> int:
+        self.code.append(Instruction(op, operands, self.span))
+        return len(self.code) - 1
+
+    def patch(self, address: int, *operands: Any) -> None:
+        """Give a control instruction its operands, once the ends of its regions are known."""
+        op, _, span = self.code[address]
+        self.code[address] = Instruction(op, operands, span)
+
+    def allocate(self, count: int) -> tuple[int, ...]:
+        self.top += count
+        self.frame_size = max(self.frame_size, self.top)
+        return tuple(range(self.top - count, self.top))
+
+    def constant(self, kind: str, *values: Scalar) -> None:
+        self.emit("const", kind[0] * len(values), tuple([fit(value, kind) for value in values]))
+
+    def pick(self, components: Iterable[int]) -> None:
+        chosen = tuple(components)
+        if self.code[-1].op != "const":
+            self.emit("pick", chosen)
+            return
+        kinds, values = self.code.pop().operands
+        self.emit("const", "".join([kinds[i] for i in chosen]), tuple([values[i] for i in chosen]))
+
+    def join(self, count: int) -> None:
+        if count == 1:
+            return
+        parts = self.code[-count:]
+        if any(part.op != "const" for part in parts):
+            self.emit("join", count)
+            return
+        del self.code[-count:]
+        kinds = "".join([part.operands[0] for part in parts])
+        self.emit("const", kinds, tuple([value for part in parts for value in part.operands[1]]))
+
+    def convert(self, kind: str) -> None:
+        if kind in ("float", "double") and self.code[-1].op == "const":
+            self.constant(kind, *self.code.pop().operands[1])
+        else:
+            self.emit("convert", kind[0])
+
+    def negate(self, kind: str) -> None:
+        if self.code[-1].op == "const":
+            self.constant(kind, *[-value for value in self.code.pop().operands[1]])
+        else:
+            self.emit("neg")

@@ -1,0 +1,168 @@
+"""Checks that a module is well formed: operands in range, regions nested, the stack balanced."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+from glslopt.backends.bytecode import instructions
+from glslopt.backends.bytecode.flat import MOST_CELLS
+from glslopt.backends.bytecode.instructions import FORMS, KIND_NAMES, Instruction
+from glslopt.backends.bytecode.module import Module, Port, Routine
+from glslopt.language.builtins.kernels import KERNELS
+from glslopt.language.dialect import STAGES
+from glslopt.language.types import Numeric, Opaque, builtin_type
+from glslopt.language.values import fit
+from glslopt.tree.recursion import deep_recursion
+
+_CHOICES = {
+    "space": ("local", "global"),
+    "kind": KIND_NAMES,
+    "builtin": KERNELS,
+    "atomic": instructions.ATOMIC_OPERATIONS,
+    "derivative": instructions.DERIVATIVES,
+    "texture": instructions.TEXTURE_ACTIONS,
+    "image": instructions.IMAGE_ACTIONS,
+}
+
+
+class Malformed(Exception):
+    pass
+
+
+def validate(module: Module) -> None:
+    _require(module.stage in STAGES, "an unknown stage")
+    _require(_are_kinds(module.global_kinds), "an unknown kind of global")
+    _require(len(module.group_size) == 3 and all(module.group_size), "a bad group size")
+    _require(_are_below([*module.group_size, module.max_vertices], MOST_CELLS), "a bad layout")
+    _require(module.routines and _are_below([module.main or 0], len(module.routines)), "no main")
+    _require(_are_below(module.output_cells, len(module.global_kinds)), "a bad output")
+    for memory in module.memories:
+        _require(memory.scope in ("buffer", "group", "patch"), "an unknown kind of memory")
+        _require(_are_below([memory.size, memory.tail_stride], MOST_CELLS + 1), "a bad memory")
+    for port in module.ports:
+        _require(_fits(module, port), f"the port '{port.path}' lies outside its storage")
+    with deep_recursion():
+        for routine in module.routines:
+            _RoutineValidator(module, routine).run()
+
+
+class _RoutineValidator:
+    def __init__(self, module: Module, routine: Routine) -> None:
+        self.module = module
+        self.routine = routine
+
+    def run(self) -> None:
+        routine, code = self.routine, self.module.code
+        _require(0 <= routine.start <= routine.end <= len(code), "a routine outside the code")
+        _require(_are_below([routine.frame_size], 16 * MOST_CELLS), "a frame too large")
+        if routine.start == routine.end or code[routine.start].op != "refuse":
+            height = self._region(routine.start, routine.end, len(routine.takes), frozenset())
+            _require(height == len(routine.gives), f"'{routine.name}' unbalances the stack")
+
+    def _region(self, address: int, end: int, height: int, exits: frozenset[str]) -> int:
+        """The height of the stack at the end. `exits` holds the jumps that have a target."""
+        while address < end:
+            instruction = self.module.code[address]
+            op, operands, _ = instruction
+            where = f"at instruction {address}"
+            _require(op in FORMS and self._has_good_operands(instruction), f"bad operands {where}")
+            pops, pushes = self._stack_effect(instruction)
+            _require(pops <= height, f"too few values on the stack {where}")
+            _require(op not in _JUMPS or op in exits, f"'{op}' has nothing to leave {where}")
+            height += pushes - pops
+            address += 1
+            if op in _OPENS:
+                cuts = [address, *_region_ends(op, operands)]
+                _require(cuts == sorted(cuts) and cuts[-1] <= end, f"regions overlap {where}")
+                for start, stop in pairwise(cuts):
+                    left = self._region(start, stop, 0, exits | _OPENS[op])
+                    _require(not left, f"a region unbalances the stack {where}")
+                address = cuts[-1]
+        return height
+
+    def _stack_effect(self, instruction: Instruction) -> tuple[int, int]:
+        op, operands, _ = instruction
+        if op == "call":
+            callee = self.module.routines[operands[0]]
+            return len(callee.takes), len(callee.gives)
+        kinds, pops, pushes = FORMS[op]
+        named = dict(zip(kinds, operands, strict=True))
+        return pops + named.get("arity", 0) + len(named.get("arguments", ())), pushes
+
+    def _has_good_operands(self, instruction: Instruction) -> bool:
+        op, operands, _ = instruction
+        module, frame = self.module, self.routine.frame_size
+        checks: dict[str, Callable[[Any], bool]] = {
+            "kinds": _are_kinds,
+            "values": lambda values: _are_values(operands[0], values),
+            "cells": lambda cells: _are_below(
+                cells, frame if operands[0] == "local" else len(module.global_kinds)
+            ),
+            "components": lambda numbers: _are_below(numbers, MOST_CELLS + 1),
+            "labels": lambda labels: _are_below(labels, len(module.code) + 1),
+            "live": lambda count: _are_below([count], frame + 1),
+            "memory": lambda number: _are_below([number], len(module.memories)),
+            "routine": lambda number: _are_below([number], len(module.routines)),
+            "handle": lambda name: isinstance(builtin_type(name), Opaque),
+            "arguments": lambda names: set(names) <= set(instructions.TEXTURE_ARGUMENTS),
+            "text": lambda text: isinstance(text, str),
+        }
+        kinds = FORMS[op].operands
+        return len(kinds) == len(operands) and all(
+            operand in _CHOICES[kind] if kind in _CHOICES else checks.get(kind, _is_count)(operand)
+            for kind, operand in zip(kinds, operands, strict=True)
+        )
+
+
+_JUMPS = ("break", "continue", "while", "return")
+_OPENS = {
+    "if": frozenset[str](),
+    "loop": frozenset({"break", "continue", "while"}),
+    "switch": frozenset({"break"}),
+    "body": frozenset({"return"}),
+}
+
+
+def _region_ends(op: str, operands: tuple[Any, ...]) -> list[int]:
+    if op == "switch":
+        return [*sorted([*operands[0], operands[1]]), operands[2]]
+    return list(operands if op == "if" else operands[1:])
+
+
+def _fits(module: Module, port: Port) -> bool:
+    if not isinstance(port.type, Numeric | Opaque) or port.path.count("[]") != len(port.dimensions):
+        return False
+    counts = [size or 1 for size in port.dimensions]
+    counts.append(port.type.size if isinstance(port.type, Numeric) else 1)
+    if port.memory is None:
+        size = len(module.global_kinds)
+    else:
+        size = module.memories[port.memory].size + module.memories[port.memory].tail_stride
+    last = port.offset + sum([(n - 1) * step for n, step in zip(counts, port.strides, strict=True)])
+    return _are_below([port.offset, last], size)
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise Malformed(fault)
+
+
+def _is_count(number: Any) -> bool:
+    return _are_below([number], 1 << 31)
+
+
+def _are_below(numbers: Any, limit: int) -> bool:
+    return all(type(number) is int and 0 <= number < limit for number in numbers)
+
+
+def _are_kinds(kinds: Any) -> bool:
+    return isinstance(kinds, str) and set(kinds) <= set(KIND_NAMES)
+
+
+def _are_values(kinds: str, values: Any) -> bool:
+    return len(kinds) == len(values) and all(
+        isinstance(value, int | float) and repr(fit(value, KIND_NAMES[kind])) == repr(value)
+        for kind, value in zip(kinds, values, strict=True)
+    )

@@ -1,0 +1,203 @@
+"""The instructions that reach beyond one lane: memory, textures, images, quads and primitives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from glslopt.backends.bytecode.module import Module
+from glslopt.interpreter import lanes
+from glslopt.interpreter.arithmetic import ArithmeticUnit
+from glslopt.interpreter.atomics import apply_atomic
+from glslopt.interpreter.batch import Bank, Emission
+from glslopt.interpreter.control import Step
+from glslopt.interpreter.errors import Hazard
+from glslopt.interpreter.lanes import ALL, SCALARS
+from glslopt.interpreter.printing import format_message
+from glslopt.interpreter.sampling import Lookup
+from glslopt.language.builtins.kernels_linear import Component, Components
+from glslopt.language.types import Opaque, builtin_type
+
+_STREAMS = 4
+
+
+def decode(module: Module) -> list[Step]:
+    steps = []
+    for op, operands, _ in module.code:
+        if op == "const":
+            operands = (tuple([SCALARS[k](value) for k, value in zip(*operands, strict=True)]),)
+        handler, is_control = _HANDLERS[op]
+        steps.append(Step(handler, operands, is_control))
+    return steps
+
+
+class Machine(ArithmeticUnit):
+    # For each lane of a geometry shader: how many vertices it has emitted, and for each stream
+    # whether a strip is under way.
+    _vertex_counts: Any = None
+    _open_strips: Any = None
+
+    def _copies(self, bank: Bank) -> Component:
+        if not bank.owner:
+            return np.intp(0)
+        return (self.batch.rows if bank.owner == "row" else self.batch.groups)[self.lanes]
+
+    def _spread(self, components: Components, positions: Any) -> list[Any]:
+        """Each component as an array over these lanes."""
+        return [c[positions] if c.ndim else np.full(len(positions), c) for c in components]
+
+    def op_read(self, memory: int, words: tuple[int, ...], kinds: str) -> None:
+        bank, (offset,) = self.batch.banks[memory], self.stack.pop()
+        copies = self._copies(bank)
+        found = [bank.words[copies, offset + word] for word in words]
+        self.stack.append(tuple(map(lanes.converted, found, map(SCALARS.__getitem__, kinds))))
+
+    def op_write(self, memory: int, words: tuple[int, ...]) -> None:
+        bank, (offset,), value = self.batch.banks[memory], self.stack.pop(), self.stack.pop()
+        copies, offsets, *value_ = self._spread(
+            (self._copies(bank), offset, *value), self.running()
+        )
+        for word, component in zip(words, value_, strict=True):
+            bank.words[copies, offsets + word] = component
+
+    def op_length(self, memory: int) -> None:
+        self.stack.append((np.int32(self.batch.banks[memory].length),))
+
+    def op_index_tail(self, memory: int) -> None:
+        length = self.batch.banks[memory].length
+        stride = self.module.memories[memory].tail_stride
+        self.stack[-1] = (self.checked_index(length, length) * stride,)
+
+    def op_atomic(self, memory: int, operation: str, count: int) -> None:
+        bank, operands, (offset,) = self.batch.banks[memory], self.pop(count), self.stack.pop()
+        addresses = self._copies(bank) * bank.words.shape[1] + offset
+        self.stack.append(self._atomic(bank.words, addresses, operation, operands, self.running()))
+
+    def _atomic(
+        self, words: Any, addresses: Any, operation: str, operands: list[Components], positions: Any
+    ) -> Components:
+        addresses, *values = self._spread((addresses, *[v[0] for v in operands]), positions)
+        old = apply_atomic(words.reshape(-1), addresses, operation, values)
+        return (lanes.scatter(old, positions, np.int32(0), len(self.lanes)),)
+
+    def op_barrier(self) -> None:
+        """Lanes run in step, so there is nothing to wait for."""
+        if self.tracker:
+            groups = self.batch.groups[self.lanes]
+            arrived = np.bincount(groups[self.running()], minlength=groups[-1] + 1)
+            self.flag(Hazard.BARRIER, arrived[groups] != self.batch.group_size)
+
+    def op_derivative(self, which: str) -> None:
+        self._note_derivative(ALL)
+        self.stack[-1] = tuple([lanes.derivative(x, which) for x in self.stack[-1]])
+
+    def _note_derivative(self, where: Component) -> None:
+        if not self.tracker:
+            return
+        if self.mask is not ALL:
+            self.flag(Hazard.DERIVATIVE, lanes.whole_quads(~self.mask) & where)
+        # What is undefined on one lane now reaches the others of its quad.
+        hazards = self.batch.hazards
+        quads = np.bitwise_or.reduce(hazards[self.lanes].reshape(-1, 4), axis=1)
+        hazards[self.lanes] |= quads.repeat(4) * (self.mask & where)
+
+    def op_is_helper(self) -> None:
+        self.stack.append((self.batch.helpers[self.lanes],))
+
+    def _for_each_handle(
+        self, handles: Component, run: Callable[[int, Component], Components]
+    ) -> Components:
+        """Lanes may index an array of samplers differently. `run` is told which are its own."""
+        if not handles.ndim:
+            return run(int(handles), ALL)
+        result: Components = ()
+        for handle in np.unique(handles if self.mask is ALL else handles[self.mask]).tolist():
+            own = handles == handle
+            part = run(handle, own)
+            result = tuple(
+                [np.where(own, *pair) for pair in zip(part, result or part, strict=True)]
+            )
+        return result
+
+    def op_texture(self, action: str, type_name: str, names: tuple[str, ...]) -> None:
+        arguments = dict(zip(names, self.pop(len(names)), strict=True))
+        type_, table = _opaque(type_name), self.batch.handles
+
+        def run(handle: int, own: Component) -> Components:
+            texture, state = table[handle & 0xFFFF], table[handle >> 16]
+            is_fragment = self.module.stage == "frag"
+            lookup = Lookup(texture.levels(type_), state or texture.sampler, arguments, is_fragment)
+            result = lookup.run(action)
+            if lookup.took_derivatives:
+                self._note_derivative(own)
+            if self.tracker:
+                self.flag(Hazard.INDEX, lookup.out_of_range & own)
+            return result
+
+        self.stack[-1] = self._for_each_handle(self.stack[-1][0], run)
+
+    def op_image(self, action: str, type_name: str, count: int) -> None:
+        arguments = self.pop(count)
+
+        def run(handle: int, own: Component) -> Components:
+            image = self.batch.handles[handle]
+            if action in ("Size", "Samples"):
+                return tuple(image.size() if action == "Size" else image.samples())
+            located = 1 + image.type.multisample
+            texel, inside = image.locate(self.batch.rows[self.lanes], *arguments[:located])
+            if action == "Load":
+                return tuple(image.load(texel, inside))
+            positions = self.running()
+            positions = positions[np.broadcast_to(inside & own, self.lanes.shape)[positions]]
+            if action != "Store":
+                return self._atomic(image.texels, texel * 4, action, arguments[located:], positions)
+            image.store(*self._spread((texel, *arguments[-1]), positions))
+            return ()
+
+        self.stack[-1] = self._for_each_handle(self.stack[-1][0], run)
+
+    def _stream(self) -> int:
+        if self._vertex_counts is None:
+            self._vertex_counts = np.zeros(len(self.batch.rows), int)
+            self._open_strips = np.zeros((_STREAMS, len(self.batch.rows)), bool)
+        return int(self.stack.pop()[0]) % _STREAMS
+
+    def op_emit(self) -> None:
+        stream, cells, positions = self._stream(), self.spaces["global"], self.running()
+        is_full = self._vertex_counts[self.lanes] >= self.module.max_vertices
+        self.flag(Hazard.VERTEX_LIMIT, is_full)
+        positions = positions[~is_full[positions]]
+        emitting, outputs = self.lanes[positions], self.module.output_cells
+        values = self._spread(tuple([cells[cell] for cell in outputs]), positions)
+        starts = ~self._open_strips[stream, emitting]
+        self.batch.emissions.append(Emission(emitting, stream, starts, tuple(values)))
+        self._vertex_counts[emitting] += 1
+        self._open_strips[stream, emitting] = True
+        self.op_unset("".join([self.module.global_kinds[cell] for cell in outputs]))
+        self.op_store("global", outputs)
+
+    def op_end_primitive(self) -> None:
+        stream = self._stream()
+        self._open_strips[stream, self.lanes[self.running()]] = False
+
+    def op_print(self, text: str, count: int) -> None:
+        positions = self.running()
+        arguments = [[x.tolist() for x in self._spread(v, positions)] for v in self.pop(count)]
+        for number, lane in enumerate(self.lanes[positions].tolist()):
+            values = [[component[number] for component in value] for value in arguments]
+            self.batch.prints.append((lane, format_message(text, values)))
+
+
+def _opaque(name: str) -> Opaque:
+    type_ = builtin_type(name)
+    assert isinstance(type_, Opaque)
+    return type_
+
+
+_HANDLERS = {
+    name.partition("_")[2]: (getattr(Machine, name), name.startswith("control_"))
+    for name in dir(Machine)
+    if name.startswith(("op_", "control_"))
+}
