@@ -72,7 +72,7 @@ class Opaque(Type):
 
 @frozen(repr=False)
 class Array(Type):
-    """`size` is None while unsized. An open size is a default that the host or driver may change."""
+    """`size` is None while unsized. An open size is a default that host or driver may change."""
 
     element: Type
     size: int | None

@@ -34,7 +34,7 @@ class Condition(NamedTuple):
         return _join("||", (self, other))
 
     def __invert__(self) -> Condition:
-        if self == ALWAYS or self == NEVER:
+        if self in (ALWAYS, NEVER):
             return NEVER if self == ALWAYS else ALWAYS
         return self.parts[0] if self.op == "!" else Condition("!", (self,))
 
@@ -101,7 +101,7 @@ def _assume(condition: Condition, fact: Condition, truth: Condition) -> Conditio
 
 @lru_cache(maxsize=1 << 16)
 def _is_possible(condition: Condition) -> bool:
-    if condition == ALWAYS or condition == NEVER:
+    if condition in (ALWAYS, NEVER):
         return condition == ALWAYS
     fact = condition
     while fact.op:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from enum import IntFlag
 from typing import Any, ClassVar, Self
 
-from attrs import NOTHING, Attribute, field, frozen
+from attrs import Attribute, field, frozen
 
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.dialect import Dialect
@@ -21,10 +21,7 @@ from glslopt.tree.interface import Interface
 from glslopt.tree.source import NO_SPAN, Diagnostic, Source, Span
 from glslopt.tree.symbols import FunctionSymbol, Symbol
 
-
-def child(default: Any = NOTHING) -> Any:
-    """Mark a field that holds a node, None, or a tuple of nodes."""
-    return field(default=default, metadata={"child": True})
+_CHILD = {"child": True}  # marks a field that holds a node, None, or a tuple of nodes
 
 
 @frozen(eq=False, repr=False)
@@ -90,6 +87,7 @@ class Constant(Expression):
     """A scalar literal. Passes may make negative ones."""
 
     value: Scalar
+    hexadecimal: bool = False
 
 
 @frozen(eq=False, repr=False)
@@ -104,28 +102,28 @@ class Reference(Expression):
 @frozen(eq=False, repr=False)
 class Unary(Expression):
     op: str  # + - ! ~
-    operand: Expression = child()
+    operand: Expression = field(metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class Increment(Expression):
     op: str  # ++ or --
-    target: Expression = child()
+    target: Expression = field(metadata=_CHILD)
     prefix: bool = False
 
 
 @frozen(eq=False, repr=False)
 class Binary(Expression):
     op: str
-    left: Expression = child()
-    right: Expression = child()
+    left: Expression = field(metadata=_CHILD)
+    right: Expression = field(metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class Assign(Expression):
     op: str  # = += -= ...
-    target: Expression = child()
-    value: Expression = child()
+    target: Expression = field(metadata=_CHILD)
+    value: Expression = field(metadata=_CHILD)
 
     @property
     def self_referencing(self) -> bool:
@@ -141,21 +139,21 @@ class Assign(Expression):
 
 @frozen(eq=False, repr=False)
 class Ternary(Expression):
-    condition: Expression = child()
-    then: Expression = child()
-    otherwise: Expression = child()
+    condition: Expression = field(metadata=_CHILD)
+    then: Expression = field(metadata=_CHILD)
+    otherwise: Expression = field(metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class Comma(Expression):
-    left: Expression = child()
-    right: Expression = child()
+    left: Expression = field(metadata=_CHILD)
+    right: Expression = field(metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class Call(Expression):
     name: str
-    arguments: tuple[Expression, ...] = child(())
+    arguments: tuple[Expression, ...] = field(default=(), metadata=_CHILD)
     function: FunctionSymbol | Builtin | None = None
 
 
@@ -163,62 +161,62 @@ class Call(Expression):
 class SubroutineCall(Expression):
     """A call through a subroutine uniform. `function` is the subroutine type's signature."""
 
-    selector: Expression = child()
-    arguments: tuple[Expression, ...] = child(())
+    selector: Expression = field(metadata=_CHILD)
+    arguments: tuple[Expression, ...] = field(default=(), metadata=_CHILD)
     function: FunctionSymbol | None = None
 
 
 @frozen(eq=False, repr=False)
 class Construct(Expression):
-    spec: TypeSpec = child()
-    arguments: tuple[Expression, ...] = child(())
+    spec: TypeSpec = field(metadata=_CHILD)
+    arguments: tuple[Expression, ...] = field(default=(), metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class Convert(Expression):
     """An implicit conversion, made visible by the resolver."""
 
-    operand: Expression = child()
+    operand: Expression = field(metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class InitializerList(Expression):
     """`{a, b}`: one item for each element, member, column or lane of its type."""
 
-    items: tuple[Expression, ...] = child()
+    items: tuple[Expression, ...] = field(metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class Member(Expression):
-    base: Expression = child()
-    name: str = field()
+    base: Expression = field(metadata=_CHILD)
+    name: str
 
 
 @frozen(eq=False, repr=False)
 class Swizzle(Expression):
-    base: Expression = child()
-    lanes: tuple[int, ...] = field()
+    base: Expression = field(metadata=_CHILD)
+    lanes: tuple[int, ...]
     alphabet: str = "xyzw"
 
 
 @frozen(eq=False, repr=False)
 class Index(Expression):
-    base: Expression = child()
-    index: Expression = child()
+    base: Expression = field(metadata=_CHILD)
+    index: Expression = field(metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class Length(Expression):
     """`base.length()`"""
 
-    base: Expression = child()
+    base: Expression = field(metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class Binding(Expression):
     """A loop condition that declares a variable: `while (bool more = step())`."""
 
-    declaration: Declaration = child()
+    declaration: Declaration = field(metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
@@ -235,6 +233,18 @@ def root_of(place: Expression) -> Reference | None:
     return place if isinstance(place, Reference) else None
 
 
+def with_access(place: Expression, access: Access) -> Expression:
+    """The same place, marked as one that is read, written or both."""
+    if isinstance(place, Reference):
+        if place.access is access:
+            return place
+        return Reference(place.name, place.symbol, access, type=place.type, span=place.span)
+    if isinstance(place, Member | Swizzle | Index):
+        base = with_access(place.base, access)
+        return place if base is place.base else place.replace(base=base)
+    return place
+
+
 # Parts of declarations
 
 
@@ -242,7 +252,7 @@ def root_of(place: Expression) -> Reference | None:
 class Dimension(Node):
     """`[size]` or `[]`"""
 
-    size: Expression | None = child(None)
+    size: Expression | None = field(default=None, metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
@@ -250,13 +260,13 @@ class QualifierArgument(Node):
     """`location = 0` or `std140` in a layout, or a type's name in `subroutine(...)`."""
 
     name: str
-    value: Expression | None = child(None)
+    value: Expression | None = field(default=None, metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class Qualifier(Node):
     word: str
-    arguments: tuple[QualifierArgument, ...] = child(())
+    arguments: tuple[QualifierArgument, ...] = field(default=(), metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
@@ -264,8 +274,8 @@ class TypeSpec(Node):
     """A type as written. With `members` it also defines a struct, whose name may be empty."""
 
     name: str
-    members: tuple[Declaration, ...] = child(())
-    dimensions: tuple[Dimension, ...] = child(())
+    members: tuple[Declaration, ...] = field(default=(), metadata=_CHILD)
+    dimensions: tuple[Dimension, ...] = field(default=(), metadata=_CHILD)
     type: Type = UNKNOWN
 
 
@@ -274,16 +284,16 @@ class Variable(Node):
     """One declared name. Members of structs and of named blocks have no symbol."""
 
     name: str
-    dimensions: tuple[Dimension, ...] = child(())
-    initializer: Expression | None = child(None)
+    dimensions: tuple[Dimension, ...] = field(default=(), metadata=_CHILD)
+    initializer: Expression | None = field(default=None, metadata=_CHILD)
     symbol: Symbol | None = None
 
 
 @frozen(eq=False, repr=False)
 class Parameter(Node):
-    qualifiers: tuple[Qualifier, ...] = child()
-    spec: TypeSpec = child()
-    variable: Variable = child()  # its name is empty when the parameter has none
+    qualifiers: tuple[Qualifier, ...] = field(metadata=_CHILD)
+    spec: TypeSpec = field(metadata=_CHILD)
+    variable: Variable = field(metadata=_CHILD)  # its name is empty when the parameter has none
 
 
 # Statements and declarations
@@ -298,19 +308,19 @@ class Statement(Node):
 class Block(Statement):
     """Braces. The body of every branch and loop is one, with or without braces in the source."""
 
-    statements: tuple[Statement, ...] = child(())
+    statements: tuple[Statement, ...] = field(default=(), metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class ExpressionStatement(Statement):
-    expression: Expression = child()
+    expression: Expression = field(metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class If(Statement):
-    condition: Expression = child()
-    then: Block = child()
-    otherwise: Block | None = child(None)
+    condition: Expression = field(metadata=_CHILD)
+    then: Block = field(metadata=_CHILD)
+    otherwise: Block | None = field(default=None, metadata=_CHILD)
     attributes: str = ""  # such as [[flatten]]
 
 
@@ -319,10 +329,10 @@ class Loop(Statement):
     """`form` is for, while or do. Only a for loop has `init` and `step`, or lacks a condition."""
 
     form: str
-    init: Statement | None = child()
-    condition: Expression | None = child()
-    step: Expression | None = child()
-    body: Block = child()
+    init: Statement | None = field(metadata=_CHILD)
+    condition: Expression | None = field(metadata=_CHILD)
+    step: Expression | None = field(metadata=_CHILD)
+    body: Block = field(metadata=_CHILD)
     attributes: str = ""  # such as [[unroll]]
 
 
@@ -330,14 +340,14 @@ class Loop(Statement):
 class Switch(Statement):
     """The labels are Case statements among the others in `body`."""
 
-    selector: Expression = child()
-    body: Block = child()
+    selector: Expression = field(metadata=_CHILD)
+    body: Block = field(metadata=_CHILD)
     attributes: str = ""
 
 
 @frozen(eq=False, repr=False)
 class Case(Statement):
-    value: Expression | None = child(None)  # None for `default`
+    value: Expression | None = field(default=None, metadata=_CHILD)  # None for `default`
 
 
 @frozen(eq=False, repr=False)
@@ -357,51 +367,60 @@ class Discard(Statement):
 
 @frozen(eq=False, repr=False)
 class Return(Statement):
-    value: Expression | None = child(None)
+    value: Expression | None = field(default=None, metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class Declaration(Statement):
     """Variables, members, or a struct on its own."""
 
-    qualifiers: tuple[Qualifier, ...] = child()
-    spec: TypeSpec = child()
-    variables: tuple[Variable, ...] = child(())
+    qualifiers: tuple[Qualifier, ...] = field(metadata=_CHILD)
+    spec: TypeSpec = field(metadata=_CHILD)
+    variables: tuple[Variable, ...] = field(default=(), metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class Function(Statement):
     """A definition, or a prototype when it has no body."""
 
-    qualifiers: tuple[Qualifier, ...] = child()
-    result: TypeSpec = child()
-    name: str = field()
-    parameters: tuple[Parameter, ...] = child(())
-    body: Block | None = child(None)
+    qualifiers: tuple[Qualifier, ...] = field(metadata=_CHILD)
+    result: TypeSpec = field(metadata=_CHILD)
+    name: str
+    parameters: tuple[Parameter, ...] = field(default=(), metadata=_CHILD)
+    body: Block | None = field(default=None, metadata=_CHILD)
     symbol: FunctionSymbol | None = None
+    fully_typed: bool = True  # False when it holds something that the resolver could not type
 
 
 @frozen(eq=False, repr=False)
 class InterfaceBlock(Statement):
-    qualifiers: tuple[Qualifier, ...] = child()
-    name: str = field()
-    members: tuple[Declaration, ...] = child()
-    instance: Variable | None = child(None)
+    qualifiers: tuple[Qualifier, ...] = field(metadata=_CHILD)
+    name: str
+    members: tuple[Declaration, ...] = field(metadata=_CHILD)
+    instance: Variable | None = field(default=None, metadata=_CHILD)
     type: Struct | None = None
+
+    @property
+    def symbols(self) -> list[Symbol]:
+        """The instance, or the members of a block that has none."""
+        members = [variable for member in self.members for variable in member.variables]
+        return [
+            each.symbol for each in ([self.instance] if self.instance else members) if each.symbol
+        ]
 
 
 @frozen(eq=False, repr=False)
 class QualifierStatement(Statement):
     """`invariant gl_Position;`, or defaults for the stage such as `layout(points) in;`."""
 
-    qualifiers: tuple[Qualifier, ...] = child()
-    targets: tuple[Reference, ...] = child(())
+    qualifiers: tuple[Qualifier, ...] = field(metadata=_CHILD)
+    targets: tuple[Reference, ...] = field(default=(), metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class DefaultPrecision(Statement):
     precision: str
-    spec: TypeSpec = child()
+    spec: TypeSpec = field(metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
@@ -416,32 +435,35 @@ class Arm(Node):
     """Taken when `condition` holds and no earlier arm was taken. `#else` is ALWAYS."""
 
     condition: Condition = ALWAYS
-    statements: tuple[Statement, ...] = child(())
+    statements: tuple[Statement, ...] = field(default=(), metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
 class Variant(Statement):
     """A preprocessor conditional that stays open. It makes no scope, and may take no arm."""
 
-    arms: tuple[Arm, ...] = child()
+    arms: tuple[Arm, ...] = field(metadata=_CHILD)
+
+    @property
+    def is_exhaustive(self) -> bool:
+        return bool(self.arms) and self.arms[-1].condition == ALWAYS
 
 
 @frozen(eq=False, repr=False)
 class Verbatim(Statement):
-    """A statement that we cannot parse, kept as text. It may do anything to what it `mentions`."""
+    """A statement that we cannot parse, kept as text. It may do anything to what it names."""
 
     text: str
     names: frozenset[str] = frozenset()
-    mentions: tuple[Symbol | FunctionSymbol | Struct, ...] = ()
 
 
 @frozen(eq=False, repr=False)
 class Program(Node):
     """One shader, with what the passes have found out about it so far."""
 
-    statements: tuple[Statement, ...] = child()
-    dialect: Dialect = field()
-    source: Source = field()
+    statements: tuple[Statement, ...] = field(metadata=_CHILD)
+    dialect: Dialect
+    source: Source
     version_line: str = ""  # empty when the source has none
     licences: tuple[str, ...] = ()
     diagnostics: tuple[Diagnostic, ...] = ()
@@ -450,6 +472,16 @@ class Program(Node):
     resolved: bool = False  # set by VariableResolver
     interface: Interface | None = None  # set by InterfaceGenerator
     unused: frozenset[Node] = frozenset()  # set by UnusedVariableLocator, for NodeRemover
+
+    def require_resolved(self, user: object) -> None:
+        if not self.resolved:
+            raise ValueError(f"{type(user).__name__} needs VariableResolver to run before it")
+
+    def require_interface(self, user: object) -> Interface:
+        self.require_resolved(user)
+        if self.interface is None:
+            raise ValueError(f"{type(user).__name__} needs InterfaceGenerator to run before it")
+        return self.interface
 
 
 def flatten(statements: tuple[Statement, ...]) -> Iterator[Statement]:

@@ -30,7 +30,9 @@ class Symbol:
     name: str
     type: Type
     storage: Storage
-    precision: str | None = None  # with defaults applied; None where precision has no meaning
+    # With defaults applied, and None where precision has no meaning. A default that an open
+    # conditional chooses is a range, such as "mediump..highp".
+    precision: str | None = None
     qualifiers: frozenset[str] = frozenset()  # the words as written: const, flat, inout...
     layout: Mapping[str, int | None] = field(factory=dict)
     # Set when the variable is a constant expression. See `analysis.constants` for its value.
@@ -41,6 +43,7 @@ class Symbol:
     pinned: bool = False
     # Arms of an open conditional declare it more than once, perhaps with other qualifiers.
     has_rivals: bool = False
+    generated: bool = False  # made by a pass, so its name may give way to the user's
 
     def __repr__(self) -> str:
         return f"<{self.storage.value} {self.type} {self.name}>"

@@ -167,16 +167,19 @@ class Transformer(_Walker):
 
     def _fit(self, parent: Node, name: str, old: Node, new: Any) -> Node | None:
         """Make a hook's result fit a field that holds one node."""
-        items = () if new is REMOVE else (new,) if isinstance(new, Node) else tuple(new)
+        items: tuple[Any, ...] = (
+            () if new is REMOVE else (new,) if isinstance(new, Node) else tuple(new)
+        )
         if not items and (type(parent), name) in _OPTIONAL_FIELDS:
             return None
         if isinstance(old, Block) and not (len(items) == 1 and isinstance(items[0], Block)):
-            return Block(items, span=old.span)  # type: ignore[arg-type]
+            return Block(items, span=old.span)
         if len(items) != 1:
             raise TypeError(
                 f"{type(self).__name__} cannot remove or splice the {name} of {parent!r}"
             )
-        return items[0]
+        only: Node = items[0]
+        return only
 
 
 class NodeGatherer(Visitor, Generic[N]):

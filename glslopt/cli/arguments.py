@@ -1,0 +1,98 @@
+"""The options that say how to read a shader, which every command shares."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+from pathlib import Path
+
+from glslopt.frontend.parser import ParseOptions
+from glslopt.language.dialect import STAGES, parse_version
+
+
+def new_parser(command: str, description: str) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(
+        prog=f"glslopt {command}".strip(),
+        description=description,
+        allow_abbrev=False,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+
+
+def add_source_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading").add_argument
+    add("-S", "--stage", choices=STAGES, help="default: from the file's name, or its text")
+    macros = {"dest": "defines", "action": "append", "default": []}
+    add("-D", metavar="NAME[=V]", type=_define, help="define a macro", **macros)  # type: ignore[arg-type]
+    add("-U", metavar="NAME", type=_undefine, help="undefine a macro", **macros)  # type: ignore[arg-type]
+    add(
+        "-I",
+        dest="include_dirs",
+        metavar="DIR",
+        type=Path,
+        action="append",
+        default=[],
+        help="search DIR for includes",
+    )
+    add(
+        "--glsl-version",
+        metavar="V",
+        type=_version,
+        help="330, 300es...: for a file with no #version",
+    )
+    add("--vulkan", action="store_true", help="Vulkan GLSL")
+    add("--webgl", action="store_true", help="also enforce WebGL's limits")
+
+
+def add_inputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a file, a folder, or -")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    parser.add_argument(
+        "-j",
+        dest="jobs",
+        metavar="N",
+        type=positive,
+        default=cores or 1,
+        help="workers (default: all cores)",
+    )
+
+
+def source_options(arguments: argparse.Namespace) -> ParseOptions:
+    return ParseOptions(
+        stage=arguments.stage,
+        defines=dict(arguments.defines),
+        include_dirs=tuple(arguments.include_dirs),
+        glsl_version=arguments.glsl_version,
+        vulkan=arguments.vulkan,
+        webgl=arguments.webgl,
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a number from 1 up, not {text!r}")
+    return int(text)
+
+
+def comma_list(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(",") if name.strip())
+
+
+def _define(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, ]*\))?", name, re.ASCII):
+        raise argparse.ArgumentTypeError(f"{name!r} is not a macro's name")
+    return name, value if equals else "1"
+
+
+def _undefine(text: str) -> tuple[str, None]:
+    return _define(text)[0], None
+
+
+def _version(text: str) -> str:
+    try:
+        parse_version(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return text

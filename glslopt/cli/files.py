@@ -1,0 +1,76 @@
+"""Finding inputs, reading them, and writing outputs whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from attrs import evolve
+
+from glslopt.frontend.detection import STAGE_SUFFIXES
+from glslopt.frontend.includes import decode
+from glslopt.frontend.parser import ParseOptions, read_program
+from glslopt.tree.nodes import Program
+
+STANDARD_STREAM = "-"
+_SHADER_SUFFIXES = {"glsl", *STAGE_SUFFIXES}
+
+
+class Input(NamedTuple):
+    path: str
+    relative: Path  # where it goes under an output folder
+
+
+def find_inputs(given: Sequence[str], skip: Path | None = None) -> list[Input]:
+    """Files as given, and the shaders below folders, apart from those in the folder `skip`."""
+    found = []
+    for name in given:
+        root = Path(name)
+        if name == STANDARD_STREAM or not root.is_dir():
+            found.append(Input(name, Path(root.name)))
+            continue
+        inner = skip.resolve() if skip and root.resolve() in skip.resolve().parents else None
+        for path in sorted(root.rglob("*")):
+            is_shader = path.suffix[1:].lower() in _SHADER_SUFFIXES and path.is_file()
+            if is_shader and not (inner and inner in path.resolve().parents):
+                found.append(Input(str(path), path.relative_to(root)))
+    return found
+
+
+def read_bytes(path: str) -> bytes:
+    return sys.stdin.buffer.read() if path == STANDARD_STREAM else Path(path).read_bytes()
+
+
+def load(path: str, options: ParseOptions, data: bytes | None = None) -> Program:
+    """Parse a file. Errors that the parser recovers from are left in the Program."""
+    name, folder = ("<stdin>", Path()) if path == STANDARD_STREAM else (path, Path(path).parent)
+    text = decode(read_bytes(path) if data is None else data)
+    return read_program(text, evolve(options, name=name, folder=folder))
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def write_whole(path: Path | None, data: bytes) -> None:
+    """To standard output when there is no path."""
+    if path is None:
+        sys.stdout.buffer.write(data)
+        return
+    if path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
+        path.write_bytes(data)
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".glslopt-{os.getpid()}.tmp")
+    try:
+        draft.write_bytes(data)
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,63 @@
+"""Carrying on after a syntax error, by keeping the statement as text."""
+
+from __future__ import annotations
+
+import pyparsing as pp
+
+from glslopt.frontend.stream import END, KINDS, NAME, Stream
+from glslopt.frontend.tokens import Marker, spell
+from glslopt.language.extensions import KNOWN
+from glslopt.tree.nodes import Verbatim
+
+_IF, _ELIF, _ENDIF = KINDS["#if"], KINDS["#elif"], KINDS["#endif"]
+
+
+def recover(stream: Stream, start: int, error: pp.ParseBaseException) -> tuple[int, list[Verbatim]]:
+    span, message = stream.explain(error.loc, error.msg)
+    end = _end_of_statement(stream, start)
+    if end is None:
+        # With brackets out of step, whatever we said about the rest would be noise.
+        raise stream.report.fatal(span, message) from None
+    if stream[error.loc] == _IF and isinstance(stream.tokens[error.loc], Marker):
+        stream.report.warn(span, "too many conditionals cut this statement; kept as written")
+    elif stream.dialect.extensions <= KNOWN:
+        stream.report.error(span, message, stream.context)
+    else:
+        stream.report.warn(span, f"{message}; kept as written, as it may need an unknown extension")
+    tokens = stream.tokens[start:end]
+    names = frozenset(stream.tokens[at].text for at in range(start, end) if stream[at] == NAME)
+    return end, [Verbatim(spell(tokens), names, span=stream.span(start, end))]
+
+
+def _end_of_statement(stream: Stream, start: int) -> int | None:
+    if stream.count("{") != stream.count("}"):
+        return None
+    braces: list[bool] = []  # for each open brace, whether it starts code rather than members
+    conditionals = 0
+    in_header = False  # of a for loop, where semicolons end nothing
+    for at in range(start, len(stream)):
+        kind, ends = stream[at], False
+        if (
+            kind == END
+            or (kind == "}" and not braces)
+            or (kind in _ELIF + _ENDIF and not conditionals)
+        ):
+            return at if at > start and not braces else None
+        if kind == KINDS["for"] and not braces:
+            in_header = True
+        elif kind == "{":
+            braces.append(stream[at - 1] not in NAME + "=" + KINDS["struct"])
+        elif kind == "}":
+            ends = braces.pop()
+        elif kind == ";":
+            ends = not in_header
+        elif kind == ")" and in_header:
+            header = stream[stream.rfind(KINDS["for"], 0, at) : at + 1]
+            in_header = header.count("(") > header.count(")")
+        conditionals += (kind == _IF) - (kind == _ENDIF)
+        goes_on = stream[at + 1] == KINDS["else"] or (
+            stream[start] == KINDS["do"] and stream[at + 1] == KINDS["while"] and kind == "}"
+        )
+        if ends and not braces and not conditionals and not goes_on:
+            return at + 1
+    return None

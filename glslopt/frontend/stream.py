@@ -1,0 +1,112 @@
+"""Tokens in the form that pyparsing reads: a string with one character for each token.
+
+A location is then a token's index, lookahead is a string operation, and nothing is lexed twice.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+
+from pyparsing import ParseSyntaxException
+
+from glslopt.frontend.tokens import DirectiveToken, Marker, Token, is_name
+from glslopt.language import keywords
+from glslopt.language.dialect import Dialect
+from glslopt.language.operators import ASSIGNMENTS, BINARY_PRECEDENCE
+from glslopt.tree.conditions import ALWAYS
+from glslopt.tree.report import Report
+from glslopt.tree.source import Span
+
+NAME, TYPE, QUALIFIER, NUMBER, STRING, OPERATOR = "n", "t", "q", "0", '"', "o"
+RESERVED, DIRECTIVE, INVALID, END = "r", "#", "x", "$"
+_WORDS = (
+    "if else for while do switch case default break continue return discard demote "
+    "terminateInvocation struct precision true false #if #elif #endif"
+)
+KINDS = {word: chr(ord("A") + index) for index, word in enumerate(_WORDS.split())}
+KINDS |= dict.fromkeys([*BINARY_PRECEDENCE, *ASSIGNMENTS, "++", "--", "!", "~"], OPERATOR)
+KINDS |= {mark: mark for mark in "()[]{}.,;:?="}
+
+
+@cache
+def _kinds(dialect: Dialect) -> dict[str, str]:
+    words = keywords.words(dialect)
+    return (
+        {text: kind for text, kind in KINDS.items() if text in words.others or not is_name(text)}
+        | dict.fromkeys(words.reserved, RESERVED)
+        | dict.fromkeys(words.types, TYPE)
+        | dict.fromkeys(words.qualifiers, QUALIFIER)
+    )
+
+
+def _kind_of(text: str) -> str:
+    if is_name(text):
+        return NAME
+    if text[0] in ".0123456789":
+        return NUMBER
+    return {'"': STRING, "#": DIRECTIVE}.get(text[0], INVALID) if text.strip("#")[1:] else INVALID
+
+
+class Stream(str):
+    """The kinds of the tokens, with END after the last, and the state of one parse."""
+
+    tokens: list[Token]
+    dialect: Dialect
+    report: Report
+    context = ALWAYS  # the condition of the arm being parsed
+
+    @classmethod
+    def of(cls, tokens: list[Token], end: Span, dialect: Dialect, report: Report) -> Stream:
+        known = _kinds(dialect)
+        texts = [token.text for token in tokens]
+        kinds = {text: known.get(text) or _kind_of(text) for text in set(texts)}
+        stream = cls("".join([kinds[text] for text in texts]) + END * 3)
+        stream.tokens = [*tokens, *[Token("", end)] * 3]
+        stream.dialect = dialect
+        stream.report = report
+        return stream
+
+    def span(self, start: int, end: int) -> Span:
+        return self.tokens[start].span.through(self.tokens[end - 1].span)
+
+    def past_brackets(self, at: int) -> int:
+        """The location after the bracket that closes the one at `at`."""
+        depth = 0
+        while (kind := self[at]) != END:
+            depth += (kind in "([{") - (kind in ")]}")
+            at += 1
+            if depth == 0:
+                break
+        return at
+
+    def expected(self, at: int, what: str) -> ParseSyntaxException:
+        return ParseSyntaxException(self, at, f"Expected {what}")
+
+    def explain(self, at: int, message: str) -> tuple[Span, str]:
+        """Turn pyparsing's complaint into ours."""
+        token, kind = self.tokens[at], self[at]
+        if not message.startswith("Expected "):
+            return token.span, message
+        if kind == INVALID:
+            return token.span, _invalid_character(token.text)
+        if kind == RESERVED:
+            return token.span, f"'{token.text}' is a reserved word in {self.dialect}"
+        for word, span in self.tokens[max(at - 2, 0) : at + 1]:
+            if word in keywords.ALL_WORDS and word not in _kinds(self.dialect):
+                return span, f"'{word}' is not available in {self.dialect}"
+        found = "the end of the file" if kind == END else f"'{token.text}'"
+        span = token.span
+        if message == "Expected ';'" and not isinstance(token, Marker | DirectiveToken):
+            before = self.tokens[at - 1].span
+            span = Span(before.source, before.end, before.end)
+        return span, f"e{message[1:]}, found {found}"
+
+
+def _invalid_character(text: str) -> str:
+    if text in ("\0", "\udcff", "\udcfe"):
+        return "the file is not UTF-8 text; if it is UTF-16, save it as UTF-8"
+    if "\udc80" <= text <= "\udcff":
+        return f"the byte 0x{ord(text) - 0xDC00:02X} is not UTF-8 text"
+    return (
+        f"unexpected character '{text}'" if text.isprintable() else f"unexpected U+{ord(text):04X}"
+    )

@@ -1,0 +1,109 @@
+"""From characters to tokens."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from attrs import frozen
+
+from glslopt.tree.conditions import Condition
+from glslopt.tree.source import GlslError, Source, Span
+
+_TOKEN = re.compile(
+    r"""[A-Za-z_]\w*
+    | 0[xX]\w* | (?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*
+    | <<=? | >>=? | \+\+ | -- | && | \|\| | \^\^ | \#\# | [-+*/%&|^<>=!]=
+    | "(?:[^"\\\n]|\\.)*"
+    | \S""",
+    re.VERBOSE | re.ASCII,
+)
+_CONTINUATION = re.compile(r"(?:\\\n[^\s\\]*)+")
+_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|//.*(?:\n[ \t]*//.*)*|/\*(?s:.*?)(?:\*/|\Z)')
+_LICENCE = re.compile(r"\A/[*/]!\s|copyright|licen[cs]e|spdx-|@preserve|\(c\) *\d{4}|©", re.I)
+
+
+class Token(NamedTuple):
+    text: str
+    span: Span
+
+
+class DirectiveToken(Token):
+    """A whole preprocessor line that stays in the output."""
+
+
+class Marker(Token):
+    """`#if`, `#elif` or `#endif` of an open conditional. An `#else` is an `#elif` that holds."""
+
+    condition: Condition
+
+    @classmethod
+    def of(cls, text: str, span: Span, condition: Condition) -> Marker:
+        marker = cls(text, span)
+        marker.condition = condition
+        return marker
+
+
+@frozen(eq=False)
+class Region:
+    """An open conditional in a token stream. The first arm whose condition holds is taken."""
+
+    span: Span
+    arms: list[tuple[Condition, list[Token | Region]]]
+
+
+Item = Token | Region
+
+
+def is_name(text: str) -> bool:
+    return text.isidentifier() and text.isascii()
+
+
+def tokenize(source: Source, text: str, start: int, end: int) -> list[Token]:
+    """The tokens in a range of `text`, which is the source's text after `strip`."""
+    new = tuple.__new__  # a third faster than the constructors, and this is the hottest loop
+    return [
+        new(Token, (match[0], new(Span, (source, *match.span()))))
+        for match in _TOKEN.finditer(text, start, end)
+    ]
+
+
+def strip(source: Source) -> tuple[str, list[str]]:
+    """The text without comments and continuations, and the licence comments among them.
+
+    What is taken out is made up for with spaces, so an offset in the result is one in the source.
+    """
+    licences = []
+
+    def join(match: re.Match[str]) -> str:
+        return match[0].replace("\\\n", "").ljust(len(match[0]))
+
+    def blank(match: re.Match[str]) -> str:
+        comment = match[0]
+        if comment[0] == '"':
+            return comment
+        if comment[1] == "*" and not comment.endswith("*/", 2):
+            raise GlslError.at(Span(source, match.start(), match.end()), "unterminated comment")
+        if _LICENCE.search(comment):
+            trim = str.strip if comment[1] == "/" else str.rstrip
+            licences.append("\n".join(map(trim, comment.split("\n"))))
+        return " " * len(comment)
+
+    return _COMMENT.sub(blank, _CONTINUATION.sub(join, source.text)), licences
+
+
+def spell(tokens: list[Token]) -> str:
+    """Tokens as text that reads back as the same tokens."""
+    text = ""
+    for token in tokens:
+        if isinstance(token, Marker):
+            condition = "" if token.text == "#endif" else f" {token.condition}"
+            text += f"\n{token.text}{condition}\n"
+        elif isinstance(token, DirectiveToken):
+            text += f"\n{token.text}\n"
+        else:
+            after_name = text[-1:].isalpha() and token.text in "([."
+            tight = text[-1:] in "([\n" or token.text in ")],;" or after_name
+            tight = tight or (text[-2:-1].isalpha() and text[-1] == "." and is_name(token.text))
+            text += token.text if tight else f" {token.text}"
+    return text.replace("\n\n", "\n").strip("\n")

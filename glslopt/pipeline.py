@@ -1,0 +1,101 @@
+"""Running passes in order, and the pipelines behind the optimization levels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+
+from glslopt import passes
+from glslopt.tree.nodes import Program
+from glslopt.tree.recursion import deep_recursion
+from glslopt.tree.report import raise_errors
+from glslopt.tree.visitor import Pass
+
+HIGHEST_LEVEL = 1
+MAX_ROUNDS = 50
+
+Observer = Callable[[Pass, Program, Program], None]
+
+
+class Pipeline(Pass):
+    """Passes in order. Neighbours that set `repeats` go round until none changes anything.
+
+    `observers` are called after each pass, with it and the program before and after. With
+    `validate`, each new tree is checked, and InvalidTree names the pass that broke it.
+    """
+
+    tolerates_errors = True
+
+    def __init__(
+        self, steps: Iterable[Pass], *, observers: Sequence[Observer] = (), validate: bool = False
+    ) -> None:
+        self.passes = list(steps)
+        self.observers = [_validate, *observers] if validate else list(observers)
+
+    def run(self, program: Program) -> Program:
+        """Raises GlslError if the shader has errors."""
+        with deep_recursion():
+            for repeats, group in groupby(self.passes, key=lambda step: step.repeats):
+                steps = list(group)
+                if repeats:
+                    program = self._settle(steps, program)
+                else:
+                    for step in steps:
+                        program = self._step(step, program)
+        raise_errors(program)
+        return program
+
+    def _settle(self, steps: list[Pass], program: Program) -> Program:
+        idle = 0
+        for step in steps * MAX_ROUNDS:  # every state on the way is right, so the cap is safe
+            before, program = program, self._step(step, program)
+            idle = idle + 1 if program.statements is before.statements else 0
+            if idle == len(steps) and not program.unused:
+                break
+        return program
+
+    def _step(self, step: Pass, program: Program) -> Program:
+        if not step.tolerates_errors:
+            raise_errors(program)
+        result = step.run(program)
+        for observer in self.observers:
+            observer(step, program, result)
+        return result
+
+
+def _validate(step: Pass, before: Program, after: Program) -> None:
+    from glslopt.tree.validator import InvalidTree, validate
+
+    if after is not before and all(d.severity != "error" for d in after.diagnostics):
+        try:
+            validate(after)
+        except InvalidTree as error:
+            raise InvalidTree(f"after {type(step).__name__}: {error}") from None
+
+
+def known_passes() -> dict[str, type[Pass]]:
+    return {name: getattr(passes, name) for name in passes.__all__}
+
+
+def checking_passes(keep: Iterable[str] = (), keep_interface: bool = False) -> list[Pass]:
+    """What every pipeline starts with."""
+    generator = passes.InterfaceGenerator(tuple(keep), keep_interface)
+    return [passes.DeclarationCombiner(), passes.VariableResolver(), generator]
+
+
+def optimizing_passes(level: int) -> list[Pass]:
+    if level not in range(HIGHEST_LEVEL + 1):
+        raise ValueError(f"the level must be 0 to {HIGHEST_LEVEL}, not {level!r}")
+    return [passes.UnusedVariableLocator(), passes.NodeRemover()] if level else []
+
+
+def named_passes(names: Iterable[str]) -> list[Pass]:
+    """The passes to run after the checking ones, which run whether they are named or not."""
+    known, always = known_passes(), [type(step) for step in checking_passes()]
+    steps: list[Pass] = []
+    for name in names:
+        if name not in known:
+            raise ValueError(f"unknown pass {name!r}; choose from {', '.join(known)}")
+        if known[name] not in always:
+            steps.append(known[name]())
+    return steps

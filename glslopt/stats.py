@@ -1,0 +1,56 @@
+"""Figures on a shader before and after, and which passes made the difference."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from glslopt.analysis.cost import Cost, program_cost
+from glslopt.backends.printer import to_glsl
+from glslopt.tree.nodes import Program
+from glslopt.tree.visitor import Pass
+
+
+@frozen
+class Figures:
+    """Work as written, from `main`: both arms of a branch, a loop's body once, a call in full."""
+
+    operations: int
+    texture_reads: int
+    bytes: int
+
+
+@frozen
+class Stats:
+    before: Figures
+    after: Figures
+    saved_by: dict[str, Figures]  # for each pass that changed something; negative if it added
+
+    def __str__(self) -> str:
+        rows = {"before": self.before, **self.saved_by, "after": self.after}
+        lines = [f"{'':28}{'operations':>11}{'texture reads':>15}{'bytes':>9}"]
+        for name, row in rows.items():
+            sign, form = (-1, "+") if name in self.saved_by else (1, "")
+            cells = (row.operations, 11), (row.texture_reads, 15), (row.bytes, 9)
+            lines.append(f"{name:28}" + "".join(f"{sign * n:>{form}{size}}" for n, size in cells))
+        return "\n".join(lines)
+
+
+def measure(history: list[tuple[Pass, Program]]) -> Stats:
+    """`history` has each pass that changed the typed tree with its result, the resolver first."""
+    source = history[0][1].source.text
+    figures = [_figures(program_cost(program), to_glsl(program)) for _, program in history]
+    before = _figures(program_cost(history[0][1]), source)
+    names = ["(reprinting)", *(type(step).__name__ for step, _ in history[1:])]
+    saved: dict[str, Figures] = {}
+    for name, old, new in zip(names, [before, *figures], figures, strict=False):
+        total = saved.get(name, Figures(0, 0, 0))
+        saved[name] = Figures(
+            total.operations + old.operations - new.operations,
+            total.texture_reads + old.texture_reads - new.texture_reads,
+            total.bytes + old.bytes - new.bytes,
+        )
+    return Stats(before, figures[-1], saved)
+
+
+def _figures(cost: Cost, text: str) -> Figures:
+    return Figures(cost.operations, cost.texture_reads, len(text.encode("utf-8", "replace")))

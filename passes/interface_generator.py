@@ -1,0 +1,105 @@
+"""InterfaceGenerator: what the stage exchanges with the outside, and so what must stay."""
+
+from __future__ import annotations
+
+from fnmatch import fnmatchcase
+
+from attrs import field, frozen
+
+from glslopt.language.dialect import Dialect
+from glslopt.language.types import Opaque, Struct, innermost
+from glslopt.tree import nodes
+from glslopt.tree.interface import Declared, Interface
+from glslopt.tree.nodes import Function, Program
+from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
+from glslopt.tree.visitor import Pass
+
+_EXTERNAL = (Storage.IN, Storage.OUT, Storage.UNIFORM, Storage.BUFFER)
+
+
+@frozen
+class InterfaceGenerator(Pass):
+    """Work out the stage's inputs, outputs, uniforms and buffers, and which others rely on.
+
+    `keep` holds globs for global names that must stay; `keep_interface` keeps every input, uniform
+    and buffer.
+    """
+
+    keep: tuple[str, ...] = field(default=(), converter=tuple[str, ...])
+    keep_interface: bool = False
+
+    def run(self, program: Program) -> Program:
+        program.require_resolved(self)
+        statements = list(nodes.flatten(program.statements))
+        declared = [pair for statement in statements for pair in _declared_by(statement)]
+        functions = [statement for statement in statements if isinstance(statement, Function)]
+        is_library = not any(function.name == "main" and function.body for function in functions)
+        has_partners = _calls_elsewhere(program, functions)
+        observable: set[Declared] = set()
+        for item, node in declared:
+            names = {item.name, node.name if isinstance(node, nodes.InterfaceBlock) else item.name}
+            if (
+                has_partners
+                or (is_library and not (self.keep and isinstance(item, FunctionSymbol)))
+                or any(fnmatchcase(name, glob) for glob in self.keep for name in names)
+                or self._is_relied_on(item, node, program.dialect)
+            ):
+                observable.add(item)
+        symbols = dict.fromkeys(item for item, _ in declared if isinstance(item, Symbol))
+        groups = [tuple(s for s in symbols if s.storage is storage) for storage in _EXTERNAL]
+        interface = Interface(groups[0], groups[1], groups[2], groups[3], frozenset(observable))
+        return program.replace(interface=interface)
+
+    def _is_relied_on(self, item: Declared, node: nodes.Node, dialect: Dialect) -> bool:
+        if isinstance(node, Function):
+            return node.name == "main" or any(q.word == "subroutine" for q in node.qualifiers)
+        if not isinstance(item, Symbol):
+            return False
+        # A redeclared built-in changes its meaning, and a `sample` input the rate of shading.
+        if item.builtin or item.pinned or item.storage is Storage.OUT or _is_per_sample(item):
+            return True
+        if self.keep_interface and item.storage in _EXTERNAL:
+            return True
+        if item.storage not in (Storage.UNIFORM, Storage.BUFFER) or dialect.vulkan:
+            return "constant_id" in item.layout and self.keep_interface
+        base = innermost(item.type)
+        # Counters and subroutine uniforms are numbered in order, and the host sets a location by
+        # number, which is an error once it is gone.
+        if "location" in item.layout or (
+            isinstance(base, Opaque) and base.family in ("atomic", "subroutine")
+        ):
+            return True
+        # Another stage may declare the same uniform and take its binding or value from here.
+        has_value = isinstance(node, nodes.Variable) and node.initializer is not None
+        return dialect.stage != "comp" and (has_value or "binding" in item.layout)
+
+
+def _is_per_sample(symbol: Symbol) -> bool:
+    base = innermost(symbol.type)
+    members = base.fields if isinstance(base, Struct) else ()
+    return "sample" in symbol.qualifiers or any("sample" in each.qualifiers for each in members)
+
+
+def _declared_by(statement: nodes.Statement) -> list[tuple[Declared, nodes.Node]]:
+    """Each thing that a global statement declares, with the node that says most about it."""
+    found: list[tuple[Declared, nodes.Node]] = []
+    if isinstance(statement, Function) and statement.symbol:
+        found.append((statement.symbol, statement))
+    elif isinstance(statement, nodes.Declaration):
+        if statement.spec.members and isinstance(struct := innermost(statement.spec.type), Struct):
+            found.append((struct, statement))
+        found += [(each.symbol, each) for each in statement.variables if each.symbol]
+    elif isinstance(statement, nodes.InterfaceBlock):
+        found += [(symbol, statement) for symbol in statement.symbols]
+    return found
+
+
+def _calls_elsewhere(program: Program, functions: list[Function]) -> bool:
+    """Whether this is one of several units of a stage, which all share its global names."""
+    missing = {function.symbol for function in functions}
+    missing -= {
+        f.symbol for f in functions if f.body or any(q.word == "subroutine" for q in f.qualifiers)
+    }
+    return bool(missing) and any(
+        isinstance(node, nodes.Call) and node.function in missing for node in program.walk()
+    )

@@ -1,0 +1,134 @@
+"""What the parts of the resolver share while they walk one shader."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from attrs import Factory, define, evolve
+
+from glslopt.backends.expression_printer import ExpressionPrinter
+from glslopt.language import extensions
+from glslopt.language.builtins.variables import builtin_variable
+from glslopt.language.dialect import DESKTOP_VERSIONS, ES_VERSIONS, STAGE_NAMES, Dialect
+from glslopt.language.types import UNKNOWN, Type
+from glslopt.passes.resolver.scopes import Scopes
+from glslopt.tree.conditions import ALWAYS, Condition
+from glslopt.tree.nodes import Expression, Node, Program, Reference, Statement
+from glslopt.tree.report import Report
+from glslopt.tree.symbols import Constancy, FunctionSymbol, Storage, Symbol
+
+_QUOTE_WIDTH = 60
+
+
+@define
+class SwitchLabels:
+    selector: Type
+    statements: list[Statement]  # those directly in its body
+    seen: list[tuple[int | None, Condition]] = Factory(list)  # None is `default`
+
+
+class Context:
+    def __init__(self, program: Program) -> None:
+        self.dialect = program.dialect
+        self.report = Report(program)
+        self.scopes = Scopes()
+        self.condition = ALWAYS  # of the arm being resolved
+        self.problems = 0  # errors so far, excused ones too
+        self.unsure_names: set[str] = set()  # from statements that did not parse
+        self.function: FunctionSymbol | None = None
+        # The loops (None) and switches around the statement being resolved, the innermost last.
+        self.breakables: list[SwitchLabels | None] = []
+        self.functions: dict[str, list[FunctionSymbol]] = {}
+        self.defined_when: dict[FunctionSymbol, Condition] = {}
+        self.returning: set[FunctionSymbol | None] = set()
+        self.subroutines: dict[Type, FunctionSymbol] = {}
+        self.calls: dict[FunctionSymbol | None, dict[FunctionSymbol, Node]] = {}
+        self.has_writeonly = False  # few shaders do, so the others skip checking every read
+        self.used: set[Symbol] = set()
+        self.highest_index: dict[Symbol, int] = {}  # of arrays that have no size yet
+        self.per_vertex: list[Symbol] = []  # arrays that a stage layout gives their size
+        self.vertex_counts: dict[Storage, tuple[int, bool]] = {}  # and whether it is open
+        self.open_defaults: dict[str, object] = {}
+        self._builtins: dict[str, Symbol | None] = {}
+        self.lenient = not self.dialect.extensions <= extensions.KNOWN
+
+    def error(self, node: Node, message: str) -> None:
+        self.problems += 1
+        self.report.error(node.span, message, self.condition)
+
+    def doubt(self, node: Node, message: str) -> None:
+        """An error, unless an extension that we do not know may be what allows it."""
+        if self.lenient:
+            self.problems += 1
+        else:
+            self.error(node, message)
+
+    def undeclared(self, node: Node, name: str, message: str) -> None:
+        if name in self.unsure_names:
+            self.problems += 1
+        else:
+            self.doubt(node, message)
+            if not self.lenient and self.condition is ALWAYS:
+                self.unsure_names.add(name)  # one error for a name is enough
+
+    def require(self, node: Node, rule: str, feature: str) -> bool:
+        """Report a feature that the dialect lacks."""
+        if not self.dialect.allows(rule):
+            self.doubt(node, f"{feature} {unavailable(self.dialect, [rule])}")
+        return self.dialect.allows(rule)
+
+    def untyped(self, node: Expression) -> Expression:
+        """Give up on an expression. It stays as written, and so do the variables in it."""
+        self.problems += 1
+        if self.lenient or self.condition is not ALWAYS:
+            self.pin(node)
+        return node if node.type is UNKNOWN else node.replace(type=UNKNOWN)
+
+    def pin(self, node: Node) -> None:
+        pending = node.children()
+        while pending:
+            part = pending.pop()
+            if isinstance(part, Reference) and part.symbol:
+                part.symbol.pinned = True
+            elif not (isinstance(part, Expression) and part.type is UNKNOWN):  # done already
+                pending += part.children()
+
+    def builtin(self, name: str) -> Symbol | None:
+        if name not in self._builtins:
+            self._builtins[name] = _builtin_symbol(name, self.dialect)
+        return self._builtins[name]
+
+
+def _builtin_symbol(name: str, dialect: Dialect) -> Symbol | None:
+    entry = builtin_variable(name, dialect)
+    if entry is None:
+        return None
+    precision = entry.precision if dialect.has_precision else None
+    if entry.storage != "const":
+        storage = Storage(entry.storage)
+        return Symbol(name, entry.type, storage, precision, entry.qualifiers, builtin=True)
+    constant, words = Constancy(None, entry.value, is_open=True), frozenset({"const"})
+    return Symbol(name, entry.type, Storage.GLOBAL, precision, words, {}, constant, builtin=True)
+
+
+def quote(node: Expression) -> str:
+    text = ExpressionPrinter().expression(node)
+    return f"'{text if len(text) <= _QUOTE_WIDTH else text[: _QUOTE_WIDTH - 3] + '...'}'"
+
+
+def unavailable(dialect: Dialect, rules: list[str] | tuple[str, ...]) -> str:
+    """The rest of a message about something that these availability rules do not allow."""
+
+    def allowed(**changes: Any) -> bool:
+        other = evolve(dialect, **changes)
+        return any(map(other.allows, rules))
+
+    later = [v for v in (ES_VERSIONS if dialect.es else DESKTOP_VERSIONS) if v > dialect.version]
+    remedies = [str(evolve(dialect, version=v)) for v in later if allowed(version=v)][:1]
+    named = dict.fromkeys(term for rule in rules for term in rule.split() if term.startswith("GL_"))
+    remedies += [name for name in named if allowed(extensions=dialect.extensions | {name})][:2]
+    if remedies:
+        return f"needs {' or '.join(remedies)}"
+    if any(allowed(stage=stage) for stage in STAGE_NAMES):
+        return f"is not available in a {STAGE_NAMES[dialect.stage]} shader"
+    return f"is not available in {dialect}"

@@ -1,0 +1,142 @@
+"""Entering names into a scope: clashes, redeclarations, and rivals in open conditionals."""
+
+from __future__ import annotations
+
+from glslopt.language.types import UNKNOWN, Array, Struct, Type, innermost
+from glslopt.passes.resolver.context import Context
+from glslopt.passes.resolver.scopes import Entry
+from glslopt.tree.conditions import ALWAYS
+from glslopt.tree.nodes import Node, TypeSpec
+from glslopt.tree.symbols import FunctionSymbol, Symbol
+
+_REDECLARABLE = """
+    gl_FragCoord gl_FragDepth gl_TexCoord gl_ClipDistance gl_CullDistance gl_Color
+    gl_SecondaryColor gl_FrontColor gl_BackColor gl_FrontSecondaryColor gl_BackSecondaryColor
+    gl_LastFragData gl_Layer gl_SampleMask gl_Position gl_PointSize gl_ClipVertex
+    gl_FogFragCoord gl_TessLevelOuter gl_TessLevelInner gl_ViewportIndex gl_PrimitiveID
+    gl_FragStencilRefARB
+""".split()
+
+
+def check_name(context: Context, node: Node, name: str) -> None:
+    if name.startswith("gl_"):
+        context.doubt(node, f"names that start with 'gl_', like '{name}', are reserved")
+
+
+def clash(context: Context, node: Node, name: str, entry: Entry) -> None:
+    """Report a second declaration, for the settings under which both exist."""
+    when = context.condition & entry.condition
+    context.problems += 1
+    context.report.error(node.span, f"'{name}' is already declared in this scope", when)
+
+
+def coexists(context: Context, entry: Entry) -> bool:
+    return entry.condition is ALWAYS or (entry.condition & context.condition).is_possible
+
+
+def declare_type(context: Context, spec: TypeSpec, type_: Type) -> Type:
+    """The type to use: an equal one from another arm stands for both."""
+    check_name(context, spec, spec.name)
+    for entry in context.scopes.here(spec.name):
+        if coexists(context, entry):
+            clash(context, spec, spec.name, entry)
+        elif isinstance(entry.meaning, Struct) and _same_members(entry.meaning, type_):
+            type_ = entry.meaning
+    context.scopes.declare(spec.name, type_, context.condition)
+    return type_
+
+
+def _same_members(first: Struct, second: Type) -> bool:
+    def describe(struct: Struct) -> list[tuple[str, Type, str | None]]:
+        return [(member.name, member.type, member.precision) for member in struct.fields]
+
+    return isinstance(second, Struct) and describe(first) == describe(second)
+
+
+def declare_variable(context: Context, node: Node, symbol: Symbol) -> Symbol:
+    """The symbol to use, which is an earlier one for a redeclaration or a rival."""
+    name = symbol.name
+    if name.startswith("gl_"):
+        if context.scopes.depth == 0 and (builtin := context.builtin(name)):
+            return _redeclare_builtin(context, node, builtin, symbol)
+        check_name(context, node, name)
+        symbol.pinned = True
+    for entry in reversed(context.scopes.here(name)):
+        earlier = entry.meaning
+        if not coexists(context, entry):
+            if isinstance(earlier, Symbol) and _are_rivals(earlier, symbol):
+                symbol = _merge_rivals(earlier, symbol)
+        elif isinstance(earlier, Symbol) and _gives_size(earlier, symbol):
+            resize(context, node, earlier, symbol.type)
+            return earlier
+        elif not (isinstance(earlier, FunctionSymbol) and context.dialect.allows("110-110")):
+            clash(context, node, name, entry)
+            symbol.pinned = True
+            if isinstance(earlier, Symbol):
+                earlier.pinned = True
+                symbol.type = symbol.type if symbol.type == earlier.type else UNKNOWN
+            break
+    symbol.pinned = symbol.pinned or symbol.type is UNKNOWN or name in context.unsure_names
+    context.scopes.declare(name, symbol, context.condition)
+    return symbol
+
+
+def _are_rivals(first: Symbol, second: Symbol) -> bool:
+    """Declarations that differ by no more than qualifiers and values can share one symbol."""
+    return (
+        (first.type, first.storage) == (second.type, second.storage)
+        and bool(first.constant) == bool(second.constant)
+        and ("const" in first.qualifiers) == ("const" in second.qualifiers)
+    )
+
+
+def _merge_rivals(earlier: Symbol, later: Symbol) -> Symbol:
+    earlier.has_rivals = True
+    earlier.pinned = earlier.pinned or later.pinned
+    earlier.qualifiers |= later.qualifiers
+    earlier.layout = {**later.layout, **earlier.layout}
+    if earlier.constant:
+        earlier.constant.is_open = True
+    return earlier
+
+
+def _gives_size(earlier: Symbol, later: Symbol) -> bool:
+    before, after = earlier.type, later.type
+    return (
+        isinstance(before, Array)
+        and isinstance(after, Array)
+        and before.size is None
+        and before.element == after.element
+        and earlier.storage is later.storage
+    )
+
+
+def resize(context: Context, node: Node, symbol: Symbol, type_: Type) -> None:
+    highest = context.highest_index.get(symbol, 0)
+    if isinstance(type_, Array) and type_.size and not type_.is_open and highest >= type_.size:
+        context.error(
+            node, f"'{symbol.name}' was used with index {highest}, so {type_} is too small"
+        )
+    symbol.type = type_
+
+
+def _redeclare_builtin(context: Context, node: Node, builtin: Symbol, written: Symbol) -> Symbol:
+    name, before, after = builtin.name, builtin.type, written.type
+    is_block = isinstance(innermost(after), Struct)
+    if isinstance(before, Array) and isinstance(after, Array):
+        same = before.element == after.element or is_block
+    else:
+        same = before == after
+    # gl_LastFragData is redeclared with no storage qualifier.
+    same_storage = written.storage is builtin.storage or name == "gl_LastFragData"
+    if name not in _REDECLARABLE and not (is_block or written.block):
+        context.doubt(node, f"'{name}' cannot be redeclared")
+    elif after is not UNKNOWN and not (same and same_storage):
+        context.doubt(node, f"'{name}' must be redeclared as '{builtin.storage.value} {before}'")
+    else:
+        if is_block or (isinstance(after, Array) and after.size):
+            resize(context, node, builtin, after)
+        builtin.qualifiers |= written.qualifiers
+        builtin.layout = {**builtin.layout, **written.layout}
+        builtin.precision = written.precision or builtin.precision
+    return builtin

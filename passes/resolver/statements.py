@@ -1,0 +1,201 @@
+"""Statements, and the open conditionals among them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from glslopt.analysis.constants import is_open
+from glslopt.language.signatures import converts
+from glslopt.language.types import INT, UINT, UNKNOWN, VOID
+from glslopt.passes.resolver import declarations, expressions, functions, type_specs
+from glslopt.passes.resolver.context import Context, SwitchLabels, quote
+from glslopt.passes.resolver.scopes import Split
+from glslopt.tree import nodes
+from glslopt.tree.conditions import ALWAYS
+from glslopt.tree.nodes import Block, Statement
+from glslopt.tree.symbols import Symbol
+
+_AT_GLOBAL_SCOPE = (
+    nodes.Declaration,
+    nodes.Function,
+    nodes.InterfaceBlock,
+    nodes.QualifierStatement,
+    nodes.DefaultPrecision,
+    nodes.Directive,
+    nodes.Variant,
+    nodes.Verbatim,
+)
+
+
+def resolve_all(context: Context, statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
+    return tuple([_resolve(context, statement) for statement in statements])
+
+
+def _resolve(context: Context, node: Statement) -> Statement:
+    if context.function is None and not isinstance(node, _AT_GLOBAL_SCOPE):
+        context.doubt(node, "expected a declaration; statements belong inside a function")
+        context.function = functions.STRAY
+        node = _resolve(context, node)
+        context.function = None
+        return node
+    mark, breakables, function = context.scopes.mark(), len(context.breakables), context.function
+    try:
+        return _RESOLVERS[type(node)](context, node)
+    except Split as split:
+        condition = split.condition.given(context.condition)
+    context.scopes.undo(mark)
+    del context.breakables[breakables:]
+    context.function = function
+    arms = nodes.Arm(condition, (node,), span=node.span), nodes.Arm(ALWAYS, (node,), span=node.span)
+    return _variant(context, nodes.Variant(arms, span=node.span))
+
+
+def _variant(context: Context, node: nodes.Variant) -> Statement:
+    outer = reached = context.condition
+    arms = []
+    for arm in node.arms:
+        context.condition = reached & arm.condition
+        reached &= ~arm.condition
+        arms.append(nodes.Arm(arm.condition, resolve_all(context, arm.statements), span=arm.span))
+    context.condition = outer
+    return nodes.Variant(tuple(arms), span=node.span)
+
+
+def _verbatim(context: Context, node: nodes.Verbatim) -> Statement:
+    context.problems += 1
+    context.unsure_names |= node.names
+    context.returning.add(context.function)
+    for name in node.names:
+        meanings = [entry.meaning for entry in context.scopes.entries(name)]
+        for meaning in (*meanings, context.builtin(name)):
+            if isinstance(meaning, Symbol):
+                meaning.pinned = True
+    return node
+
+
+def _block(context: Context, node: Block) -> Block:
+    context.scopes.push()
+    statements = resolve_all(context, node.statements)
+    context.scopes.pop()
+    return Block(statements, span=node.span)
+
+
+def _expression(context: Context, node: nodes.ExpressionStatement) -> Statement:
+    return nodes.ExpressionStatement(expressions.resolve(context, node.expression), span=node.span)
+
+
+def _if(context: Context, node: nodes.If) -> Statement:
+    condition = expressions.condition(context, node.condition)
+    then = _block(context, node.then)
+    otherwise = node.otherwise and _block(context, node.otherwise)
+    return nodes.If(condition, then, otherwise, node.attributes, span=node.span)
+
+
+def _loop(context: Context, node: nodes.Loop) -> Statement:
+    context.scopes.push()
+    init = node.init and _RESOLVERS[type(node.init)](context, node.init)
+    condition = node.condition and expressions.condition(context, node.condition)
+    step = node.step and expressions.resolve(context, node.step)
+    context.breakables.append(None)
+    # The specifications put the body in the header's scope, but some drivers give it its own.
+    if context.dialect.es and context.dialect.version > 100:
+        body = Block(resolve_all(context, node.body.statements), span=node.body.span)
+    else:
+        body = _block(context, node.body)
+    context.breakables.pop()
+    context.scopes.pop()
+    return nodes.Loop(node.form, init, condition, step, body, node.attributes, span=node.span)
+
+
+def _switch(context: Context, node: nodes.Switch) -> Statement:
+    selector = expressions.value(context, node.selector)
+    if selector.type not in (INT, UINT, UNKNOWN):
+        context.error(
+            selector, f"a switch needs an integer, but {quote(selector)} is {selector.type}"
+        )
+    direct = list(nodes.flatten(node.body.statements))
+    code = [each for each in direct if not isinstance(each, nodes.Directive | nodes.Verbatim)]
+    if code and code[0] is direct[0] and not isinstance(code[0], nodes.Case):
+        context.error(code[0], "a switch must start with a label")
+    labels = SwitchLabels(selector.type if selector.type in (INT, UINT) else UNKNOWN, direct)
+    context.breakables.append(labels)
+    body = _block(context, node.body)
+    context.breakables.pop()
+    return nodes.Switch(selector, body, node.attributes, span=node.span)
+
+
+def _case(context: Context, node: nodes.Case) -> Statement:
+    labels = context.breakables[-1] if context.breakables else None
+    value = node.value and expressions.value(context, node.value)
+    number = type_specs.integer_constant(context, value, "a case label") if value else None
+    if labels is None or node not in labels.statements:
+        context.error(node, "a label must stand directly in a switch")
+    elif value is None or (number is not None and not is_open(value)):
+        if value and labels.selector is not UNKNOWN:
+            types = value.type, labels.selector
+            if not (converts(*types, context.dialect) or converts(*types[::-1], context.dialect)):
+                context.error(
+                    value, f"this label is {value.type}, but the switch is on {labels.selector}"
+                )
+        for earlier, when in labels.seen:
+            if earlier == number and (when & context.condition).is_possible:
+                context.error(node, "this label repeats an earlier one")
+        labels.seen.append((number, context.condition))
+    return nodes.Case(value, span=node.span)
+
+
+def _break(context: Context, node: nodes.Break) -> Statement:
+    if not context.breakables:
+        context.error(node, "'break' must be in a loop or a switch")
+    return node
+
+
+def _continue(context: Context, node: nodes.Continue) -> Statement:
+    if None not in context.breakables:
+        context.error(node, "'continue' must be in a loop")
+    return node
+
+
+def _discard(context: Context, node: nodes.Discard) -> Statement:
+    context.require(node, "frag", f"'{node.keyword}'")
+    return node
+
+
+def _return(context: Context, node: nodes.Return) -> Statement:
+    assert context.function is not None
+    context.returning.add(context.function)
+    name, result = context.function.name, context.function.result
+    value = node.value and expressions.value(context, node.value)
+    if value is None:
+        if result not in (VOID, UNKNOWN):
+            context.error(node, f"'{name}' must return a {result}")
+    elif result is VOID:
+        context.error(value, f"'{name}' is void, so it cannot return a value")
+    elif value.type is not result:
+        value = expressions.coerce(context, value, result, f"the result of '{name}'")
+        if isinstance(value, nodes.Convert):
+            context.require(value, "420 | GL_ARB_shading_language_420pack", "converting a result")
+    return nodes.Return(value, span=node.span)
+
+
+_RESOLVERS: dict[type, Callable[[Context, Any], Statement]] = {
+    Block: _block,
+    nodes.ExpressionStatement: _expression,
+    nodes.If: _if,
+    nodes.Loop: _loop,
+    nodes.Switch: _switch,
+    nodes.Case: _case,
+    nodes.Break: _break,
+    nodes.Continue: _continue,
+    nodes.Discard: _discard,
+    nodes.Return: _return,
+    nodes.Declaration: declarations.variables,
+    nodes.Function: lambda context, node: functions.function(context, node, resolve_all),
+    nodes.InterfaceBlock: declarations.interface_block,
+    nodes.QualifierStatement: declarations.qualifier_statement,
+    nodes.DefaultPrecision: declarations.default_precision,
+    nodes.Directive: lambda context, node: node,
+    nodes.Variant: _variant,
+    nodes.Verbatim: _verbatim,
+}

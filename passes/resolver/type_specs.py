@@ -1,0 +1,219 @@
+"""Types as written: names, array sizes, struct definitions, qualifiers and precision."""
+
+from __future__ import annotations
+
+from glslopt.analysis.constants import is_constant, is_open, value_of
+from glslopt.language import keywords
+from glslopt.language.builtins.variables import builtin_struct
+from glslopt.language.types import (
+    INT,
+    PRECISIONS,
+    UINT,
+    UNKNOWN,
+    VOID,
+    Array,
+    Field,
+    Numeric,
+    Opaque,
+    Struct,
+    Type,
+    array_of,
+    builtin_type,
+    contains,
+    innermost,
+    is_unsized,
+)
+from glslopt.passes.resolver import expressions, names
+from glslopt.passes.resolver.context import Context, quote, unavailable
+from glslopt.tree import nodes
+from glslopt.tree.conditions import ALWAYS, defined
+
+_ARRAYS_OF_ARRAYS = "430 | 310es | GL_ARB_arrays_of_arrays"
+
+
+class Qualified:
+    """A resolved list of qualifiers."""
+
+    __slots__ = ("layout", "nodes", "open_layout", "precision", "words")
+
+    def __init__(self, context: Context, written: tuple[nodes.Qualifier, ...]) -> None:
+        self.layout: dict[str, int | None] = {}
+        self.open_layout = False  # some value in it is only a default
+        self.words = frozenset([qualifier.word for qualifier in written])
+        self.nodes = tuple(
+            [self._resolve(context, q) if q.word == "layout" else q for q in written]
+        )
+        self.precision = next((q.word for q in written if q.word in PRECISIONS), None)
+        context.has_writeonly = context.has_writeonly or "writeonly" in self.words
+
+    def _resolve(self, context: Context, qualifier: nodes.Qualifier) -> nodes.Qualifier:
+        arguments = []
+        for argument in qualifier.arguments:
+            number = None
+            if argument.value is not None:
+                written = expressions.value(context, argument.value)
+                number = integer_constant(context, written, f"the value of '{argument.name}'")
+                self.open_layout = self.open_layout or is_open(written)
+                argument = argument.replace(value=written)
+            self.layout[argument.name if context.dialect.es else argument.name.lower()] = number
+            arguments.append(argument)
+        return qualifier.replace(arguments=tuple(arguments))
+
+
+def integer_constant(context: Context, node: nodes.Expression, what: str) -> int | None:
+    """The value, or its default if it is open. None when it has none, reported if that is wrong."""
+    if node.type is UNKNOWN:
+        return None
+    if node.type not in (INT, UINT) or not is_constant(node):
+        context.error(node, f"{what} must be a constant integer, but {quote(node)} is not")
+        return None
+    value = value_of(node)
+    return None if value is None else int(value[0])
+
+
+def type_spec(context: Context, spec: nodes.TypeSpec) -> nodes.TypeSpec:
+    members = spec.members
+    if members:
+        members, type_ = _define_struct(context, spec)
+    else:
+        type_ = _named_type(context, spec)
+    dimensions = spec.dimensions
+    if dimensions:
+        context.require(spec, expressions.WHOLE_ARRAYS + " | 100es", "a size on an array's type")
+        dimensions, type_ = with_dimensions(context, dimensions, type_)
+    return nodes.TypeSpec(spec.name, members, dimensions, type_, span=spec.span)
+
+
+def _named_type(context: Context, spec: nodes.TypeSpec) -> Type:
+    name, dialect = spec.name, context.dialect
+    if name in keywords.words(dialect).types:
+        return builtin_type(name)
+    meaning = context.scopes.lookup(name, context.condition) or builtin_struct(name, dialect)
+    if isinstance(meaning, Type):
+        return meaning
+    if meaning is not None:
+        context.error(spec, f"'{name}' is not a type")
+    elif rule := keywords.needs(name):
+        context.undeclared(spec, name, f"'{name}' {unavailable(dialect, [rule])}")
+    else:
+        context.undeclared(spec, name, f"the type '{name}' is not declared")
+    return UNKNOWN
+
+
+def with_dimensions(
+    context: Context, dimensions: tuple[nodes.Dimension, ...], element: Type
+) -> tuple[tuple[nodes.Dimension, ...], Type]:
+    """The first dimension is the outermost."""
+    if not dimensions:
+        return dimensions, element
+    if len(dimensions) > 1 or isinstance(element, Array):
+        context.require(dimensions[-1], _ARRAYS_OF_ARRAYS, "an array of arrays")
+    if element is VOID:
+        context.error(dimensions[0], "there are no arrays of void")
+    resolved, type_, known = [], element, element is not UNKNOWN and element is not VOID
+    for dimension in reversed(dimensions):
+        size, open_size = None, False
+        if dimension.size is not None:
+            problems = context.problems
+            written = expressions.value(context, dimension.size)
+            size = integer_constant(context, written, "an array's size")
+            open_size = is_open(written)
+            if size is not None and size < 1 and not open_size:
+                context.error(written, f"an array's size must be at least 1, but this is {size}")
+            known = known and problems == context.problems
+            size, open_size = (size, open_size) if size and size > 0 else (1, True)
+            dimension = dimension.replace(size=written)
+        resolved.append(dimension)
+        type_ = array_of(type_, size, open_size)
+    return tuple(resolved[::-1]), type_ if known else UNKNOWN
+
+
+def sized_like(declared: Type, given: Type) -> Type:
+    """Fill in an array type's missing sizes from the type of its initializer."""
+    if isinstance(declared, Array) and isinstance(given, Array):
+        sized = given if declared.size is None else declared
+        return array_of(sized_like(declared.element, given.element), sized.size, sized.is_open)
+    return declared
+
+
+def members_of(
+    context: Context, members: tuple[nodes.Declaration, ...]
+) -> tuple[tuple[nodes.Declaration, ...], tuple[Field, ...]]:
+    resolved, fields = [], dict[str, Field]()
+    for member in members:
+        qualified, spec = Qualified(context, member.qualifiers), type_spec(context, member.spec)
+        if spec.members:
+            context.require(spec, "110-110", "a struct defined inside another")
+        precision = precision_of(context, qualified, spec)
+        variables = []
+        for variable in member.variables:
+            dimensions, type_ = with_dimensions(context, variable.dimensions, spec.type)
+            if variable.name in fields:
+                context.error(variable, f"there is already a member '{variable.name}'")
+            elif type_ is VOID:
+                context.error(variable, f"'{variable.name}' cannot be void")
+            field = Field(variable.name, type_, precision, qualified.words, qualified.layout)
+            fields.setdefault(variable.name, field)
+            variables.append(nodes.Variable(variable.name, dimensions, span=variable.span))
+        resolved.append(
+            nodes.Declaration(qualified.nodes, spec, tuple(variables), span=member.span)
+        )
+    return tuple(resolved), tuple(fields.values())
+
+
+def _define_struct(
+    context: Context, spec: nodes.TypeSpec
+) -> tuple[tuple[nodes.Declaration, ...], Type]:
+    members, fields = members_of(context, spec.members)
+    for member in fields:
+        if contains(member.type, is_unsized):
+            context.error(spec, f"the member '{member.name}' needs a size")
+    struct = Struct(spec.name or "struct", fields)
+    return members, names.declare_type(context, spec, struct) if spec.name else struct
+
+
+def precision_family(type_: Type) -> str | None:
+    """The name that a default precision for this type goes by, or None if it can have none."""
+    base = innermost(type_)
+    if isinstance(base, Numeric):
+        return {"float": "float", "int": "int", "uint": "int"}.get(base.kind)
+    return base.name if isinstance(base, Opaque) and base.family != "subroutine" else None
+
+
+def set_default_precisions(context: Context) -> None:
+    dialect = context.dialect
+    defaults = {"float": "highp", "int": "highp", "atomic_uint": "highp"}
+    if dialect.es or dialect.maybe_es:
+        defaults |= dict.fromkeys(("sampler2D", "samplerCube", "samplerExternalOES"), "lowp")
+        if dialect.stage == "frag":
+            defaults["int"] = "mediump"
+            del defaults["float"]
+    for family, precision in defaults.items():
+        context.scopes.declare(f"precision {family}", precision, ALWAYS)
+
+
+def precision_of(context: Context, qualified: Qualified, spec: nodes.TypeSpec) -> str | None:
+    dialect = context.dialect
+    if not dialect.has_precision or (family := precision_family(spec.type)) is None:
+        return None
+    if qualified.precision:
+        return qualified.precision
+    where = context.condition & defined("GL_ES") if dialect.maybe_es else context.condition
+    entries = context.scopes.visible(f"precision {family}", where)
+    if len(entries) == 1:
+        return str(entries[0].meaning)
+    options = [p for p in PRECISIONS if any(entry.meaning == p for entry in entries)]
+    if not options:
+        if dialect.es and not dialect.stage_is_guess and family not in context.unsure_names:
+            context.doubt(
+                spec, f"{family} has no precision here; add 'precision mediump {family};'"
+            )
+            context.unsure_names.add(family)
+        return "highp" if dialect.vulkan else None
+    if len(options) == 1:
+        return options[0]
+    # Two ranges with one label must be the same choice, so each other choice gets a prime.
+    label = f"{options[0]}..{options[-1]}"
+    while context.open_defaults.setdefault(label, entries) != entries:
+        label += "'"
+    return label
