@@ -1,5 +1,8 @@
 """A GLSL optimizer that never changes what a shader computes."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from glslopt.api import Result, check, optimize, parse
 from glslopt.backends.printer import to_glsl
 from glslopt.pipeline import Pipeline
@@ -9,11 +12,26 @@ from glslopt.tree.source import Diagnostic, GlslError
 from glslopt.tree.visitor import REMOVE, SKIP, NodeGatherer, Pass, Transformer, Visitor
 from glslopt.version import __version__
 
+# These need NumPy, which is slow to load, so they are imported on first use.
+_LAZY = {"Interpreter": "glslopt.interpreter", "to_bytecode": "glslopt.backends.bytecode"}
+
+if TYPE_CHECKING:
+    from glslopt.backends.bytecode import to_bytecode
+    from glslopt.interpreter import Interpreter
+else:
+
+    def __getattr__(name):
+        if name not in _LAZY:
+            raise AttributeError(f"module 'glslopt' has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name]), name)
+
+
 __all__ = [
     "REMOVE",
     "SKIP",
     "Diagnostic",
     "GlslError",
+    "Interpreter",
     "NodeGatherer",
     "Pass",
     "Pipeline",
@@ -26,5 +44,6 @@ __all__ = [
     "nodes",
     "optimize",
     "parse",
+    "to_bytecode",
     "to_glsl",
 ]

@@ -13,6 +13,8 @@ from glslopt.tree.source import GlslError
 # Each is a module here with `main(words) -> int`, imported only when it is the one asked for.
 COMMANDS = {
     "check": "report errors and warnings, and write nothing",
+    "run": "run a shader in the interpreter, and print its results",
+    "render": "draw a fragment shader as a PNG",
     "passes": "list the passes",
 }
 _INTERRUPTED = 130

@@ -52,6 +52,11 @@ def _emit(program: Program, form: str) -> bytes:
         from glslopt.backends.tree_dump import dump_tree
 
         return encode(dump_tree(program))
+    if form in ("asm", "bytecode"):
+        from glslopt.backends.bytecode import disassemble, dumps, to_bytecode
+
+        module = to_bytecode(program)
+        return encode(disassemble(module)) if form == "asm" else dumps(module)
     return encode(to_glsl(program))
 
 
@@ -99,7 +104,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--keep", metavar="NAME", action="append", default=[], help="keep this global (a glob)")
     add("--keep-interface", action="store_true", help="keep every uniform, input and output")
     add = parser.add_argument_group("writing").add_argument
-    add("--emit", choices=("glsl", "ast"), default="glsl", help="what to write")
+    add("--emit", choices=("glsl", "ast", "asm", "bytecode"), default="glsl", help="what to write")
     add(
         "--print-after",
         metavar="PASS",

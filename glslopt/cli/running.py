@@ -1,0 +1,124 @@
+"""What `run` and `render` share: loading a shader, and giving it values."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from glslopt.backends.bytecode import BytecodeError, is_bytecode, loads, to_bytecode
+from glslopt.cli.arguments import add_source_options, positive, source_options
+from glslopt.cli.failures import INPUT_ERROR, OK
+from glslopt.cli.files import load, read_bytes
+from glslopt.interpreter import InputError, Interpreter, Texture, texel_axes
+from glslopt.interpreter.interpreter import DEFAULT_STEP_LIMIT
+from glslopt.language.types import Opaque
+from glslopt.pipeline import Pipeline, checking_passes
+
+Action = Callable[[Interpreter, dict[str, Any], argparse.Namespace], None]
+
+
+def add_running_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a shader, a bytecode file, or -")
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    add("--set", metavar="NAME=V,V...", type=_numbers, help="set a uniform or an input", **repeated)
+    add(
+        "--texture",
+        metavar="NAME=IMAGE",
+        type=_pair,
+        help="bind a picture; repeat the name for each layer or face",
+        **repeated,
+    )
+    add(
+        "--step-limit",
+        metavar="N",
+        type=positive,
+        default=DEFAULT_STEP_LIMIT,
+        help=f"stop after N instructions (default: {DEFAULT_STEP_LIMIT:,})",
+    )
+    add_source_options(parser)
+
+
+def with_shader(arguments: argparse.Namespace, action: Action) -> int:
+    """Call `action` with the shader and the values from the command line."""
+    try:
+        shader = _load(arguments)
+        action(shader, dict(arguments.set) | _textures(shader, arguments.texture), arguments)
+    except (BytecodeError, InputError) as error:
+        print(f"{arguments.file}: error: {error}", file=sys.stderr)
+        return INPUT_ERROR
+    except MemoryError:
+        print(f"{arguments.file}: error: these inputs need too much memory", file=sys.stderr)
+        return INPUT_ERROR
+    return OK
+
+
+def _load(arguments: argparse.Namespace) -> Interpreter:
+    data = read_bytes(arguments.file)
+    if is_bytecode(data):
+        return Interpreter(loads(data), arguments.step_limit)
+    program = load(arguments.file, source_options(arguments), data)
+    program = Pipeline(checking_passes()).run(program)
+    for warning in program.diagnostics:
+        print(warning, file=sys.stderr)
+    return Interpreter(to_bytecode(program), arguments.step_limit)
+
+
+def _textures(shader: Interpreter, pairs: list[tuple[str, str]]) -> dict[str, Any]:
+    types = {port.name: port.type for port in shader.inputs if isinstance(port.type, Opaque)}
+    textures = {}
+    for name in dict(pairs):
+        type_ = types.get(name.partition("[")[0])
+        if type_ is None:
+            listed = ", ".join(types) or "none"
+            raise InputError(f"no sampler or image is named '{name}'; the shader has: {listed}")
+        layers = [_picture(path) for each, path in pairs if each == name]
+        if len({layer.shape for layer in layers}) > 1:
+            raise InputError(f"the pictures for '{name}' differ in size")
+        # A picture's top row is at t = 1, except on a cube, whose faces are seen from inside.
+        texels = np.array(layers) if type_.dimension == "Cube" else np.array(layers)[:, ::-1]
+        while texels.ndim > len(texel_axes(type_)) + 1 and len(texels) == 1:
+            texels = texels[0]
+        textures[name] = texels if type_.family == "image" else Texture(texels, mipmaps=True)
+    return textures
+
+
+def _picture(path: str) -> Any:
+    from PIL import Image
+
+    try:
+        with Image.open(path) as picture:
+            return np.asarray(picture.convert("RGBA"))
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read the picture {path}: {reason}") from None
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not name or not value:
+        raise argparse.ArgumentTypeError(f"expected a name, '=' and a value, not {text!r}")
+    return name, value
+
+
+def _numbers(text: str) -> tuple[str, list[float]]:
+    name, value = _pair(text)
+    words = [word.strip() for word in value.split(",")]
+    try:
+        return name, [json.loads(w) if w in ("true", "false") else _number(w) for w in words]
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"expected numbers after '{name}=', not {value!r}"
+        ) from None
+
+
+def _number(word: str) -> float:
+    try:
+        return int(word, 0)
+    except ValueError:
+        return float(word)
