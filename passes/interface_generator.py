@@ -15,6 +15,9 @@ from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 from glslopt.tree.visitor import Pass
 
 _EXTERNAL = (Storage.IN, Storage.OUT, Storage.UNIFORM, Storage.BUFFER)
+_MAY_BE_SEPARABLE = (
+    "tesc/tese/geom | frag GL_ARB_separate_shader_objects | frag GL_EXT_separate_shader_objects"
+)
 
 
 @frozen
@@ -60,6 +63,9 @@ class InterfaceGenerator(Pass):
             return True
         if self.keep_interface and item.storage in _EXTERNAL:
             return True
+        if item.storage is Storage.IN:
+            # Separable programs match inputs that have no location by their position.
+            return "location" not in item.layout and dialect.allows(_MAY_BE_SEPARABLE)
         if item.storage not in (Storage.UNIFORM, Storage.BUFFER) or dialect.vulkan:
             return "constant_id" in item.layout and self.keep_interface
         base = innermost(item.type)

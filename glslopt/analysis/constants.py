@@ -19,6 +19,7 @@ _FROM_OPERANDS = (
     nodes.Swizzle,
     nodes.Index,
 )
+_SLOPES = ("dFdx", "dFdy", "fwidth")  # of a constant, these are a constant zero
 
 
 def is_constant(expression: Expression, commas: bool = False) -> bool:
@@ -34,7 +35,8 @@ def is_constant(expression: Expression, commas: bool = False) -> bool:
         elif isinstance(node, nodes.Construct):
             pending += node.arguments
         elif isinstance(node, nodes.Call):
-            if not (isinstance(node.function, Builtin) and node.function.constant):
+            function = node.function
+            if not (isinstance(function, Builtin) and (function.constant or node.name in _SLOPES)):
                 return False
             pending += node.arguments
         elif isinstance(node, nodes.Length):
@@ -134,6 +136,8 @@ def apply(node: Expression, operands: list[Value]) -> Value:
             return operands[0][start : start + lane_count(type_)]
         case nodes.Comma():
             return operands[1]
+        case nodes.Call(name=name, function=Builtin()) if name in _SLOPES:
+            return (0.0,) * lane_count(type_)
         case nodes.Call(function=Builtin(constant=True) as builtin):
             from glslopt.language.builtins.kernels import evaluate_builtin  # NumPy is slow to load
 

@@ -10,7 +10,7 @@ from glslopt.analysis import effects as fx
 from glslopt.analysis.constants import operands_of
 from glslopt.analysis.loops import counter_of
 from glslopt.analysis.places import Place, mask_of, place_of, width
-from glslopt.language.types import UNKNOWN, Struct, innermost
+from glslopt.language.types import UNKNOWN, Struct, innermost, is_unsized
 from glslopt.tree import nodes
 from glslopt.tree.interface import Declared
 from glslopt.tree.nodes import Assign, Expression, Function, Node, Statement

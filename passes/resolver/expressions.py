@@ -306,7 +306,7 @@ def _length(context: Context, node: nodes.Length) -> Expression:
     if isinstance(base.type, Array):
         context.require(node, WHOLE_ARRAYS, "length()")
         if base.type.size is None and not _is_runtime_sized(base):
-            context.doubt(node, f"{quote(base)} has no size yet")
+            _length_at_link_time(context, node, base)
     elif isinstance(base.type, Numeric) and not base.type.is_scalar:
         context.require(node, f"{_PACK_420} | 300es", "length() of a vector or matrix")
     else:
@@ -314,6 +314,16 @@ def _length(context: Context, node: nodes.Length) -> Expression:
             context.error(node, f"{quote(base)} is {base.type}, which has no length()")
         return context.untyped(nodes.Length(base, span=node.span))
     return nodes.Length(base, type=INT, span=node.span)
+
+
+def _length_at_link_time(context: Context, node: nodes.Length, array: Expression) -> None:
+    """The linker takes the length from the highest index used, so every use has to stay."""
+    symbol = array.symbol if isinstance(array, nodes.Reference) else None
+    late = context.dialect.allows("430 | GL_ARB_shader_storage_buffer_object")
+    if symbol and late and symbol not in context.per_vertex:
+        symbol.pinned = True
+    else:
+        context.doubt(node, f"{quote(array)} has no size yet")
 
 
 def _binding(context: Context, node: nodes.Binding) -> Expression:
