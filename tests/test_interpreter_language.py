@@ -101,7 +101,8 @@ def test_statements(body, expected):
          "if (n > 1) next(); r = f(next(), next());", [12, 12, 23, 23]),
         ("int f(int x) { return 1; } int f(float x) { return 2; }", "r = f(n) * 10 + f(1.0 * n);",
          [12] * 4),
-        ("struct S { float f; ivec2 v[2]; }; S make() { return S(1.5, ivec2[](ivec2(1, 2), ivec2(3, 4))); }",
+        ("struct S { float f; ivec2 v[2]; };"
+         "S make() { return S(1.5, ivec2[](ivec2(1, 2), ivec2(3, 4))); }",
          "S s[2] = S[](make(), make()); s[n / 2].v[n % 2].y = 0;"
          "r = s[1].v[1].y + make().v[n % 2].x + 10 * int(s[0] == make());", [5, 7, 15, 13]),
         ("const int base = 3; int g = base * n;", "r = g;", [0, 3, 6, 9]),

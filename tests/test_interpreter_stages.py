@@ -235,7 +235,8 @@ def test_derivatives_by_quads_and_depth():
         in float v; out vec4 d;
         void main() {
             if (v == 1) discard;
-            d = vec4(dFdxFine(v), dFdyFine(v), fwidthCoarse(v), interpolateAtOffset(v, vec2(0.5, 0)));
+            d.xyz = vec3(dFdxFine(v), dFdyFine(v), fwidthCoarse(v));
+            d.w = interpolateAtOffset(v, vec2(0.5, 0));
             gl_FragDepth = v;
         }""").run({"v": [1, 2, 4, 8]})
     assert result["d"][1:].tolist() == [[1, 6, 4, 2.5], [4, 3, 4, 6], [4, 6, 4, 10]]

@@ -124,7 +124,7 @@ class GlobalStorage:
             strides,
             memory,
             default,
-            alias="" if path.startswith((f"{symbol.name}.", f"{symbol.name}[")) else symbol.name,
+            alias="" if re.split(r"[.\[]", path)[0] == symbol.name else symbol.name,
             format=next(filter(_IMAGE_FORMAT.fullmatch, symbol.layout), ""),
             qualifiers=symbol.qualifiers,
         )
