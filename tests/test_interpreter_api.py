@@ -62,6 +62,7 @@ def test_uniforms_may_differ_between_rows():
         ({"uv": [[1, 2], [3]]}, "equally long"),
         ({"scene.lit": 2}, "cannot hold 2"),
         ({"lights[2].power": 1}, "has no element 2"),
+        ({"lights[0].power": [1, 2], "lights[1].power": [1, 2, 3]}, "number of rows"),
         ({"uv": np.zeros((3, 2)), "gain": [1, 2]}, "'uv' has 3 but 'gain' has 2"),
     ],
 )

@@ -253,3 +253,13 @@ def test_a_demoted_lane_feeds_derivatives_and_writes_nothing():
             atomicAdd(count, 1);
         }""").run({"v": [1, 2, 3, 4, 5]}, track=True)
     assert (result["d"][1], result["count"], result.hazards.any()) == (-1, 4, False)
+
+
+def test_the_lanes_that_fill_up_a_quad_leave_a_retry_loop_with_it():
+    result = shader(
+        """
+        in float v; out float d; buffer B { int top; };
+        void main() { d = dFdx(v); while (atomicCompSwap(top, 5, 6) != 5) {} }""",
+        step_limit=1000,
+    ).run({"top": 5})
+    assert result["top"] == 6

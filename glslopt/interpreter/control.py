@@ -60,7 +60,7 @@ class ControlUnit:
         self.address = 0
         self.steps_left = self.grace = self.step_limit
         self.call_depth = 0
-        self.has_demoted = False
+        self.has_helpers = bool(batch.helpers.any())
 
     def call(self, number: int) -> None:
         routine = self.module.routines[number]
@@ -150,9 +150,9 @@ class ControlUnit:
         return end
 
     def _may_repeat(self, address: int) -> bool:
-        if self.has_demoted:
-            # A discarded lane may never meet the loop's condition, so it leaves with its quad.
-            living = ~self.batch.discarded[self.lanes] & self.mask
+        if self.has_helpers:
+            # A helper may never meet the loop's condition, so it leaves with its quad.
+            living = ~self.batch.helpers[self.lanes] & self.mask
             self.mask, done = split(self.mask, lanes.whole_quads(living))
             self.broken = union(self.broken, done)
         self.steps_left -= 1
@@ -234,7 +234,7 @@ class ControlUnit:
         batch, ended = self.batch, self.lanes if self.mask is ALL else self.lanes[self.mask]
         batch.discarded[ended] = batch.helpers[ended] = True
         if self.has_quads:
-            self.has_demoted = True
+            self.has_helpers = True
             self.mask, _ = split(self.mask, lanes.whole_quads(~batch.helpers[self.lanes]))
         else:
             self.mask = NONE

@@ -31,6 +31,7 @@ class Bindings:
         self.ports = ports
         self.values: dict[Port, Any] = {}
         self.row_counts: dict[Port, int] = {}
+        self.rows = 1
         self._by_name = {port.name: port for port in ports}
         self._parts: dict[Port, list[_Part]] = {}
         try:
@@ -39,7 +40,6 @@ class Bindings:
             for port, parts in self._parts.items():
                 bind = self._bind_numbers if isinstance(port.type, Numeric) else self._bind_handles
                 self.values[port] = bind(port, parts)
-            self.rows = _common_rows(self.row_counts)
         except InputError as error:
             listed = [str(port) for port in ports[:_MOST_LISTED]]
             listed += [f"and {len(ports) - _MOST_LISTED} more"] * (len(ports) > _MOST_LISTED)
@@ -47,6 +47,19 @@ class Bindings:
 
     def has_rows(self, port: Port) -> bool:
         return port in self.row_counts
+
+    def _note_rows(self, port: Port, count: int) -> None:
+        """One row serves for any number of them."""
+        if count == 1:
+            self.row_counts.setdefault(port, 1)
+            return
+        for other, known in self.row_counts.items() if count != self.rows else ():
+            if known != 1:
+                raise InputError(
+                    "the inputs differ in their number of rows: "
+                    f"'{other.name}' has {known} but '{port.name}' has {count}"
+                )
+        self.rows = self.row_counts[port] = count
 
     def _without_alias(self, name: str) -> str:
         if name in self._by_name:
@@ -90,9 +103,11 @@ class Bindings:
         for subscripts, value in parts:
             array = checked(as_numbers(value, what), port.type.kind, what)
             wanted = port.shape[len(subscripts) :]
+            if not wanted and array.shape == (1,) and not isinstance(value, np.ndarray):
+                array = array[0, ...]  # a flat list of one number, not one row
             array = _shaped(array, wanted, what)
             if array.ndim > len(wanted):
-                self.row_counts[port] = _common_rows({**self.row_counts, port: len(array)})
+                self._note_rows(port, len(array))
             shaped.append((subscripts, array, array.shape[array.ndim - len(wanted) :]))
         shape: list[Any] = list(port.shape)
         for axis in [axis for axis, size in enumerate(shape) if size is None]:
@@ -132,7 +147,7 @@ class Bindings:
             raise InputError(f"'{port.name}': {error}") from None
         for handle in handles:
             if isinstance(handle, Image) and handle.rows is not None:
-                self.row_counts[port] = _common_rows({**self.row_counts, port: handle.rows})
+                self._note_rows(port, handle.rows)
         return handles
 
 
@@ -169,15 +184,6 @@ def cells_of(port: Port, shape: Sequence[int | None] | None = None) -> list[int]
     return offsets_of(port.offset, (*counts, size), port.strides)
 
 
-def _common_rows(counts: Mapping[Port, int]) -> int:
-    """One row serves for any number of them."""
-    several = {count: port for port, count in counts.items() if count != 1}
-    if len(several) > 1:
-        shown = " but ".join([f"'{port.name}' has {count}" for count, port in several.items()])
-        raise InputError(f"the inputs differ in their number of rows: {shown}")
-    return next(iter(several), 1)
-
-
 def _check_subscripts(port: Port, subscripts: tuple[int, ...]) -> None:
     for index, size in zip(subscripts, port.dimensions, strict=False):
         if size is not None and index >= size:
@@ -188,8 +194,6 @@ def _shaped(array: Any, wanted: tuple[int | None, ...], what: str) -> Any:
     """The array in the wanted shape, perhaps after an axis of rows. It may come flat."""
     given, known = array.shape, math.prod([size for size in wanted if size is not None])
     is_open = None in wanted
-    if not wanted and given == (1,):
-        return array[0, ...]
     for rows in (0, 1):
         rest = given[rows:]
         if len(given) == rows + len(wanted) and all(
