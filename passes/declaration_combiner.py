@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from glslopt.backends.expression_printer import ExpressionPrinter
+from glslopt.language.layout_qualifiers import MODES
 from glslopt.language.types import PRECISIONS, UNKNOWN, builtin_type
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Declaration, Function, Program, QualifierStatement, Statement
@@ -171,18 +172,11 @@ class _Combiner:
         return None
 
 
-_MODES = (
-    {"points", "lines", "lines_adjacency", "triangles", "triangles_adjacency", "quads", "isolines"},
-    {"equal_spacing", "fractional_even_spacing", "fractional_odd_spacing"},
-    {"cw", "ccw"},
-)
-
-
 def _rival_modes(
     first: dict[str, nodes.QualifierArgument], second: tuple[nodes.QualifierArgument, ...]
 ) -> bool:
     names = {name.lower() for name in (*first, *(argument.name for argument in second))}
-    return any(len(names & group) > 1 for group in _MODES)
+    return any(len(names.intersection(group)) > 1 for group in MODES)
 
 
 def _base_name(spec: nodes.TypeSpec) -> str:

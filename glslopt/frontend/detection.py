@@ -22,7 +22,7 @@ _SIGNS = {
     "comp": r"local_size_[xyz](_id)? =|gl_(Global|Local)Invocation\w+|gl_(Num)?WorkGroup\w+",
     "geom": r"Emit(Stream)?Vertex|gl_PrimitiveIDIn|[(,] max_vertices =",
     "tesc": r"gl_out|[(,] vertices =|patch out",
-    "tese": r"gl_TessCoord|patch in|[(,] (quads|isolines|\w+_spacing) [,)].{0,60} in ;|gl_in",
+    "tese": r"gl_TessCoord|patch in|[(,] (quads|isolines|\w+_spacing) [,)].{0,60} in ;",
     "frag": r"gl_Frag\w+|gl_FrontFacing|gl_PointCoord|gl_Sample\w+|discard|dFd[xy]\w*|fwidth \(",
     "vert": r"gl_Position|gl_PointSize|gl_Vertex\w*|gl_Instance\w+|attribute|gl_MultiTexCoord\d",
 }
@@ -47,6 +47,8 @@ def stage_of_text(tokens: list[Token], es: bool) -> tuple[str, bool]:
         return _PRAGMA_STAGES[pragma[1]], False
     for stage, signs in _SIGNS.items():
         if re.search(rf"(?<!\w)({signs})(?!\w)", text):
+            if stage == "vert" and re.search(r"\bgl_in\b", text):  # which three stages have
+                return "tese", True
             return stage, False
     # An ES fragment shader has to give its floats a precision.
     return "vert" if es and not re.search(r"\b(low|medium|high)p\b", text) else "frag", True

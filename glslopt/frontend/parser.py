@@ -70,6 +70,12 @@ def read_program(text: str, options: ParseOptions) -> Program:
             stage, guessed = detection.stage_of_text(tokens, dialect.es)
         extensions = frozenset(preprocessor.extensions)
         dialect = evolve(dialect, stage=stage, stage_is_guess=guessed, extensions=extensions)
+        if dialect.webgl:
+            from glslopt.frontend import webgl
+
+            webgl.check(
+                tokens, dialect, Span(source, max(start - len(version_line), 0), start), report
+            )
         end = len(source.text.rstrip())
         stream = Stream.of(tokens, Span(source, end, end), dialect, report)
         _check_nesting(stream)
@@ -96,13 +102,9 @@ def _read_version(source: Source, text: str, options: ParseOptions) -> tuple[Dia
     except ValueError as error:
         raise GlslError.at(span, str(error)) from None
     profile = " ".join(words[1:])
-    allowed = (
-        ["es"]
-        if es and version > 100
-        else ["", "core", "compatibility"]
-        if version >= 150
-        else [""]
-    )
+    allowed = ["es"] if es and version > 100 else [""]
+    if not es and version >= 150:
+        allowed += ["core", "compatibility"]
     if profile not in allowed:
         choices = " or ".join(f"'#version {version} {word}".rstrip() + "'" for word in allowed)
         raise GlslError.at(span, f"expected {choices}")

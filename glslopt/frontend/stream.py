@@ -6,12 +6,13 @@ A location is then a token's index, lookahead is a string operation, and nothing
 from __future__ import annotations
 
 from functools import cache
+from itertools import pairwise
 
 from pyparsing import ParseSyntaxException
 
 from glslopt.frontend.tokens import DirectiveToken, Marker, Token, is_name
 from glslopt.language import keywords
-from glslopt.language.dialect import Dialect
+from glslopt.language.dialect import NEVER, Dialect, unavailable
 from glslopt.language.operators import ASSIGNMENTS, BINARY_PRECEDENCE
 from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.report import Report
@@ -26,6 +27,8 @@ _WORDS = (
 KINDS = {word: chr(ord("A") + index) for index, word in enumerate(_WORDS.split())}
 KINDS |= dict.fromkeys([*BINARY_PRECEDENCE, *ASSIGNMENTS, "++", "--", "!", "~"], OPERATOR)
 KINDS |= {mark: mark for mark in "()[]{}.,;:?="}
+# Keywords of GLSL ES 1.00 that are names in 1.10, the other language of a file with no version.
+_ES_ONLY_WORDS = frozenset({"invariant", "precision", "lowp", "mediump", "highp"})
 
 
 @cache
@@ -47,6 +50,15 @@ def _kind_of(text: str) -> str:
     return {'"': STRING, "#": DIRECTIVE}.get(text[0], INVALID) if text.strip("#")[1:] else INVALID
 
 
+def _join_unsigned_int(tokens: list[Token]) -> list[Token]:
+    joined: list[Token] = []
+    for token in tokens:
+        if token.text == "int" and joined and joined[-1].text == "unsigned":
+            token = Token("unsigned int", joined.pop().span.through(token.span))
+        joined.append(token)
+    return joined
+
+
 class Stream(str):
     """The kinds of the tokens, with END after the last, and the state of one parse."""
 
@@ -58,8 +70,14 @@ class Stream(str):
     @classmethod
     def of(cls, tokens: list[Token], end: Span, dialect: Dialect, report: Report) -> Stream:
         known = _kinds(dialect)
+        if "unsigned int" in known:
+            tokens = _join_unsigned_int(tokens)
         texts = [token.text for token in tokens]
         kinds = {text: known.get(text) or _kind_of(text) for text in set(texts)}
+        if dialect.maybe_es and not kinds.keys().isdisjoint(_ES_ONLY_WORDS):
+            for before, text in pairwise(texts):
+                if text in _ES_ONLY_WORDS and kinds[before] == TYPE:  # as in `float precision;`
+                    kinds[text] = NAME
         stream = cls("".join([kinds[text] for text in texts]) + END * 3)
         stream.tokens = [*tokens, *[Token("", end)] * 3]
         stream.dialect = dialect
@@ -90,10 +108,13 @@ class Stream(str):
         if kind == INVALID:
             return token.span, _invalid_character(token.text)
         if kind == RESERVED:
-            return token.span, f"'{token.text}' is a reserved word in {self.dialect}"
+            message = f"'{token.text}' is a reserved word in {self.dialect}"
+            remedy = unavailable(self.dialect, [keywords.needs(token.text) or NEVER])
+            return token.span, f"{message}, and {remedy}" if remedy.startswith("needs") else message
         for word, span in self.tokens[max(at - 2, 0) : at + 1]:
-            if word in keywords.ALL_WORDS and word not in _kinds(self.dialect):
-                return span, f"'{word}' is not available in {self.dialect}"
+            if keywords.needs(word) and word not in _kinds(self.dialect):
+                rules = [keywords.needs(word) or ""]
+                return span, f"'{word}' {unavailable(self.dialect, rules)}"
         found = "the end of the file" if kind == END else f"'{token.text}'"
         span = token.span
         if message == "Expected ';'" and not isinstance(token, Marker | DirectiveToken):

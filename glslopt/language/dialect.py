@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from attrs import field, frozen
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import evolve, field, frozen
 
 STAGES = ("vert", "tesc", "tese", "geom", "frag", "comp")
 STAGE_NAMES = {
@@ -15,6 +18,7 @@ STAGE_NAMES = {
 }
 DESKTOP_VERSIONS = (110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460)
 ES_VERSIONS = (100, 300, 310, 320)
+NEVER = "vert frag"  # an availability rule that cannot hold
 
 
 @frozen(cache_hash=True)
@@ -83,6 +87,24 @@ class Dialect:
         if not set(stages) <= set(STAGES):
             raise ValueError(f"unknown term in an availability rule: {term!r}")
         return self.stage in stages
+
+
+def unavailable(dialect: Dialect, rules: Sequence[str]) -> str:
+    """The rest of a message about something that these availability rules do not allow."""
+
+    def allowed(**changes: Any) -> bool:
+        other = evolve(dialect, **changes)
+        return any(map(other.allows, rules))
+
+    later = [v for v in (ES_VERSIONS if dialect.es else DESKTOP_VERSIONS) if v > dialect.version]
+    remedies = [str(evolve(dialect, version=v)) for v in later if allowed(version=v)][:1]
+    named = dict.fromkeys(term for rule in rules for term in rule.split() if term.startswith("GL_"))
+    remedies += [name for name in named if allowed(extensions=dialect.extensions | {name})][:2]
+    if remedies:
+        return f"needs {' or '.join(remedies)}"
+    if any(allowed(stage=stage) for stage in STAGE_NAMES):
+        return f"is not available in a {STAGE_NAMES[dialect.stage]} shader"
+    return f"is not available in {dialect}"
 
 
 def parse_version(text: str) -> tuple[int, bool]:

@@ -152,6 +152,8 @@ class Words:
 @cache
 def words(dialect: Dialect) -> Words:
     types, qualifiers, others = (_select(t, dialect) for t in (_TYPES, _QUALIFIERS, _OTHERS))
+    if dialect.allows(_SHADER4):
+        types |= {"unsigned int"}
     # Of the two languages that a file with no version may be in, the desktop reserves less.
     reserved = _select(_RESERVED, evolve(dialect, maybe_es=False) if dialect.maybe_es else dialect)
     return Words(types, qualifiers, others, reserved - types - qualifiers - others)

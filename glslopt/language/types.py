@@ -125,6 +125,7 @@ for _kind, _prefix in _PREFIXES.items():
             for _columns in (2, 3, 4):
                 _add(f"{_prefix}mat{_columns}x{_rows}", _kind, _rows, _columns)
 
+_NAMED["unsigned int"] = _NAMED["uint"]  # as GL_EXT_gpu_shader4 spells it
 _NAMED["atomic_uint"] = Opaque("atomic_uint", "atomic", "uint")
 _NAMED["sampler"] = Opaque("sampler", "state")
 _NAMED["samplerShadow"] = Opaque("samplerShadow", "state", shadow=True)

@@ -2,11 +2,28 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
+from attrs import evolve
+
+from glslopt.language.builtins.limits import GEOMETRY
+from glslopt.language.keywords import ALWAYS, COMPUTE, TESSELLATION
 from glslopt.passes.resolver import functions, stage_layouts, statements, type_specs
 from glslopt.passes.resolver.context import Context
 from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
+from glslopt.tree.source import GlslError
 from glslopt.tree.visitor import Pass
+
+# When nothing tells the stage, a shader that is invalid in the one guessed is tried in these.
+_PLAUSIBLE_STAGES = {
+    "frag": ALWAYS,
+    "vert": ALWAYS,
+    "comp": COMPUTE,
+    "geom": GEOMETRY,
+    "tese": TESSELLATION,
+    "tesc": TESSELLATION,
+}
 
 
 class VariableResolver(Pass):
@@ -21,13 +38,35 @@ class VariableResolver(Pass):
     tolerates_errors = True
 
     def run(self, program: Program) -> Program:
-        context = Context(program)
-        with deep_recursion():
-            type_specs.set_default_precisions(context)
-            stage_layouts.start(context, program)
-            resolved = statements.resolve_all(context, program.statements)
-            functions.check_recursion(context)
-        program = program.replace(
-            statements=resolved, resolved=True, interface=None, unused=frozenset()
-        )
-        return context.report.attach(program)
+        resolved = _resolve(program)
+        if program.dialect.stage_is_guess and _has_errors(resolved) and not _has_errors(program):
+            for stage, rule in _PLAUSIBLE_STAGES.items():
+                if stage != program.dialect.stage and program.dialect.allows(rule):
+                    with suppress(GlslError):  # too many errors
+                        other = _resolve(
+                            program.replace(dialect=evolve(program.dialect, stage=stage))
+                        )
+                        if not _has_errors(other):
+                            return other
+        return resolved
+
+
+def _has_errors(program: Program) -> bool:
+    return any(diagnostic.severity == "error" for diagnostic in program.diagnostics)
+
+
+def _resolve(program: Program) -> Program:
+    context = Context(program)
+    with deep_recursion():
+        type_specs.set_default_precisions(context)
+        stage_layouts.start(context, program)
+        resolved = statements.resolve_all(context, program.statements)
+        functions.check_recursion(context)
+        if program.dialect.webgl:
+            from glslopt.passes.resolver import webgl
+
+            webgl.check(context, resolved)
+    program = program.replace(
+        statements=resolved, resolved=True, interface=None, unused=frozenset()
+    )
+    return context.report.attach(program)

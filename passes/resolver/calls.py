@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from glslopt.analysis.constants import is_constant
 from glslopt.language import keywords
 from glslopt.language.builtins.entries import Builtin
-from glslopt.language.builtins.functions import builtin_functions, function_rules
+from glslopt.language.builtins.functions import builtin_functions, function_names, function_rules
+from glslopt.language.dialect import unavailable
 from glslopt.language.signatures import Signature, best_overloads
 from glslopt.language.types import (
     UNKNOWN,
@@ -24,8 +25,8 @@ from glslopt.language.types import (
     is_unsized,
 )
 from glslopt.passes.resolver import expressions, type_specs
-from glslopt.passes.resolver.context import Context, quote, unavailable
-from glslopt.passes.resolver.places import mark_target
+from glslopt.passes.resolver.context import Context, quote
+from glslopt.passes.resolver.places import mark_target, qualifiers_along
 from glslopt.passes.resolver.scopes import Entry, Split
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS, NEVER, Condition
@@ -33,6 +34,7 @@ from glslopt.tree.nodes import Access, Expression
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 
 _LISTED_OVERLOADS = 6
+_CONFLICTS = {"imageLoad": "writeonly", "imageStore": "readonly"}
 
 
 def call(context: Context, node: nodes.Call) -> Expression:
@@ -91,6 +93,8 @@ def _choose(
 ) -> FunctionSymbol | Builtin | None:
     if UNKNOWN in types:
         return None
+    if node.name in ("min", "max") and not entries and _drivers_disagree(context, types):
+        return None
     builtins = builtin_functions(node.name, context.dialect)
     declared: dict[FunctionSymbol, Condition] = {}
     for meaning, condition, _ in entries:
@@ -115,6 +119,14 @@ def _choose(
     return None
 
 
+def _drivers_disagree(context: Context, types: tuple[Type, ...]) -> bool:
+    """Before 1.30, min and max of integers give an integer on Mesa and a float elsewhere."""
+    are_integers = all(isinstance(type_, Numeric) and type_.kind == "int" for type_ in types)
+    return (
+        len(types) == 2 and are_integers and context.dialect.allows("110-120 !GL_EXT_gpu_shader4")
+    )
+
+
 def _report_call(
     context: Context,
     node: nodes.Call,
@@ -136,7 +148,12 @@ def _report_call(
     elif rules := function_rules(name) or tuple(filter(None, [keywords.needs(name)])):
         context.undeclared(node, name, f"'{name}' {unavailable(context.dialect, rules)}")
     else:
-        context.undeclared(node, name, f"the function '{name}' is not declared")
+        context.undeclared(
+            node,
+            name,
+            f"the function '{name}' is not declared",
+            [*function_names(), *keywords.words(context.dialect).types],
+        )
 
 
 def _pass_arguments(
@@ -144,6 +161,8 @@ def _pass_arguments(
 ) -> tuple[Expression, ...]:
     if isinstance(function, Builtin) and function.by_reference:
         _check_reference(context, function, arguments[0])
+    if context.has_memory_qualifiers:
+        _check_memory_access(context, function, arguments)
     passed = []
     for formal, argument in zip(function.formals, arguments, strict=True):
         if formal.direction != "in":
@@ -154,6 +173,27 @@ def _pass_arguments(
             context.doubt(argument, f"this argument of '{function.name}' must be a constant")
         passed.append(expressions.convert(argument, formal.type))
     return tuple(passed)
+
+
+def _check_memory_access(
+    context: Context, function: Signature, arguments: list[Expression]
+) -> None:
+    """A function may do with an image only what the argument's qualifiers allow."""
+    for at, (formal, argument) in enumerate(zip(function.formals, arguments, strict=True)):
+        if not is_opaque(innermost(formal.type)):
+            continue
+        forbidden = qualifiers_along(argument) & {"readonly", "writeonly"}
+        if isinstance(function, FunctionSymbol):
+            declared = context.parameter_qualifiers.get(function)
+            forbidden -= declared[at] if declared else set()
+        elif not function.name.startswith("imageAtomic"):
+            forbidden &= {_CONFLICTS.get(function.name)}
+        root = nodes.root_of(argument)
+        if forbidden and not (root and root.symbol and root.symbol.has_rivals):
+            context.doubt(
+                argument,
+                f"'{function.name}' cannot take {quote(argument)}, which is {min(forbidden)}",
+            )
 
 
 def _check_reference(context: Context, function: Builtin, place: Expression) -> None:

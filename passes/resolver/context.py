@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
 
-from attrs import Factory, define, evolve
+from attrs import Factory, define
 
 from glslopt.backends.expression_printer import ExpressionPrinter
 from glslopt.language import extensions
 from glslopt.language.builtins.variables import builtin_variable
-from glslopt.language.dialect import DESKTOP_VERSIONS, ES_VERSIONS, STAGE_NAMES, Dialect
+from glslopt.language.dialect import Dialect, unavailable
 from glslopt.language.types import UNKNOWN, Type
 from glslopt.passes.resolver.scopes import Scopes
 from glslopt.tree.conditions import ALWAYS, Condition
@@ -43,11 +43,16 @@ class Context:
         self.returning: set[FunctionSymbol | None] = set()
         self.subroutines: dict[Type, FunctionSymbol] = {}
         self.calls: dict[FunctionSymbol | None, dict[FunctionSymbol, Node]] = {}
-        self.has_writeonly = False  # few shaders do, so the others skip checking every read
+        self.has_memory_qualifiers = False  # few shaders do; the others skip checking every read
+        self.parameter_qualifiers: dict[FunctionSymbol, list[frozenset[str]]] = {}
         self.used: set[Symbol] = set()
         self.highest_index: dict[Symbol, int] = {}  # of arrays that have no size yet
         self.per_vertex: list[Symbol] = []  # arrays that a stage layout gives their size
         self.vertex_counts: dict[Storage, tuple[int, bool]] = {}  # and whether it is open
+        # What statements such as `layout(points) in;` have set, each under its condition.
+        self.stage_layouts: dict[tuple[Storage, str], list[tuple[object, Condition]]] = {}
+        self.blocks: dict[str, list[tuple[Storage, Condition]]] = {}  # by the block's own name
+        self.redeclared: dict[Symbol, tuple[frozenset[str], Condition]] = {}  # with their layouts
         self.open_defaults: dict[str, object] = {}
         self._builtins: dict[str, Symbol | None] = {}
         self.lenient = not self.dialect.extensions <= extensions.KNOWN
@@ -63,12 +68,15 @@ class Context:
         else:
             self.error(node, message)
 
-    def undeclared(self, node: Node, name: str, message: str) -> None:
-        if name in self.unsure_names:
+    def undeclared(self, node: Node, name: str, message: str, known: Iterable[str] = ()) -> None:
+        """`known` holds names that may have been meant, besides those in scope."""
+        if name in self.unsure_names or self.lenient:
             self.problems += 1
         else:
-            self.doubt(node, message)
-            if not self.lenient and self.condition is ALWAYS:
+            if message.endswith("not declared"):
+                message += suggestion(name, [*self.scopes.names(), *known])
+            self.error(node, message)
+            if self.condition is ALWAYS:
                 self.unsure_names.add(name)  # one error for a name is enough
 
     def require(self, node: Node, rule: str, feature: str) -> bool:
@@ -80,8 +88,7 @@ class Context:
     def untyped(self, node: Expression) -> Expression:
         """Give up on an expression. It stays as written, and so do the variables in it."""
         self.problems += 1
-        if self.lenient or self.condition is not ALWAYS:
-            self.pin(node)
+        self.pin(node)
         return node if node.type is UNKNOWN else node.replace(type=UNKNOWN)
 
     def pin(self, node: Node) -> None:
@@ -116,19 +123,10 @@ def quote(node: Expression) -> str:
     return f"'{text if len(text) <= _QUOTE_WIDTH else text[: _QUOTE_WIDTH - 3] + '...'}'"
 
 
-def unavailable(dialect: Dialect, rules: list[str] | tuple[str, ...]) -> str:
-    """The rest of a message about something that these availability rules do not allow."""
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message about a name that may be misspelt."""
+    from difflib import get_close_matches
 
-    def allowed(**changes: Any) -> bool:
-        other = evolve(dialect, **changes)
-        return any(map(other.allows, rules))
-
-    later = [v for v in (ES_VERSIONS if dialect.es else DESKTOP_VERSIONS) if v > dialect.version]
-    remedies = [str(evolve(dialect, version=v)) for v in later if allowed(version=v)][:1]
-    named = dict.fromkeys(term for rule in rules for term in rule.split() if term.startswith("GL_"))
-    remedies += [name for name in named if allowed(extensions=dialect.extensions | {name})][:2]
-    if remedies:
-        return f"needs {' or '.join(remedies)}"
-    if any(allowed(stage=stage) for stage in STAGE_NAMES):
-        return f"is not available in a {STAGE_NAMES[dialect.stage]} shader"
-    return f"is not available in {dialect}"
+    spellings = {each.lower(): each for each in known if each != name}
+    near = get_close_matches(name.lower(), spellings, 1, cutoff=0.75)
+    return f"; did you mean '{spellings[near[0]]}'?" if near else ""

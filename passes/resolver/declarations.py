@@ -9,15 +9,27 @@ from glslopt.language.types import (
     PRECISIONS,
     UNKNOWN,
     VOID,
+    Numeric,
     Opaque,
     Struct,
     Type,
     contains,
     is_unsized,
 )
-from glslopt.passes.resolver import calls, expressions, names, stage_layouts, type_specs
+from glslopt.passes.resolver import (
+    block_rules,
+    calls,
+    expressions,
+    layout_rules,
+    names,
+    qualifier_rules,
+    stage_layouts,
+    type_specs,
+    variable_rules,
+)
 from glslopt.passes.resolver.context import Context
 from glslopt.tree import nodes
+from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.symbols import Constancy, Storage, Symbol
 
 _STORAGES = {storage.value: storage for storage in Storage} | {
@@ -42,7 +54,10 @@ def variables(context: Context, node: nodes.Declaration) -> nodes.Declaration:
     qualified = type_specs.Qualified(context, node.qualifiers)
     spec = type_specs.type_spec(context, node.spec)
     storage = storage_of(context, qualified.words)
-    precision = type_specs.precision_of(context, qualified, spec) if node.variables else None
+    wants_precision = node.variables or qualified.precision
+    precision = type_specs.precision_of(context, qualified, spec) if wants_precision else None
+    well_qualified = not node.qualifiers or _check_qualifiers(context, qualified, storage)
+    is_plain = storage is Storage.LOCAL or not node.qualifiers
     declared = []
     for variable in node.variables:
         dimensions, type_ = type_specs.with_dimensions(context, variable.dimensions, spec.type)
@@ -51,13 +66,28 @@ def variables(context: Context, node: nodes.Declaration) -> nodes.Declaration:
             type_ = UNKNOWN
         symbol = Symbol(variable.name, type_, storage, precision, qualified.words, qualified.layout)
         initializer = _initialize(context, variable, symbol)
+        if well_qualified and not (is_plain and type(symbol.type) is Numeric):
+            variable_rules.check_variable(context, variable, symbol)
+            if symbol.layout:
+                layout_rules.check_fit(context, variable, symbol)
+        elif not well_qualified and not context.lenient and context.condition is ALWAYS:
+            symbol.type = UNKNOWN  # what its qualifiers would forbid is not worth an error
         symbol.pinned = problems != context.problems
         symbol = names.declare_variable(context, variable, symbol)
-        stage_layouts.size_per_vertex(context, variable, symbol)
+        if not is_plain:
+            stage_layouts.size_per_vertex(context, variable, symbol)
         declared.append(
             nodes.Variable(variable.name, dimensions, initializer, symbol, span=variable.span)
         )
     return nodes.Declaration(qualified.nodes, spec, tuple(declared), span=node.span)
+
+
+def _check_qualifiers(context: Context, qualified: type_specs.Qualified, storage: Storage) -> bool:
+    if storage is Storage.LOCAL:
+        return qualifier_rules.check_on(context, qualified.nodes, qualifier_rules.LOCAL)
+    return qualifier_rules.check_global(
+        context, qualified.nodes, storage
+    ) and layout_rules.check_names(context, qualified, storage, "variable")
 
 
 def _initialize(
@@ -100,46 +130,50 @@ def _initialize(
 
 
 def interface_block(context: Context, node: nodes.InterfaceBlock) -> nodes.InterfaceBlock:
+    problems = context.problems
     qualified = type_specs.Qualified(context, node.qualifiers)
-    members, fields = type_specs.members_of(context, node.members)
+    members, fields, member_qualifiers = type_specs.members_of(context, node.members)
     block, storage = Struct(node.name, fields, is_block=True), storage_of(context, qualified.words)
-    if context.scopes.depth:
-        context.error(node, "an interface block must be at global scope")
-    elif storage in (Storage.GLOBAL, Storage.SHARED):
-        context.doubt(node, f"the block '{node.name}' must be in, out, uniform or buffer")
-    for entry in context.scopes.here(node.name):
-        if names.coexists(context, entry):
-            names.clash(context, node, node.name, entry)
+    instance = node.instance
+    dimensions, type_ = type_specs.with_dimensions(
+        context, instance.dimensions if instance else (), block
+    )
+    whole = Symbol(
+        instance.name if instance else "", type_, storage, None, qualified.words, qualified.layout
+    )
+    parts = {
+        variable: block_rules.Member(variable, own, _member_symbol(whole, block, variable.name))
+        for member, own in zip(members, member_qualifiers, strict=True)
+        for variable in member.variables
+    }
+    if block_rules.check_head(context, node, qualified, storage):
+        block_rules.check_body(context, node, whole, list(parts.values()))
+    names.declare_block(context, node, storage)
+    is_doubtful = problems != context.problems
 
     def declare(variable: nodes.Variable, symbol: Symbol) -> nodes.Variable:
-        symbol.pinned = contains(symbol.type, _is_unknown)
-        symbol = names.declare_variable(context, variable, symbol)
-        if (symbol.block is None and not symbol.builtin) or node.instance:
-            stage_layouts.size_per_vertex(context, variable, symbol)
-        return variable.replace(symbol=symbol)
+        symbol.pinned = is_doubtful or contains(symbol.type, _is_unknown)
+        return variable.replace(symbol=names.declare_variable(context, variable, symbol))
 
-    def declare_member(variable: nodes.Variable) -> nodes.Variable:
-        member = block.find(variable.name)
-        assert member is not None
-        words = qualified.words | member.qualifiers
-        layout = {**qualified.layout, **member.layout}
-        symbol = Symbol(
-            member.name, member.type, storage, member.precision, words, layout, block=block
-        )
-        return declare(variable, symbol)
-
-    instance = node.instance
     if instance:
-        dimensions, type_ = type_specs.with_dimensions(context, instance.dimensions, block)
-        symbol = Symbol(instance.name, type_, storage, None, qualified.words, qualified.layout)
-        instance = declare(instance.replace(dimensions=dimensions), symbol)
+        instance = declare(instance.replace(dimensions=dimensions), whole)
+        assert instance.symbol is not None
+        stage_layouts.size_per_vertex(context, instance, instance.symbol)
     else:
         members = tuple(
-            m.replace(variables=tuple(map(declare_member, m.variables))) for m in members
+            member.replace(variables=tuple([declare(v, parts[v].symbol) for v in member.variables]))
+            for member in members
         )
     return nodes.InterfaceBlock(
         qualified.nodes, node.name, members, instance, block, span=node.span
     )
+
+
+def _member_symbol(whole: Symbol, block: Struct, name: str) -> Symbol:
+    member = block.find(name)
+    assert member is not None
+    words, layout = whole.qualifiers | member.qualifiers, {**whole.layout, **member.layout}
+    return Symbol(name, member.type, whole.storage, member.precision, words, layout, block=block)
 
 
 def _is_unknown(type_: Type) -> bool:
@@ -150,19 +184,39 @@ def qualifier_statement(
     context: Context, node: nodes.QualifierStatement
 ) -> nodes.QualifierStatement:
     qualified = type_specs.Qualified(context, node.qualifiers)
-    targets = []
-    for written in node.targets:
-        was_used = context.used.copy() if "invariant" in qualified.words else set()
-        target = expressions.resolve(context, written)
-        assert isinstance(target, nodes.Reference)
-        if target.symbol in was_used and "invariant" not in target.symbol.qualifiers:
-            context.error(target, f"'{target.name}' must be made invariant before it is used")
-        if target.symbol:
-            target.symbol.qualifiers |= qualified.words
-        targets.append(target)
-    if not node.targets:
-        stage_layouts.apply(context, node, qualified, storage_of(context, qualified.words))
-    return nodes.QualifierStatement(qualified.nodes, tuple(targets), span=node.span)
+    targets = tuple([_requalify(context, qualified, target) for target in node.targets])
+    if context.scopes.depth and (qualified.words != {"precise"} or not targets):
+        context.error(node, f"this '{node.qualifiers[0].word}' statement must be at global scope")
+    elif not targets:
+        storage = storage_of(context, qualified.words)
+        if qualifier_rules.check_global(context, qualified.nodes, storage):
+            layout_rules.check_names(context, qualified, storage, "default")
+            stage_layouts.apply(context, node, qualified, storage)
+    return nodes.QualifierStatement(qualified.nodes, targets, span=node.span)
+
+
+def _requalify(
+    context: Context, qualified: type_specs.Qualified, written: nodes.Reference
+) -> nodes.Reference:
+    """One name in `invariant a, b;`."""
+    name = written.name
+    earlier = context.scopes.lookup(name, context.condition) or context.builtin(name)
+    was_used = earlier in context.used
+    target = expressions.resolve(context, written)
+    assert isinstance(target, nodes.Reference)
+    symbol = target.symbol
+    if symbol is None:
+        return target
+    if other := qualified.words - {"invariant", "precise"}:
+        context.doubt(target, f"'{min(other)}' cannot be added to '{name}' after it is declared")
+        symbol.pinned = True
+        return target
+    if not context.scopes.depth and symbol.type is not UNKNOWN:
+        qualifier_rules.check_global(context, qualified.nodes, symbol.storage)
+    if was_used and "invariant" in qualified.words - symbol.qualifiers:
+        context.error(target, f"'{name}' must be made invariant before it is used")
+    symbol.qualifiers |= qualified.words
+    return target
 
 
 def default_precision(context: Context, node: nodes.DefaultPrecision) -> nodes.DefaultPrecision:

@@ -7,6 +7,8 @@ from typing import Any
 
 from glslopt.analysis.constants import fixed_integer, is_constant
 from glslopt.language import typing_rules as rules
+from glslopt.language.builtins.variables import variable_names, variable_rules
+from glslopt.language.dialect import unavailable
 from glslopt.language.signatures import converts
 from glslopt.language.types import (
     BOOL,
@@ -25,7 +27,7 @@ from glslopt.language.types import (
     numeric,
 )
 from glslopt.passes.resolver import calls, declarations
-from glslopt.passes.resolver.context import Context, quote
+from glslopt.passes.resolver.context import Context, quote, suggestion
 from glslopt.passes.resolver.places import check_readable, mark_target
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Access, Expression
@@ -46,7 +48,7 @@ def resolve(context: Context, node: Expression) -> Expression:
 def value(context: Context, node: Expression) -> Expression:
     """Resolve an expression whose value is read."""
     result = _RESOLVERS[type(node)](context, node)
-    if context.has_writeonly:
+    if context.has_memory_qualifiers:
         check_readable(context, result)
     return result
 
@@ -89,15 +91,26 @@ def _reference(context: Context, node: nodes.Reference) -> Expression:
         symbol = context.builtin(name) if name.startswith("gl_") else _drivers_macro(name)
     if not isinstance(symbol, Symbol):
         if symbol is None and not context.scopes.visible(name, context.condition):
-            where = f" in this stage of {context.dialect}" if name.startswith("gl_") else ""
-            context.undeclared(node, name, f"'{name}' is not declared{where}")
+            _report_undeclared(context, node)
         else:
             context.error(node, f"'{name}' is a {'type' if symbol else 'function'}, not a variable")
         return nodes.Reference(name, span=node.span)
     context.used.add(symbol)
+    if name == "gl_WorkGroupSize" and symbol.constant and symbol.constant.value is None:
+        if not context.dialect.vulkan:
+            context.doubt(node, f"'{name}' needs 'layout(local_size_x = ...) in;' before it")
     if symbol.type is UNKNOWN:
         context.problems += 1
     return nodes.Reference(name, symbol, type=symbol.type, span=node.span)
+
+
+def _report_undeclared(context: Context, node: nodes.Reference) -> None:
+    name = node.name
+    if availability := variable_rules(name):
+        context.undeclared(node, name, f"'{name}' {unavailable(context.dialect, availability)}")
+    else:
+        known = variable_names() if name.startswith("gl") else ()
+        context.undeclared(node, name, f"'{name}' is not declared", known)
 
 
 def _drivers_macro(name: str) -> Symbol | None:
@@ -224,7 +237,8 @@ def _member(context: Context, node: nodes.Member) -> Expression:
         if member := type_.find(node.name):
             context.problems += member.type is UNKNOWN
             return nodes.Member(base, node.name, type=member.type, span=node.span)
-        context.doubt(node, f"{type_} has no member '{node.name}'")
+        near = suggestion(node.name, [field.name for field in type_.fields])
+        context.doubt(node, f"{type_} has no member '{node.name}'{near}")
     elif isinstance(type_, Numeric) and not type_.is_matrix:
         for alphabet in _ALPHABETS:
             lanes = tuple([alphabet.find(letter, 0, type_.rows) for letter in node.name])

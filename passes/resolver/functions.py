@@ -7,7 +7,7 @@ from collections.abc import Callable
 from glslopt.language.builtins.functions import builtin_functions
 from glslopt.language.signatures import Formal
 from glslopt.language.types import UNKNOWN, VOID, Array, Opaque, contains, is_opaque, is_unsized
-from glslopt.passes.resolver import expressions, names, type_specs
+from glslopt.passes.resolver import expressions, layout_rules, names, qualifier_rules, type_specs
 from glslopt.passes.resolver.context import Context
 from glslopt.tree import nodes
 from glslopt.tree.conditions import NEVER
@@ -28,8 +28,11 @@ def function(
     if context.scopes.depth and node.body:
         context.error(node, "a function cannot be defined inside another")
     elif context.scopes.depth:
-        context.require(node, "110-110", "a prototype inside a function")
+        context.require(node, "110", "a prototype inside a function")
     qualified = type_specs.Qualified(context, node.qualifiers)
+    if node.qualifiers:
+        if qualifier_rules.check_on(context, node.qualifiers, qualifier_rules.RESULT):
+            layout_rules.check_names(context, qualified, Storage.GLOBAL, "function")
     result = type_specs.type_spec(context, node.result)
     parameters = [_parameter(context, parameter) for parameter in node.parameters]
     symbol = FunctionSymbol(
@@ -47,6 +50,12 @@ def function(
         names.declare_type(context, nodes.TypeSpec(node.name, span=node.span), type_)
     else:
         symbol = _declare(context, node, symbol)
+        if context.has_memory_qualifiers:
+            context.parameter_qualifiers[symbol] = [each.qualifiers for _, each in parameters]
+        if subroutine and not node.body:
+            context.error(
+                subroutine, f"only the definition of '{node.name}' lists subroutine types"
+            )
         for argument in subroutine.arguments if subroutine else ():
             _check_subroutine_type(context, argument, symbol)
     body = node.body
@@ -88,6 +97,8 @@ def _parameter(context: Context, node: nodes.Parameter) -> tuple[nodes.Parameter
         type_specs.Qualified(context, node.qualifiers),
         type_specs.type_spec(context, node.spec),
     )
+    if node.qualifiers:
+        qualifier_rules.check_on(context, node.qualifiers, qualifier_rules.PARAMETER)
     name = node.variable.name
     dimensions, type_ = type_specs.with_dimensions(context, node.variable.dimensions, spec.type)
     if type_ is VOID or (isinstance(type_, Array) and contains(type_, is_unsized)):
@@ -104,6 +115,7 @@ def _parameter(context: Context, node: nodes.Parameter) -> tuple[nodes.Parameter
 def _check_signature(context: Context, node: nodes.Function, symbol: FunctionSymbol) -> None:
     name, result, dialect = node.name, symbol.result, context.dialect
     names.check_name(context, node, name)
+    names.check_not_a_block(context, node, name)
     if name == "main" and (symbol.formals or result not in (VOID, UNKNOWN)):
         context.error(node, "main must be declared as 'void main()'")
     if contains(result, is_opaque) or contains(result, is_unsized):

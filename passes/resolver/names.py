@@ -6,8 +6,8 @@ from glslopt.language.types import UNKNOWN, Array, Struct, Type, innermost
 from glslopt.passes.resolver.context import Context
 from glslopt.passes.resolver.scopes import Entry
 from glslopt.tree.conditions import ALWAYS
-from glslopt.tree.nodes import Node, TypeSpec
-from glslopt.tree.symbols import FunctionSymbol, Symbol
+from glslopt.tree.nodes import InterfaceBlock, Node, TypeSpec
+from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 
 _REDECLARABLE = """
     gl_FragCoord gl_FragDepth gl_TexCoord gl_ClipDistance gl_CullDistance gl_Color
@@ -34,9 +34,29 @@ def coexists(context: Context, entry: Entry) -> bool:
     return entry.condition is ALWAYS or (entry.condition & context.condition).is_possible
 
 
+def declare_block(context: Context, node: InterfaceBlock, storage: Storage) -> None:
+    """A block's name may be used again only by a block of another kind."""
+    entries = context.scopes.here(node.name)
+    for kind, condition in context.blocks.get(node.name, ()):
+        # With GL_EXT_buffer_reference, a block may be declared ahead.
+        if kind is storage and not context.lenient:
+            entries.append(Entry(node.name, condition, 0))
+    for entry in entries:
+        if coexists(context, entry):
+            clash(context, node, node.name, entry)
+    context.blocks.setdefault(node.name, []).append((storage, context.condition))
+
+
+def check_not_a_block(context: Context, node: Node, name: str) -> None:
+    for _, condition in () if context.scopes.depth else context.blocks.get(name, ()):
+        if (condition & context.condition).is_possible:
+            return clash(context, node, name, Entry(name, condition, 0))
+
+
 def declare_type(context: Context, spec: TypeSpec, type_: Type) -> Type:
     """The type to use: an equal one from another arm stands for both."""
     check_name(context, spec, spec.name)
+    check_not_a_block(context, spec, spec.name)
     for entry in context.scopes.here(spec.name):
         if coexists(context, entry):
             clash(context, spec, spec.name, entry)
@@ -61,6 +81,9 @@ def declare_variable(context: Context, node: Node, symbol: Symbol) -> Symbol:
             return _redeclare_builtin(context, node, builtin, symbol)
         check_name(context, node, name)
         symbol.pinned = True
+    # Mesa lets a block's instance, or one of its members, share the block's name.
+    if name in context.blocks and not symbol.block and innermost(symbol.type).name != name:
+        check_not_a_block(context, node, name)
     for entry in reversed(context.scopes.here(name)):
         earlier = entry.meaning
         if not coexists(context, entry):
@@ -120,6 +143,18 @@ def resize(context: Context, node: Node, symbol: Symbol, type_: Type) -> None:
     symbol.type = type_
 
 
+def _check_layout_is_settled(
+    context: Context, node: Node, builtin: Symbol, layout: frozenset[str]
+) -> None:
+    """The layout changes what the variable means, so every use must see the same one."""
+    before, condition = context.redeclared.get(builtin, (None, ALWAYS))
+    if before is None and builtin in context.used:
+        context.error(node, f"'{builtin.name}' must be redeclared before it is used")
+    elif before not in (None, layout) and context.condition.implies(condition):
+        context.error(node, f"'{builtin.name}' was redeclared before with another layout")
+    context.redeclared[builtin] = layout, context.condition
+
+
 def _redeclare_builtin(context: Context, node: Node, builtin: Symbol, written: Symbol) -> Symbol:
     name, before, after = builtin.name, builtin.type, written.type
     is_block = isinstance(innermost(after), Struct)
@@ -134,6 +169,8 @@ def _redeclare_builtin(context: Context, node: Node, builtin: Symbol, written: S
     elif after is not UNKNOWN and not (same and same_storage):
         context.doubt(node, f"'{name}' must be redeclared as '{builtin.storage.value} {before}'")
     else:
+        if name in ("gl_FragCoord", "gl_FragDepth"):
+            _check_layout_is_settled(context, node, builtin, frozenset(written.layout))
         if is_block or (isinstance(after, Array) and after.size):
             resize(context, node, builtin, after)
         builtin.qualifiers |= written.qualifiers

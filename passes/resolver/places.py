@@ -13,7 +13,21 @@ def mark_target(context: Context, place: Expression, access: Access) -> Expressi
     """Check that a resolved expression is an l-value, and mark its root as written."""
     if place.type is not UNKNOWN and (problem := _why_read_only(place)):
         context.error(place, f"cannot write to {quote(place)}: {problem}")
+    elif context.dialect.stage == "tesc":
+        _check_own_vertex(context, place)
     return nodes.with_access(place, access)
+
+
+def _check_own_vertex(context: Context, place: Expression) -> None:
+    """A control shader's invocation writes only the vertex that it stands for."""
+    while isinstance(place, nodes.Member | nodes.Swizzle | nodes.Index):
+        array = place.base
+        if isinstance(place, nodes.Index) and isinstance(array, nodes.Reference):
+            index = place.index
+            is_own = isinstance(index, nodes.Reference) and index.name == "gl_InvocationID"
+            if array.symbol in context.per_vertex and not is_own:
+                context.doubt(index, f"'{array.name}' can be written only at gl_InvocationID")
+        place = array
 
 
 def check_readable(context: Context, place: Expression) -> None:

@@ -61,6 +61,9 @@ class Scopes:
         """Everything declared under the name in the open scopes, the innermost last."""
         return self._entries.get(name) or []
 
+    def names(self) -> list[str]:
+        return [name for name, entries in self._entries.items() if entries and " " not in name]
+
     def here(self, name: str) -> list[Entry]:
         return [entry for entry in self.entries(name) if entry.depth == len(self._starts)]
 

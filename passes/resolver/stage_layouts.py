@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from glslopt.language.layout_qualifiers import MODES, PACKINGS, PRIMITIVE_VERTICES
 from glslopt.language.types import UNKNOWN, Array, array_of
 from glslopt.passes.resolver import names
 from glslopt.passes.resolver.context import Context
@@ -14,14 +15,14 @@ from glslopt.tree.symbols import Storage, Symbol
 if TYPE_CHECKING:
     from glslopt.passes.resolver.type_specs import Qualified
 
-PRIMITIVE_VERTICES = {
-    "points": 1,
-    "lines": 2,
-    "triangles": 3,
-    "lines_adjacency": 4,
-    "triangles_adjacency": 6,
-}
 _MAX_PATCH_VERTICES = 32
+# The setting that each name chooses a value for, where that is not the name itself.
+_SETTINGS = {
+    **{name: modes[0] for modes in MODES for name in modes},
+    **dict.fromkeys(PACKINGS, "packing"),
+    **dict.fromkeys(("row_major", "column_major"), "order"),
+}
+_CHANGEABLE = ("packing", "order", "align", "stream", "xfb_buffer", "xfb_stride")
 
 
 def is_per_vertex(stage: str, symbol: Symbol) -> bool:
@@ -53,6 +54,18 @@ def size_per_vertex(context: Context, node: Node, symbol: Symbol) -> None:
         symbol.type = array_of(type_.element, type_.size or _MAX_PATCH_VERTICES, is_open=True)
     elif count := context.vertex_counts.get(symbol.storage):
         _fit(context, node, symbol, *count)
+    elif type_.size and not type_.is_open:
+        _check_sizes_agree(context, node, symbol, type_.size)
+
+
+def _check_sizes_agree(context: Context, node: Node, symbol: Symbol, size: int) -> None:
+    for other in context.per_vertex:
+        before = other.type
+        if other.storage is symbol.storage and isinstance(before, Array) and not before.is_open:
+            entries = context.scopes.entries(other.name)
+            if before.size not in (None, size) and any(e.condition is ALWAYS for e in entries):
+                counts = f"has {size} vertices, but '{other.name}' has {before.size}"
+                return context.error(node, f"'{symbol.name}' {counts}")
 
 
 def _fit(context: Context, node: Node, symbol: Symbol, count: int, is_open: bool) -> None:
@@ -67,15 +80,36 @@ def _fit(context: Context, node: Node, symbol: Symbol, count: int, is_open: bool
         )
 
 
+def _record(context: Context, node: Node, qualified: Qualified, storage: Storage) -> bool:
+    """Whether the layout agrees with the earlier ones."""
+    chosen = {
+        _SETTINGS.get(name, name): name if name in _SETTINGS else value
+        for name, value in qualified.layout.items()
+    }
+    for setting, value in chosen.items():
+        value = None if qualified.open_layout and isinstance(value, int) else value
+        history = context.stage_layouts.setdefault((storage, setting), [])
+        for before, condition in () if setting in _CHANGEABLE else history:
+            when = condition & context.condition
+            if None not in (before, value) and before != value and when.is_possible:
+                prefix = f"{setting} = " if isinstance(value, int) else ""
+                message = f"'{prefix}{value}' conflicts with the earlier '{prefix}{before}'"
+                context.problems += 1
+                context.report.error(node.span, message, when)
+                return False
+        history.append((value, context.condition))
+    return True
+
+
 def apply(context: Context, node: Node, qualified: Qualified, storage: Storage) -> None:
     """Take in a statement such as `layout(triangles) in;`."""
     layout, stage = qualified.layout, context.dialect.stage
     is_open = qualified.open_layout or context.condition is not ALWAYS
     count = None
+    if not _record(context, node, qualified, storage):
+        return
     if stage == "geom" and storage is Storage.IN:
-        count = next(
-            (PRIMITIVE_VERTICES[name] for name in layout if name in PRIMITIVE_VERTICES), None
-        )
+        count = next(filter(None, map(PRIMITIVE_VERTICES.get, reversed(layout))), None)
     elif stage == "tesc" and storage is Storage.OUT:
         count = layout.get("vertices")
     elif stage == "comp" and any(name.startswith("local_size_") for name in layout):

@@ -118,6 +118,9 @@ def _switch(context: Context, node: nodes.Switch) -> Statement:
     code = [each for each in direct if not isinstance(each, nodes.Directive | nodes.Verbatim)]
     if code and code[0] is direct[0] and not isinstance(code[0], nodes.Case):
         context.error(code[0], "a switch must start with a label")
+    if direct and isinstance(node.body.statements[-1], nodes.Case):
+        if not context.dialect.allows("440-450 | 310-310es"):  # where glslang only warns
+            context.error(direct[-1], "the last label of a switch needs a statement after it")
     labels = SwitchLabels(selector.type if selector.type in (INT, UINT) else UNKNOWN, direct)
     context.breakables.append(labels)
     body = _block(context, node.body)
@@ -174,8 +177,6 @@ def _return(context: Context, node: nodes.Return) -> Statement:
         context.error(value, f"'{name}' is void, so it cannot return a value")
     elif value.type is not result:
         value = expressions.coerce(context, value, result, f"the result of '{name}'")
-        if isinstance(value, nodes.Convert):
-            context.require(value, "420 | GL_ARB_shading_language_420pack", "converting a result")
     return nodes.Return(value, span=node.span)
 
 

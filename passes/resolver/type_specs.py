@@ -5,6 +5,7 @@ from __future__ import annotations
 from glslopt.analysis.constants import is_constant, is_open, value_of
 from glslopt.language import keywords
 from glslopt.language.builtins.variables import builtin_struct
+from glslopt.language.dialect import unavailable
 from glslopt.language.types import (
     INT,
     PRECISIONS,
@@ -23,12 +24,13 @@ from glslopt.language.types import (
     innermost,
     is_unsized,
 )
-from glslopt.passes.resolver import expressions, names
-from glslopt.passes.resolver.context import Context, quote, unavailable
+from glslopt.passes.resolver import expressions, names, qualifier_rules
+from glslopt.passes.resolver.context import Context, quote
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS, defined
 
 _ARRAYS_OF_ARRAYS = "430 | 310es | GL_ARB_arrays_of_arrays"
+_NO_WORDS = frozenset[str]()
 
 
 class Qualified:
@@ -39,12 +41,16 @@ class Qualified:
     def __init__(self, context: Context, written: tuple[nodes.Qualifier, ...]) -> None:
         self.layout: dict[str, int | None] = {}
         self.open_layout = False  # some value in it is only a default
+        if not written:  # most declarations
+            self.words, self.nodes, self.precision = _NO_WORDS, written, None
+            return
         self.words = frozenset([qualifier.word for qualifier in written])
         self.nodes = tuple(
             [self._resolve(context, q) if q.word == "layout" else q for q in written]
         )
         self.precision = next((q.word for q in written if q.word in PRECISIONS), None)
-        context.has_writeonly = context.has_writeonly or "writeonly" in self.words
+        if "writeonly" in self.words or "readonly" in self.words:
+            context.has_memory_qualifiers = True
 
     def _resolve(self, context: Context, qualifier: nodes.Qualifier) -> nodes.Qualifier:
         arguments = []
@@ -55,7 +61,8 @@ class Qualified:
                 number = integer_constant(context, written, f"the value of '{argument.name}'")
                 self.open_layout = self.open_layout or is_open(written)
                 argument = argument.replace(value=written)
-            self.layout[argument.name if context.dialect.es else argument.name.lower()] = number
+            self.layout.pop(argument.name.lower(), None)  # the last one counts, so keep the order
+            self.layout[argument.name.lower()] = number
             arguments.append(argument)
         return qualifier.replace(arguments=tuple(arguments))
 
@@ -64,7 +71,8 @@ def integer_constant(context: Context, node: nodes.Expression, what: str) -> int
     """The value, or its default if it is open. None when it has none, reported if that is wrong."""
     if node.type is UNKNOWN:
         return None
-    if node.type not in (INT, UINT) or not is_constant(node):
+    commas = context.dialect.allows("100-100es")
+    if node.type not in (INT, UINT) or not is_constant(node, commas):
         context.error(node, f"{what} must be a constant integer, but {quote(node)} is not")
         return None
     value = value_of(node)
@@ -96,7 +104,9 @@ def _named_type(context: Context, spec: nodes.TypeSpec) -> Type:
     elif rule := keywords.needs(name):
         context.undeclared(spec, name, f"'{name}' {unavailable(dialect, [rule])}")
     else:
-        context.undeclared(spec, name, f"the type '{name}' is not declared")
+        context.undeclared(
+            spec, name, f"the type '{name}' is not declared", keywords.words(dialect).types
+        )
     return UNKNOWN
 
 
@@ -138,13 +148,15 @@ def sized_like(declared: Type, given: Type) -> Type:
 
 def members_of(
     context: Context, members: tuple[nodes.Declaration, ...]
-) -> tuple[tuple[nodes.Declaration, ...], tuple[Field, ...]]:
-    resolved, fields = [], dict[str, Field]()
+) -> tuple[tuple[nodes.Declaration, ...], tuple[Field, ...], list[Qualified]]:
+    """The declarations resolved, the fields that they make, and the qualifiers of each one."""
+    resolved, fields, qualifiers = [], dict[str, Field](), []
     for member in members:
         qualified, spec = Qualified(context, member.qualifiers), type_spec(context, member.spec)
         if spec.members:
             context.require(spec, "110-110", "a struct defined inside another")
         precision = precision_of(context, qualified, spec)
+        qualifiers.append(qualified)
         variables = []
         for variable in member.variables:
             dimensions, type_ = with_dimensions(context, variable.dimensions, spec.type)
@@ -158,13 +170,17 @@ def members_of(
         resolved.append(
             nodes.Declaration(qualified.nodes, spec, tuple(variables), span=member.span)
         )
-    return tuple(resolved), tuple(fields.values())
+    return tuple(resolved), tuple(fields.values()), qualifiers
 
 
 def _define_struct(
     context: Context, spec: nodes.TypeSpec
 ) -> tuple[tuple[nodes.Declaration, ...], Type]:
-    members, fields = members_of(context, spec.members)
+    members, fields, _ = members_of(context, spec.members)
+    for declaration in members:
+        qualifier_rules.check_on(context, declaration.qualifiers, qualifier_rules.STRUCT_MEMBER)
+        for variable in declaration.variables:
+            names.check_name(context, variable, variable.name)
     for member in fields:
         if contains(member.type, is_unsized):
             context.error(spec, f"the member '{member.name}' needs a size")
@@ -194,6 +210,8 @@ def set_default_precisions(context: Context) -> None:
 
 def precision_of(context: Context, qualified: Qualified, spec: nodes.TypeSpec) -> str | None:
     dialect = context.dialect
+    if qualified.precision and spec.type is not UNKNOWN and not precision_family(spec.type):
+        context.error(spec, f"{spec.type} cannot be '{qualified.precision}'; it has no precision")
     if not dialect.has_precision or (family := precision_family(spec.type)) is None:
         return None
     if qualified.precision:
@@ -204,7 +222,7 @@ def precision_of(context: Context, qualified: Qualified, spec: nodes.TypeSpec) -
         return str(entries[0].meaning)
     options = [p for p in PRECISIONS if any(entry.meaning == p for entry in entries)]
     if not options:
-        if dialect.es and not dialect.stage_is_guess and family not in context.unsure_names:
+        if dialect.es and family not in context.unsure_names:
             context.doubt(
                 spec, f"{family} has no precision here; add 'precision mediump {family};'"
             )

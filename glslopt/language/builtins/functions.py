@@ -35,7 +35,6 @@ _PACK_SIGNED = f"420 | 300es | {_PACK}"
 _PACK_BYTES = f"{_SHADER5} | 310es | {_PACK}"
 _DERIVATIVES = "frag 110 | frag 300es | frag GL_OES_standard_derivatives"
 _INTERPOLATION = both("frag", f"{_SHADER5} | 320es | GL_OES_shader_multisample_interpolation")
-_GEOMETRY = both("geom", "150 | 320es | GL_EXT_geometry_shader")
 _ATOMICS = f"{STORAGE_BUFFERS} | GL_ARB_compute_shader"
 _COUNTER_OPS = "GL_ARB_shader_atomic_counter_ops"
 _GROUP = "GL_KHR_shader_subgroup_"
@@ -162,7 +161,7 @@ _FAMILIES = (
     ),
     Family("texture4", "vec4 (sampler2D, vec2)", "GL_AMD_texture_texture4", precision="first"),
     # Primitives
-    Family("EmitVertex EndPrimitive", "void ()", _GEOMETRY, effects=Effect.EMITS),
+    Family("EmitVertex EndPrimitive", "void ()", "geom", effects=Effect.EMITS),
     Family(
         "EmitStreamVertex EndStreamPrimitive",
         "void (const int)",

@@ -1,0 +1,164 @@
+"""Which types a variable may have, given where it is stored."""
+
+from __future__ import annotations
+
+from glslopt.language.dialect import NEVER, STAGE_NAMES
+from glslopt.language.layout_qualifiers import FORMATS
+from glslopt.language.types import (
+    UNKNOWN,
+    Array,
+    Numeric,
+    Opaque,
+    Struct,
+    Type,
+    contains,
+    innermost,
+    is_opaque,
+    is_unsized,
+)
+from glslopt.passes.resolver.context import Context
+from glslopt.passes.resolver.qualifier_rules import MEMORY
+from glslopt.passes.resolver.stage_layouts import is_per_vertex
+from glslopt.tree.nodes import Variable
+from glslopt.tree.symbols import Storage, Symbol
+
+_INTEGERS = "130 | 300es | GL_EXT_gpu_shader4"
+# For each kind of interface, the rule under which it may hold each trait. Others are always fine.
+_VERTEX_INPUT = {
+    "a bool": NEVER,
+    "a struct": NEVER,
+    "an integer": _INTEGERS,
+    "a double": "410 | GL_ARB_vertex_attrib_64bit",
+    "an array": "150",
+}
+_FRAGMENT_OUTPUT = {
+    "a bool": NEVER,
+    "a struct": NEVER,
+    "a matrix": NEVER,
+    "a double": NEVER,
+    "an array of arrays": "110",
+}
+_BETWEEN_STAGES = {
+    "a bool": NEVER,
+    "an integer": _INTEGERS,
+    "a struct": "150 | 300es",
+    "an array of arrays": "110 | !vert !frag",
+    "a struct with an array or a struct in or around it": "110 | !vert !frag",
+}
+
+
+def check_variable(context: Context, node: Variable, symbol: Symbol) -> None:
+    """For a variable outside any block, once its initializer has completed its type."""
+    name, type_, storage = symbol.name, symbol.type, symbol.storage
+    if type_ is UNKNOWN or name.startswith("gl_"):
+        return
+    problems = context.problems
+    if storage is Storage.BUFFER:
+        context.doubt(node, f"the buffer variable '{name}' must be in a block")
+    elif storage is not Storage.UNIFORM and contains(type_, is_opaque):
+        context.doubt(node, f"'{name}' must be a uniform, since {type_} is or holds a handle")
+    elif storage in (Storage.IN, Storage.OUT):
+        check_interface_type(context, node, symbol, in_block=False)
+    elif isinstance(handle := innermost(type_), Opaque):
+        _check_handle(context, node, symbol, handle)
+    if node.initializer and problems == context.problems:
+        _check_may_initialize(context, node, symbol)
+    if problems == context.problems:
+        check_memory(context, node, symbol)
+        check_sizes(context, node, type_, is_per_vertex(context.dialect.stage, symbol))
+
+
+def check_sizes(context: Context, node: Variable, type_: Type, sized_later: bool) -> None:
+    if not isinstance(type_, Array):
+        return
+    inner = type_.element
+    while isinstance(inner, Array) and inner.size:
+        inner = inner.element
+    if is_unsized(inner):
+        context.doubt(node, f"only the first dimension of '{node.name}' may be left without a size")
+    elif type_.size is None and context.dialect.es and not sized_later:
+        if not context.dialect.allows("GL_EXT_nonuniform_qualifier"):
+            context.doubt(node, f"the array '{node.name}' needs a size in {context.dialect}")
+
+
+def check_memory(context: Context, node: Variable, symbol: Symbol) -> None:
+    base = innermost(symbol.type)
+    is_image = base is UNKNOWN or (isinstance(base, Opaque) and base.family == "image")
+    if not is_image and symbol.storage is not Storage.BUFFER:
+        # glslang also takes them on a parameter, to accept a member of a buffer.
+        if (words := symbol.qualifiers & MEMORY) and symbol.storage is not Storage.PARAMETER:
+            context.doubt(node, f"'{min(words)}' is only for images and buffers")
+
+
+def _check_may_initialize(context: Context, node: Variable, symbol: Symbol) -> None:
+    if symbol.storage in (Storage.IN, Storage.OUT, Storage.SHARED):
+        what = f"the '{symbol.storage.value}' variable '{symbol.name}'"
+        context.doubt(node, f"{what} cannot have an initial value")
+    elif contains(symbol.type, is_opaque):
+        context.doubt(node, f"a {symbol.type} cannot have an initial value")
+    elif symbol.storage is Storage.UNIFORM:
+        context.require(node, "120", f"an initial value for the uniform '{symbol.name}'")
+
+
+def _check_handle(context: Context, node: Variable, symbol: Symbol, handle: Opaque) -> None:
+    name, words = symbol.name, symbol.qualifiers
+    if handle.family == "atomic" and "binding" not in symbol.layout:
+        context.error(node, f"the counter '{name}' needs 'layout(binding = ...)'")
+    elif handle.family == "subroutine" and "subroutine" not in words:
+        context.error(node, f"'{name}' must be declared 'subroutine uniform'")
+    elif handle.family == "image" and context.dialect.es and "writeonly" not in words:
+        formats = FORMATS.keys() & symbol.layout
+        if not formats and not context.dialect.allows("GL_EXT_shader_image_load_formatted"):
+            context.doubt(node, f"the image '{name}' needs a format, as in 'layout(rgba8)'")
+        elif formats - {"r32f", "r32i", "r32ui"} and "readonly" not in words:
+            context.doubt(node, f"the {min(formats)} image '{name}' must be readonly or writeonly")
+
+
+def check_interface_type(context: Context, node: Variable, symbol: Symbol, in_block: bool) -> None:
+    """For an input or output of the shader's own."""
+    stage, is_input = context.dialect.stage, symbol.storage is Storage.IN
+    what = f"the {STAGE_NAMES[stage]} {'input' if is_input else 'output'} '{symbol.name}'"
+    if stage == "comp":
+        return context.doubt(node, f"a compute shader cannot declare {what.split(maxsplit=2)[2]}")
+    if stage == ("vert" if is_input else "frag"):
+        rules = _VERTEX_INPUT if is_input else _FRAGMENT_OUTPUT
+    else:
+        rules = {} if in_block else _BETWEEN_STAGES
+    traits = _traits(symbol.type)
+    for trait, rule in rules.items():
+        if trait in traits and not context.dialect.allows(rule):
+            if rule == NEVER:
+                return context.doubt(node, f"{what} cannot be or hold {trait}")
+            context.require(node, rule, f"{trait} as {what}")
+            return
+    if stage == "frag" and is_input and "flat" not in symbol.qualifiers:
+        if exact := traits & {"an integer", "a double"}:
+            context.doubt(node, f"{what} must be 'flat', since it is or holds {min(exact)}")
+    elif "inout" in symbol.qualifiers and "noncoherent" not in symbol.layout:
+        rule = "GL_EXT_shader_framebuffer_fetch"
+        context.require(node, rule, "'inout' without 'layout(noncoherent)'")
+
+
+_KIND_TRAITS = {"bool": "a bool", "int": "an integer", "uint": "an integer", "double": "a double"}
+
+
+def _traits(type_: Type) -> set[str]:
+    found = set()
+
+    def note(part: Type) -> bool:
+        if isinstance(part, Numeric):
+            found.add(_KIND_TRAITS.get(part.kind, "a float"))
+            if part.is_matrix:
+                found.add("a matrix")
+        elif isinstance(part, Array):
+            found.add("an array")
+            if isinstance(part.element, Array):
+                found.add("an array of arrays")
+        elif isinstance(part, Struct):
+            found.add("a struct")
+            if part is not type_ or any(isinstance(m.type, Array) for m in part.fields):
+                found.add("a struct with an array or a struct in or around it")
+        return False
+
+    contains(type_, note)
+    return found
