@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from glslopt.backends.printer import to_glsl
 from glslopt.frontend.parser import ParseOptions, read_program
@@ -26,6 +26,7 @@ from glslopt.tree.source import Diagnostic
 from glslopt.tree.visitor import Pass
 
 if TYPE_CHECKING:
+    from glslopt.interpreter.equivalence import Verdict
     from glslopt.stats import Stats
 
 
@@ -45,6 +46,7 @@ class SourceOptions(TypedDict, total=False):
 class Result:
     program: Program = field(repr=False)
     _history: list[tuple[Pass, Program]] = field(repr=False)
+    verdict: Verdict | None = None  # an Agreement or Unverified, when verifying was asked for
 
     @property
     def code(self) -> str:
@@ -96,6 +98,7 @@ def optimize(
     passes: Iterable[str] | None = None,
     keep: Iterable[str] = (),
     keep_interface: bool = False,
+    verify: bool = False,
     **options: Unpack[SourceOptions],
 ) -> Result:
     """Check and optimize a shader. Raises GlslError with every error found."""
@@ -105,7 +108,16 @@ def optimize(
         keep=_strings(keep),
         keep_interface=keep_interface,
     )
-    return run(read_program(source, _parse_options(options)), goals)
+    reading = _parse_options(options)
+    result = run(read_program(source, reading), goals)
+    return verified(result, reading) if verify else result
+
+
+def verified(result: Result, reading: ParseOptions) -> Result:
+    """The result with its verdict. Raises GlslError if the output behaves differently."""
+    from glslopt.verification import verify_output
+
+    return evolve(result, verdict=verify_output(result._history, result.code, reading))
 
 
 def run(program: Program, goals: Goals, observers: Sequence[Observer] = ()) -> Result:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from glslopt.version import __version__
 
-OK, INPUT_ERROR, USAGE, FAULT = range(4)
+OK, INPUT_ERROR, USAGE, FAULT, UNVERIFIED = range(5)
 
 
 def describe_os_error(error: OSError, name: object = None) -> str:

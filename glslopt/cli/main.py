@@ -15,6 +15,8 @@ COMMANDS = {
     "check": "report errors and warnings, and write nothing",
     "run": "run a shader in the interpreter, and print its results",
     "render": "draw a fragment shader as a PNG",
+    "verify": "test whether two shaders compute the same",
+    "fuzz": "try the passes on generated shaders",
     "passes": "list the passes",
 }
 _INTERRUPTED = 130

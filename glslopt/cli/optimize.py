@@ -34,6 +34,7 @@ class _Optimize:
     emit: str
     print_after: tuple[str, ...]
     stats: bool
+    verify: bool
 
     def __call__(self, path: str, log: list[str]) -> bytes:
         def show(step: Pass, before: Program, after: Program) -> None:
@@ -42,6 +43,8 @@ class _Optimize:
 
         result = api.run(load(path, self.options), self.goals, [show])
         log += map(str, result.diagnostics)
+        if self.verify:
+            log.append(f"{path}: {api.verified(result, self.options).verdict}")
         if self.stats:
             log.append(f"{path}:\n{result.stats}")
         return _emit(result.program, self.emit)
@@ -79,7 +82,14 @@ def main(words: list[str]) -> int:
     except ValueError as error:
         parser.error(str(error))
     options = source_options(arguments)
-    job = _Optimize(options, goals, arguments.emit, tuple(arguments.print_after), arguments.stats)
+    job = _Optimize(
+        options,
+        goals,
+        arguments.emit,
+        tuple(arguments.print_after),
+        arguments.stats,
+        arguments.verify,
+    )
     return run_batch(job, tasks, arguments.jobs)
 
 
@@ -103,6 +113,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--passes", metavar="A,B", type=comma_list, help="run these instead of a level's")
     add("--keep", metavar="NAME", action="append", default=[], help="keep this global (a glob)")
     add("--keep-interface", action="store_true", help="keep every uniform, input and output")
+    add("--verify", action="store_true", help="run input and output; write nothing if they differ")
     add = parser.add_argument_group("writing").add_argument
     add("--emit", choices=("glsl", "ast", "asm", "bytecode"), default="glsl", help="what to write")
     add(

@@ -1,0 +1,54 @@
+"""An interpreter that rounds differently each time, to show which results hang on rounding."""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from glslopt.backends.bytecode.module import Module
+from glslopt.interpreter.control import Step
+from glslopt.interpreter.interpreter import Interpreter
+from glslopt.interpreter.machine import Machine
+
+ROUNDING_NOISE = 2.0**-21  # four units in the last place
+_ROUNDING = ("add", "sub", "mul", "div", "product", "builtin", "texture")
+# Their terms may cancel, so the error goes with the size of the terms and not of the result.
+_SUMS = ("dot", "cross", "mix", "mod", "reflect", "fma", "distance", "determinant")
+
+
+class NoisyInterpreter(Interpreter):
+    """Gives each zero a random sign, and moves each float result by up to `noise` of its size."""
+
+    def __init__(self, module: Module, step_limit: int, noise: float) -> None:
+        super().__init__(module, step_limit)
+        self._noise = noise
+        self._random = np.random.default_rng(0)
+        self._steps = [
+            self._noisy(step, op) if op in _ROUNDING else step
+            for step, (op, _, _) in zip(self._steps, module.code, strict=True)
+        ]
+
+    def _noisy(self, step: Step, op: str) -> Step:
+        is_sum = op == "product" or (op == "builtin" and step.operands[0] in _SUMS)
+        count = step.operands[1] if op == "builtin" else 2
+
+        def run(machine: Machine, *operands: Any) -> None:
+            terms = [c for value in machine.stack[-count:] for c in value] if is_sum else []
+            step.handler(machine, *operands)
+            floats = [abs(term) for term in terms if term.dtype.kind == "f"]
+            floor = reduce(np.maximum, floats, 0.0)
+            width = len(machine.lanes)
+            machine.stack[-1] = tuple([self._moved(c, floor, width) for c in machine.stack[-1]])
+
+        return step._replace(handler=run)
+
+    def _moved(self, component: Any, floor: Any, width: int) -> Any:
+        if component.dtype.kind != "f":
+            return component
+        shake = self._random.uniform(-1, 1, width)
+        moved = component
+        if self._noise:
+            moved = component + shake * self._noise * (abs(component) + floor)
+        return np.where(moved == 0, np.copysign(0, shake), moved).astype(component.dtype)

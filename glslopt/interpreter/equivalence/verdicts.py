@@ -1,0 +1,68 @@
+"""The three answers to whether two shaders compute the same."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import frozen
+
+
+@frozen
+class Agreement:
+    """No case showed a difference. Branches are the original's, summed over the settings."""
+
+    cases: int
+    left_out: int  # further cases, in which the original does something undefined
+    branches_reached: int
+    branches: int
+    settings: int = 1  # of the macros in open conditionals
+    gaps: tuple[str, ...] = ()  # arms of open conditionals that did not run, and why
+
+    def __str__(self) -> str:
+        text = f"no difference in {self.cases:,} cases"
+        if self.settings > 1:
+            text += f" under {self.settings} settings of open macros"
+        if self.branches:
+            text += f", which reached {self.branches_reached} of {self.branches} branches"
+        if self.left_out:
+            text += f" ({self.left_out:,} more were left out as undefined)"
+        return "\n".join([text, *[f"  not tested: {gap}" for gap in self.gaps]])
+
+
+@frozen
+class Difference:
+    """`inputs` is a case for `glslopt run --inputs`, and the results are as that prints them."""
+
+    reason: str
+    inputs: Mapping[str, Any] | None = None  # None when it shows without running
+    before: Mapping[str, Any] | None = None
+    after: Mapping[str, Any] | None = None
+    macros: tuple[str, ...] = ()  # the -D and -U options that settle open conditionals
+    culprit: str | None = None  # the first pass whose result differs
+
+    def __str__(self) -> str:
+        lines = [self.reason]
+        if self.culprit:
+            lines.append(f"  first at fault: {self.culprit}")
+        if self.macros:
+            lines.append(f"  macros: {' '.join(self.macros)}")
+        if self.inputs is not None:
+            lines.append(f"  inputs: {json.dumps([self.inputs])}")
+            lines.append(f"  before: {json.dumps(self.before)}")
+            lines.append(f"  after:  {json.dumps(self.after)}")
+        return "\n".join(lines)
+
+
+@frozen
+class Unverified:
+    """Nothing is known either way."""
+
+    reason: str
+
+    def __str__(self) -> str:
+        return f"could not verify: {self.reason}"
+
+
+Verdict = Agreement | Difference | Unverified

@@ -1,0 +1,85 @@
+"""Loops that end. In GLSL ES 1.00 they keep to the forms of its Appendix A."""
+
+from __future__ import annotations
+
+from glslopt.language.types import FLOAT, INT
+from glslopt.testing.generator.context import MOST_REPEATS
+from glslopt.testing.generator.model import Variable
+from glslopt.testing.generator.statements import Lines, StatementWriter, braced, indented
+
+
+class LoopWriter(StatementWriter):
+    def loop(self) -> Lines:
+        count = self.choose.weighted([(4, 2), (4, 3), (3, 4), (1, 1), (1, 0), (1, 7)])
+        if self.at.repeats * count > MOST_REPEATS // 2:
+            count = 1
+        is_free = self.dialect.version != 100
+        make = self.choose.weighted(
+            [(6, self._counted), (2 * is_free, self._irregular), (2 * is_free, self._while)]
+        )
+        # A loop that takes derivatives must not lose fragments on the way round.
+        is_calm = make == self._counted and self.may_take_derivatives and self.choose.chance(30)
+        with (
+            self.scope(),
+            self.within(
+                in_loop=True,
+                may_break=True,
+                repeats=self.at.repeats * max(count, 1),
+                is_uniform=is_calm,
+                must_stay_uniform=is_calm or self.at.must_stay_uniform,
+            ),
+        ):
+            return make(self.fresh_name(), count)
+
+    def _counted(self, name: str, count: int) -> Lines:
+        header, limit = self.choose.weighted(
+            [
+                (8, (f"int # = 0; # < {count}; #++", count)),
+                (2, (f"int # = 1; # <= {count}; ++#", count + 1)),
+                (2, (f"int # = {count - 1}; # >= 0; #--", count)),
+                (1, (f"int # = 0; # != {count}; # += 1", count)),
+                (1, (f"int # = -1; # < {2 * count - 2}; # += 2", None)),
+                (1, (f"int # = {3 * count}; # > 0; # -= 3", None)),
+                (1, (f"float # = 0.0; # < {count * 0.25}; # += 0.25", None)),
+                (1, (f"float # = 0.1; # < {count * 0.3:.1f}; # += 0.3", None)),
+            ]
+        )
+        type_ = INT if header.startswith("int") else FLOAT
+        self.declare(Variable(name, type_, is_writable=False, degree=0, limit=limit))
+        return braced(f"for ({header.replace('#', name)})", self.body_in_scope())
+
+    def _irregular(self, name: str, count: int) -> Lines:
+        """A bound that is not constant, side effects in the header, or a counter that skips."""
+        start = self.selector(2).text if self.choose.chance(25) else "0"
+        self.declare(Variable(name, INT, is_writable=False, degree=0, limit=max(count, 2)))
+        condition, step, last = f"{name} < {count}", f"{name}++", []
+        if self.choose.chance(40):
+            condition = f"{name} < {self.selector(max(count, 2)).operand}"
+        if self.choose.chance(35):
+            condition += f" && {self.condition().operand}"
+        if self.choose.chance(35) and (place := self.any_target(0)):
+            step = f"{self.assignment(place, 1).text}, {step}"
+        if self.choose.chance(25):
+            last = [f"if ({self.condition().text}) {name}++;"]
+        return braced(
+            f"for (int {name} = {start}; {condition}; {step})", self.body_in_scope() + last
+        )
+
+    def _while(self, name: str, count: int) -> Lines:
+        """The counter is declared before the loop and read after it."""
+        counter = self.declare(Variable(name, INT, is_writable=False, degree=0))
+        extra = f" && {self.condition().operand}" if self.choose.chance(35) else ""
+        form = self.choose.below(4)
+        body = self.body()
+        if form == 0:
+            loop = braced(f"while ({name}++ < {count}{extra})", body)
+        elif form == 1:
+            loop = ["do {", *indented(body), f"}} while (++{name} < {count}{extra});"]
+        elif form == 2:
+            loop = braced(f"for (; {name} < {count}{extra}; {name}++)", body)
+        else:
+            leave = f"if (++{name} > {count}) break;"
+            loop = braced(
+                self.choose.pick(("for (;;)", "while (true)")), [leave, *braced("", body)]
+            )
+        return braced("", [f"int {name} = 0;", *loop, *self.passed_on([counter], outside=True)])
