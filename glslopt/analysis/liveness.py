@@ -215,15 +215,12 @@ class Liveness:
         elif isinstance(node, Assign | nodes.Increment):
             return self.store(node)
         elif isinstance(node, nodes.Call):
-            keep = self.effects.of_call(node).flags & fx.VISIBLE != 0 or self.writes_what_is_live(
-                node
-            )
-        elif (
-            isinstance(node, nodes.Ternary)
-            or (isinstance(node, nodes.Binary) and node.op in "&&||")
-            or isinstance(node, nodes.Reference)
-        ):
+            keep = not self.effects.of_call(node).droppable or self.writes_what_is_live(node)
+        elif isinstance(node, nodes.Reference) or nodes.short_circuits(node):
             keep = not self.effects.of(node).droppable
+        elif isinstance(node, nodes.Index) and is_unsized(node.base.type):
+            root = nodes.root_of(node)  # this index may be what gives the array its length
+            keep = bool(root and root.symbol and root.symbol.pinned)
         else:
             keep = isinstance(node, nodes.SubroutineCall)
         if self.verdict(node, keep):
@@ -236,8 +233,6 @@ class Liveness:
 
     def writes_what_is_live(self, call: nodes.Call) -> bool:
         assert call.function is not None
-        if self.effects.of_call(call).writes:
-            return True
         return any(
             formal.direction != "in" and self.lanes_read(place_of(argument))
             for formal, argument in zip(call.function.formals, call.arguments, strict=False)

@@ -233,6 +233,11 @@ def root_of(place: Expression) -> Reference | None:
     return place if isinstance(place, Reference) else None
 
 
+def short_circuits(node: Expression) -> bool:
+    """Whether the operands after the first may not be evaluated."""
+    return isinstance(node, Ternary) or (isinstance(node, Binary) and node.op in ("&&", "||"))
+
+
 def with_access(place: Expression, access: Access) -> Expression:
     """The same place, marked as one that is read, written or both."""
     if isinstance(place, Reference):
@@ -390,6 +395,7 @@ class Function(Statement):
     body: Block | None = field(default=None, metadata=_CHILD)
     symbol: FunctionSymbol | None = None
     fully_typed: bool = True  # False when it holds something that the resolver could not type
+    default_precisions: tuple[str | None, str | None] = (None, None)  # of float and int, in it
 
 
 @frozen(eq=False, repr=False)

@@ -81,6 +81,7 @@ def function(
         body,
         symbol,
         problems == context.problems,
+        (type_specs.default_of(context, "float"), type_specs.default_of(context, "int")),
         span=node.span,
     )
 

@@ -214,8 +214,20 @@ def precision_of(context: Context, qualified: Qualified, spec: nodes.TypeSpec) -
         context.error(spec, f"{spec.type} cannot be '{qualified.precision}'; it has no precision")
     if not dialect.has_precision or (family := precision_family(spec.type)) is None:
         return None
-    if qualified.precision:
-        return qualified.precision
+    precision = qualified.precision or default_of(context, family)
+    if precision is None and dialect.es and not dialect.stage_is_guess:
+        if family not in context.unsure_names:
+            context.doubt(
+                spec, f"{family} has no precision here; add 'precision mediump {family};'"
+            )
+        context.unsure_names.add(family)
+    return precision
+
+
+def default_of(context: Context, family: str) -> str | None:
+    dialect = context.dialect
+    if not dialect.has_precision:
+        return None
     where = context.condition & defined("GL_ES") if dialect.maybe_es else context.condition
     entries = context.scopes.visible(f"precision {family}", where)
     if len(entries) == 1:
