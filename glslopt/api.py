@@ -70,12 +70,16 @@ class Goals:
     """What to do to a shader once it is read."""
 
     level: int = HIGHEST_LEVEL
+    fast_math: bool = False
     passes: tuple[str, ...] | None = None
     keep: tuple[str, ...] = ()
     keep_interface: bool = False
 
     def steps(self) -> list[Pass]:
-        rest = optimizing_passes(self.level) if self.passes is None else named_passes(self.passes)
+        if self.passes is None:
+            rest = optimizing_passes(self.level, self.fast_math)
+        else:
+            rest = named_passes(self.passes)
         return checking_passes(self.keep, self.keep_interface) + rest
 
 
@@ -95,6 +99,7 @@ def optimize(
     source: str,
     *,
     level: int = HIGHEST_LEVEL,
+    fast_math: bool = False,
     passes: Iterable[str] | None = None,
     keep: Iterable[str] = (),
     keep_interface: bool = False,
@@ -104,6 +109,7 @@ def optimize(
     """Check and optimize a shader. Raises GlslError with every error found."""
     goals = Goals(
         level=level,
+        fast_math=fast_math,
         passes=None if passes is None else _strings(passes),
         keep=_strings(keep),
         keep_interface=keep_interface,

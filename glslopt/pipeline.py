@@ -11,7 +11,7 @@ from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.report import raise_errors
 from glslopt.tree.visitor import Pass
 
-HIGHEST_LEVEL = 1
+HIGHEST_LEVEL = 2
 MAX_ROUNDS = 50
 
 Observer = Callable[[Pass, Program, Program], None]
@@ -50,7 +50,7 @@ class Pipeline(Pass):
         for step in steps * MAX_ROUNDS:  # every state on the way is right, so the cap is safe
             before, program = program, self._step(step, program)
             idle = idle + 1 if program.statements is before.statements else 0
-            if idle == len(steps) and not program.unused:
+            if idle >= len(steps) and not program.unused:
                 break
         return program
 
@@ -74,7 +74,9 @@ def _validate(step: Pass, before: Program, after: Program) -> None:
 
 
 def known_passes() -> dict[str, type[Pass]]:
-    return {name: getattr(passes, name) for name in passes.__all__}
+    """Every pass, in the order of the fullest pipeline."""
+    steps = checking_passes() + optimizing_passes(HIGHEST_LEVEL, fast_math=True)
+    return {type(step).__name__: type(step) for step in steps}
 
 
 def checking_passes(keep: Iterable[str] = (), keep_interface: bool = False) -> list[Pass]:
@@ -83,10 +85,37 @@ def checking_passes(keep: Iterable[str] = (), keep_interface: bool = False) -> l
     return [passes.DeclarationCombiner(), passes.VariableResolver(), generator]
 
 
-def optimizing_passes(level: int) -> list[Pass]:
+def optimizing_passes(level: int, fast_math: bool = False) -> list[Pass]:
     if level not in range(HIGHEST_LEVEL + 1):
         raise ValueError(f"the level must be 0 to {HIGHEST_LEVEL}, not {level!r}")
-    return [passes.UnusedVariableLocator(), passes.NodeRemover()] if level else []
+    cleaning = [passes.UnusedVariableLocator(), passes.NodeRemover()]
+    if level < 2:
+        return cleaning * level
+    return [
+        *cleaning,
+        # First expose the work: flat statements, no calls, no aggregates.
+        passes.StatementFlattener(),
+        passes.Inliner(),
+        passes.GlobalLocalizer(),
+        passes.AggregateSplitter(),
+        passes.DeclarationSinker(),
+        # Before propagation, so that of two names for a value the caller's is the one that stays.
+        passes.TemporaryFolder(),
+        passes.ConstantFolder(),
+        passes.Propagator(),
+        passes.SwizzleSimplifier(),
+        passes.AlgebraicSimplifier(),
+        *([passes.FastMath()] if fast_math else []),
+        passes.DeadBranchRemover(),
+        passes.UnreachableCodeRemover(),
+        *cleaning,
+        passes.DeadLaneRemover(),
+        passes.VectorNarrower(),
+        passes.Vectorizer(),
+        passes.LoopUnroller(),
+        passes.InvariantHoister(),
+        passes.SignatureTrimmer(),
+    ]
 
 
 def named_passes(names: Iterable[str]) -> list[Pass]:

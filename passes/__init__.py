@@ -1,15 +1,52 @@
 """The passes. Each is a small value whose `run` takes a Program and returns one."""
 
+from glslopt.passes.aggregate_splitter import AggregateSplitter
+from glslopt.passes.algebra import AlgebraicSimplifier, FastMath
+from glslopt.passes.constant_folder import ConstantFolder
+from glslopt.passes.dead_branch_remover import DeadBranchRemover
+from glslopt.passes.dead_lane_remover import DeadLaneRemover
 from glslopt.passes.declaration_combiner import DeclarationCombiner
+from glslopt.passes.declaration_sinker import DeclarationSinker
+from glslopt.passes.global_localizer import GlobalLocalizer
+from glslopt.passes.inliner import Inliner
 from glslopt.passes.interface_generator import InterfaceGenerator
+from glslopt.passes.invariant_hoister import InvariantHoister
+from glslopt.passes.loop_unroller import LoopUnroller
 from glslopt.passes.node_remover import NodeRemover
+from glslopt.passes.propagator import Propagator
 from glslopt.passes.resolver import VariableResolver
+from glslopt.passes.signature_trimmer import SignatureTrimmer
+from glslopt.passes.statement_flattener import StatementFlattener
+from glslopt.passes.swizzle_simplifier import SwizzleSimplifier
+from glslopt.passes.temporary_folder import TemporaryFolder
+from glslopt.passes.unreachable_code_remover import UnreachableCodeRemover
 from glslopt.passes.unused_variable_locator import UnusedVariableLocator
+from glslopt.passes.vector_narrower import VectorNarrower
+from glslopt.passes.vectorizer import Vectorizer
 
 __all__ = [
+    "AggregateSplitter",
+    "AlgebraicSimplifier",
+    "ConstantFolder",
+    "DeadBranchRemover",
+    "DeadLaneRemover",
     "DeclarationCombiner",
+    "DeclarationSinker",
+    "FastMath",
+    "GlobalLocalizer",
+    "Inliner",
     "InterfaceGenerator",
+    "InvariantHoister",
+    "LoopUnroller",
     "NodeRemover",
+    "Propagator",
+    "SignatureTrimmer",
+    "StatementFlattener",
+    "SwizzleSimplifier",
+    "TemporaryFolder",
+    "UnreachableCodeRemover",
     "UnusedVariableLocator",
     "VariableResolver",
+    "VectorNarrower",
+    "Vectorizer",
 ]

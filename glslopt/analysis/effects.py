@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -79,7 +80,8 @@ def is_memory(symbol: Symbol, stage: str) -> bool:
 
 
 class EffectAnalysis:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, earlier: EffectAnalysis | None = None) -> None:
+        """What `earlier` knew of code without calls is still true, and is taken over."""
         self.stage = program.dialect.stage
         self.definitions: dict[FunctionSymbol, list[Function]] = {}
         for statement in nodes.flatten(program.statements):
@@ -87,6 +89,7 @@ class EffectAnalysis:
                 self.definitions.setdefault(statement.symbol, []).append(statement)
         self._functions: dict[FunctionSymbol, Effects] = {}
         self._nodes: dict[Node, Effects] = {}
+        self._scans: dict[Node, _Direct] = earlier._scans if earlier else {}
 
     def of(self, node: Node) -> Effects:
         """A declaration counts as a write of what it declares."""
@@ -95,9 +98,14 @@ class EffectAnalysis:
             if isinstance(node, nodes.Block | nodes.If | nodes.Loop | nodes.Variant | nodes.Arm):
                 effects = _union([self.of(child) for child in node.children()])
             else:
-                effects = self._with_callees(_scan(node, self.stage))
+                if node not in self._scans:
+                    self._scans[node] = _scan(node, self.stage)
+                effects = self._with_callees(self._scans[node])
             self._nodes[node] = effects
         return effects
+
+    def of_all(self, parts: Sequence[Node]) -> Effects:
+        return _union([self.of(part) for part in parts])
 
     def of_function(self, function: FunctionSymbol) -> Effects:
         """As its callers see it: parameters and locals are left out."""

@@ -131,7 +131,7 @@ class Liveness:
                 self.stored_lanes[variable] = self.stored_lanes.get(variable, 0) | lanes
                 if lanes:
                     self.needed.add(value)
-                    self.use(value, lanes)
+                    self.use_stored(value, lanes)
                     needed = True
                 else:
                     needed = self.drop(value) or needed
@@ -263,7 +263,7 @@ class Liveness:
             if place.exact:
                 self.live &= ~(mask_of(place.lanes) << self.offset(place.symbol))
             self.use_target(node.target)
-            self.use(self.past_dead_links(node, node.value), lanes)
+            self.use_stored(self.past_dead_links(node, node.value), lanes)
         else:
             self.use_update(node, lanes)
         return True
@@ -284,7 +284,11 @@ class Liveness:
             value = value.value
         return value
 
-    def use_update(self, node: Assign, lanes: int) -> None:
+    def use_stored(self, value: Expression, mask: int) -> None:
+        """A stored value, of which only the lanes in `mask` are read. As written, all are used."""
+        self.use(value)
+
+    def use_update(self, node: Assign, mask: int) -> None:
         self.use(node.target)
         self.use(node.value)
 
@@ -296,13 +300,13 @@ class Liveness:
         for index in place.indices:
             self.use(index)
 
-    def use(self, node: Expression, lanes: int = ALL) -> None:
+    def use(self, node: Expression) -> None:
         """Go over an expression whose value is needed. Stores within it end no earlier value."""
         if type(node) is nodes.Constant:
             return
         place = place_of(node)
         if place is not None:
-            return self.read(place, lanes)
+            return self.read(place)
         if isinstance(node, Assign) and node.op == "=":
             self.use_target(node.target)
             return self.use(node.value)
@@ -314,13 +318,10 @@ class Liveness:
             self.use_all_of(node.declaration)
         elif isinstance(node, nodes.Reference):
             self.mentioned.add(node.name)
-        self.use_operands(node, lanes)
-
-    def use_operands(self, node: Expression, lanes: int) -> None:
         for operand in operands_of(node):
             self.use(operand)
 
-    def read(self, place: Place, lanes: int) -> None:
+    def read(self, place: Place) -> None:
         symbol = place.symbol
         self.mentioned.add(symbol)
         if symbol.storage is Storage.GLOBAL:

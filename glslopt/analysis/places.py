@@ -16,6 +16,7 @@ from glslopt.language.types import (
     lane_count,
     lane_offset,
 )
+from glslopt.tree import building
 from glslopt.tree.nodes import Expression, Index, Member, Reference, Swizzle
 from glslopt.tree.symbols import Symbol
 
@@ -81,3 +82,27 @@ def mask_of(lanes: Sequence[int]) -> int:
 
 def lanes_in(mask: int) -> list[int]:
     return [lane for lane in range(mask.bit_length()) if mask >> lane & 1]
+
+
+def expression_for(
+    symbol: Symbol, lanes: Sequence[int], wanted: Type, alphabet: str = "xyzw"
+) -> Expression | None:
+    """The reverse of `place_of`. None when no one member, element or swizzle has these lanes."""
+    node: Expression = building.reference(symbol)
+    while not (node.type == wanted and list(lanes) == list(range(width(wanted)))):
+        whole = node.type
+        if isinstance(whole, Numeric) and not whole.is_matrix:
+            is_vector = isinstance(wanted, Numeric) and not wanted.is_matrix
+            return building.swizzle(node, lanes, alphabet) if is_vector else None
+        if not _is_laid_out(whole):
+            return None
+        if isinstance(whole, Struct):
+            name = [m.name for m in whole.fields if lane_offset(whole, m.name) <= lanes[0]][-1]
+            node, start = building.member(node, name), lane_offset(whole, name)
+        else:
+            step = width(building.element(node, 0).type)
+            node, start = building.element(node, lanes[0] // step), lanes[0] // step * step
+        lanes = [lane - start for lane in lanes]
+        if not 0 <= min(lanes) <= max(lanes) < width(node.type):
+            return None
+    return node

@@ -12,13 +12,10 @@ from glslopt.tree.symbols import Storage, Symbol
 
 
 class Usage:
-    def __init__(
-        self, program: Program, interface: Interface, walker: type[Liveness] = Liveness
-    ) -> None:
+    def __init__(self, program: Program, interface: Interface) -> None:
         self.effects = EffectAnalysis(program)
         self.functions: dict[Function, Liveness] = {}  # those that are reachable
         self.used: set[Node] = set()  # global statements, and the variables in them
-        self._walker = walker
         self._mentioned: set[Declared | str] = set()
         self._pending: list[Declared | str] = []
         self._declarers: dict[Declared | str, list[tuple[Node, Node]]] = {}
@@ -82,7 +79,7 @@ class Usage:
         if isinstance(statement, Function) and statement.body:
             self.used.add(statement)
             return self._analyse(statement)
-        liveness = self._walker(self.effects, frozenset())
+        liveness = Liveness(self.effects, frozenset())
         if isinstance(statement, nodes.Verbatim):
             liveness.statement(statement)
         elif isinstance(statement, Declaration):
@@ -95,9 +92,7 @@ class Usage:
 
     def _analyse(self, function: Function) -> None:
         read_later = self._observed if function.name == "main" else self._read
-        self.functions[function] = self._walker(self.effects, frozenset(read_later)).analyse(
-            function
-        )
+        self.functions[function] = Liveness(self.effects, frozenset(read_later)).analyse(function)
         self._absorb(self.functions[function])
 
     def _absorb(self, liveness: Liveness) -> None:

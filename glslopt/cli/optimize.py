@@ -68,6 +68,7 @@ def main(words: list[str]) -> int:
     arguments = parser.parse_intermixed_args(words)
     goals = api.Goals(
         level=arguments.level,
+        fast_math=arguments.fast_math,
         passes=arguments.passes,
         keep=tuple(arguments.keep),
         keep_interface=arguments.keep_interface,
@@ -108,8 +109,9 @@ def _parser() -> argparse.ArgumentParser:
         type=int,
         choices=range(HIGHEST_LEVEL + 1),
         default=HIGHEST_LEVEL,
-        help="0 reprints; 1 removes what is unused (the default)",
+        help="0 reprints; 1 removes what is unused; 2 does everything (the default)",
     )
+    add("--fast-math", action="store_true", help="at -O2, also rewrites that change rounding")
     add("--passes", metavar="A,B", type=comma_list, help="run these instead of a level's")
     add("--keep", metavar="NAME", action="append", default=[], help="keep this global (a glob)")
     add("--keep-interface", action="store_true", help="keep every uniform, input and output")

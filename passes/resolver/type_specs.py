@@ -234,11 +234,6 @@ def default_of(context: Context, family: str) -> str | None:
         return str(entries[0].meaning)
     options = [p for p in PRECISIONS if any(entry.meaning == p for entry in entries)]
     if not options:
-        if dialect.es and family not in context.unsure_names:
-            context.doubt(
-                spec, f"{family} has no precision here; add 'precision mediump {family};'"
-            )
-            context.unsure_names.add(family)
         return "highp" if dialect.vulkan else None
     if len(options) == 1:
         return options[0]

@@ -1,0 +1,139 @@
+"""The code that optimizing passes must leave as it is written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+from glslopt.analysis.effects import ANYTHING, EffectAnalysis
+from glslopt.language.types import PRECISIONS, Struct, innermost
+from glslopt.tree import nodes
+from glslopt.tree.nodes import Expression, Function, Node, Program
+from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
+
+_EXACT = frozenset({"precise", "invariant"})
+_WORDS: WeakKeyDictionary[Node, frozenset[str]] = WeakKeyDictionary()
+
+
+def outside_expressions(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += [child for child in node.children() if not isinstance(child, Expression)]
+
+
+def words_in(statement: Node) -> frozenset[str]:
+    """The qualifiers in a global statement, and a word for each thing in it that passes avoid."""
+    words = _WORDS.get(statement)
+    if words is None:
+        found = set()
+        for node in outside_expressions(statement):
+            if isinstance(node, nodes.Qualifier):
+                found.add(node.word)
+            elif isinstance(node, nodes.DefaultPrecision):
+                found |= {"precision", node.precision}
+            elif isinstance(node, nodes.Directive) and "invariant" in node.text:
+                found |= {"invariant", "all outputs"}
+            elif isinstance(node, nodes.Arm) and nodes.Case in map(type, node.statements):
+                found.add("conditional label")
+            elif isinstance(node, nodes.Loop) and isinstance(node.condition, nodes.Binding):
+                found.add("binding")
+            elif isinstance(node, nodes.Function) and node is not statement:
+                found.add("prototype")
+        words = _WORDS[statement] = frozenset(found)
+    return words
+
+
+class Protection:
+    """Whatever feeds `precise` or `invariant`, and the functions that passes cannot model.
+
+    In `main` the unit is a statement of its body, and elsewhere it is the whole function.
+    """
+
+    def __init__(self, program: Program, effects: EffectAnalysis) -> None:
+        self.nodes: set[Node] = set()
+        self.symbols: set[Symbol] = set()
+        self._effects = effects
+        self._closed: set[FunctionSymbol] = set()
+        statements = list(nodes.flatten(program.statements))
+        words = frozenset[str]().union(*map(words_in, statements))
+        dialect = program.dialect
+        # With no qualifier anywhere, only in ES can two things differ in precision.
+        es = dialect.es or (dialect.maybe_es and dialect.stage != "frag")
+        self.precision_matters = es or (dialect.has_precision and not words.isdisjoint(PRECISIONS))
+        functions = [each for each in statements if isinstance(each, Function) and each.body]
+        for function in functions:
+            if not self._can_model(function, "GL_EXT_nonuniform_qualifier" in dialect.extensions):
+                self.nodes.add(function)
+        if words & _EXACT:
+            self._protect_exact(statements, functions, "all outputs" in words)
+
+    def _can_model(self, function: Function, may_be_nonuniform: bool) -> bool:
+        assert function.symbol is not None
+        avoided = {"precision", "conditional label", "binding", "prototype", "nonuniformEXT"}
+        if not function.fully_typed or words_in(function) & avoided:
+            return False
+        if may_be_nonuniform:  # the mark holds only within the expression that it is written in
+            if any(
+                isinstance(n, nodes.Call) and n.name == "nonuniformEXT" for n in function.walk()
+            ):
+                return False
+        return not self._effects.of_function(function.symbol).flags & ANYTHING
+
+    def _protect_exact(
+        self, statements: list[nodes.Statement], functions: list[Function], all_outputs: bool
+    ) -> None:
+        units: list[Node] = [s for s in statements if isinstance(s, nodes.Declaration)]
+        for function in functions:
+            assert function.body is not None
+            units += function.body.statements if function.name == "main" else [function]
+            if function.name != "main" and words_in(function) & _EXACT:
+                self._protect(function)
+        for unit in units:
+            self.symbols.update(
+                s for s in self._effects.of(unit).writes if _is_exact(s, all_outputs)
+            )
+        count = -1
+        while count != len(self.nodes):
+            count = len(self.nodes)
+            for unit in reversed(units):
+                if unit not in self.nodes and self._feeds(unit):
+                    self._protect(unit)
+
+    def _feeds(self, unit: Node) -> bool:
+        if not self.symbols.isdisjoint(self._effects.of(unit).writes):
+            return True
+        for node in unit.walk():
+            if isinstance(node, nodes.Return) and self.symbols and not isinstance(unit, Function):
+                return True  # it decides whether later stores happen
+            if isinstance(node, nodes.Call) and isinstance(node.function, FunctionSymbol):
+                if any(
+                    words_in(each) & _EXACT
+                    for each in self._effects.definitions.get(node.function, ())
+                ):
+                    return True
+        return False
+
+    def _protect(self, unit: Node) -> None:
+        self.nodes.add(unit)
+        effects = self._effects.of(unit)
+        self.symbols |= effects.reads | effects.writes
+        for node in unit.walk():
+            callee = node.function if isinstance(node, nodes.Call) else None
+            if isinstance(callee, FunctionSymbol) and callee not in self._closed:
+                self._closed.add(callee)
+                for definition in self._effects.definitions.get(callee, ()):
+                    self._protect(definition)
+
+    def covers(self, symbol: Symbol) -> bool:
+        """Whether a variable must keep its declaration, and every read and write of it."""
+        return symbol.pinned or symbol.has_rivals or symbol in self.symbols
+
+
+def _is_exact(symbol: Symbol, all_outputs: bool) -> bool:
+    base = innermost(symbol.type)
+    members = base.fields if isinstance(base, Struct) else ()
+    if all_outputs and symbol.storage is Storage.OUT:
+        return True
+    return bool(symbol.qualifiers & _EXACT) or any(each.qualifiers & _EXACT for each in members)

@@ -1,0 +1,39 @@
+"""Comparing and measuring expressions by their shape."""
+
+from __future__ import annotations
+
+from glslopt.tree import nodes
+from glslopt.tree.building import same_scalar
+from glslopt.tree.nodes import Expression, Node
+
+_IDENTIFYING = ("op", "symbol", "function", "lanes", "name", "prefix", "type", "text")
+
+
+def same_shape(first: Expression, second: Expression) -> bool:
+    """Whether two expressions do the same to the same variables. Effects are not looked at."""
+    pending: list[tuple[Node, Node]] = [(first, second)]
+    while pending:
+        a, b = pending.pop()
+        if a is b:
+            continue
+        if type(a) is not type(b):
+            return False
+        if any(getattr(a, name, None) != getattr(b, name, None) for name in _IDENTIFYING):
+            return False
+        if isinstance(a, nodes.Constant) and isinstance(b, nodes.Constant):
+            if not same_scalar(a.value, b.value):
+                return False
+        parts, others = a.children(), b.children()
+        if len(parts) != len(others):
+            return False
+        pending += zip(parts, others, strict=True)
+    return True
+
+
+def size_of(node: Node, limit: int = 1 << 30) -> int:
+    """How many nodes there are, counting no further than `limit`."""
+    count, pending = 0, [node]
+    while pending and count < limit:
+        count += 1
+        pending += pending.pop().children()
+    return count

@@ -1,0 +1,177 @@
+"""Matching a rule's pattern against typed expressions, and building its replacement."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+
+from attrs import frozen
+
+from glslopt.analysis.constants import operands_of
+from glslopt.analysis.lanes import Lanes, size
+from glslopt.frontend.expressions import ExpressionElement
+from glslopt.frontend.stream import Stream
+from glslopt.frontend.tokens import tokenize
+from glslopt.language import values
+from glslopt.language.builtins.entries import Builtin
+from glslopt.language.builtins.functions import builtin_functions
+from glslopt.language.dialect import Dialect
+from glslopt.language.operators import COMMA
+from glslopt.language.types import BOOL, Numeric, numeric
+from glslopt.passes.algebra.rules import Bound, Rule
+from glslopt.passes.constant_folder import known_value, may_be_constant
+from glslopt.tree import building, nodes
+from glslopt.tree.comparing import same_shape
+from glslopt.tree.nodes import Expression
+from glslopt.tree.report import Report
+from glslopt.tree.source import NO_SPAN, Source
+
+_COMMUTATIVE = frozenset({"+", "*", "&", "|", "^", "==", "!=", "dot", "min", "max"})
+_CONSTANT = "constant_"
+
+
+@frozen
+class Compiled:
+    rule: Rule
+    pattern: Expression
+    replacement: Expression
+    names: list[str]  # in the pattern, in order, with repeats
+    used: list[str]  # likewise in the replacement
+    shapes: list[str]  # what each operand of the pattern must be: an operation, "#", or ""
+
+    def may_match(self, node: Expression) -> bool:
+        """A quick test that rules out most nodes."""
+        operands = operands_of(node)
+        for shape in self.shapes:
+            if shape and not any(
+                may_be_constant(operand) if shape == "#" else operation(operand) == shape
+                for operand in operands
+            ):
+                return False
+        return True
+
+
+@cache
+def compile_rule(rule: Rule) -> Compiled:
+    pattern, replacement = _parse(rule.pattern.replace("#", _CONSTANT)), _parse(rule.replacement)
+    shapes = [
+        "#"
+        if _number(part) is not None or _CONSTANT in getattr(part, "name", "")
+        else operation(part)
+        for part in operands_of(pattern)
+    ]
+    return Compiled(rule, pattern, replacement, _names(pattern), _names(replacement), shapes)
+
+
+def _parse(text: str) -> Expression:
+    tokens = tokenize(Source("<rule>", text), text, 0, len(text))
+    stream = Stream.of(tokens, NO_SPAN, _DIALECT, Report())
+    parsed: Expression = _EXPRESSION.parseImpl(stream, 0)[1]
+    return parsed
+
+
+_DIALECT, _EXPRESSION = Dialect(460), ExpressionElement(COMMA)
+
+
+def _names(pattern: Expression) -> list[str]:
+    return [
+        n.name.removeprefix(_CONSTANT) for n in pattern.walk() if isinstance(n, nodes.Reference)
+    ]
+
+
+def operation(node: Expression) -> str:
+    """What rules are looked up by. Empty for a node that no rule is about."""
+    if isinstance(node, nodes.Binary):
+        return node.op
+    if isinstance(node, nodes.Unary):
+        return f"{node.op}x"
+    if isinstance(node, nodes.Call):
+        return node.name if node.function is None or isinstance(node.function, Builtin) else ""
+    return "?" if isinstance(node, nodes.Ternary) else ""
+
+
+def _number(pattern: Expression) -> values.Scalar | None:
+    if isinstance(pattern, nodes.Unary) and isinstance(pattern.operand, nodes.Constant):
+        return -pattern.operand.value
+    return pattern.value if isinstance(pattern, nodes.Constant) else None
+
+
+def matches(pattern: Expression, node: Expression, bound: Bound) -> Iterator[Bound]:
+    """Every way to bind the names. Only scalars and vectors match, so `*` is always by lane."""
+    if not size(node):
+        return
+    if isinstance(pattern, nodes.Reference):
+        name = pattern.name.removeprefix(_CONSTANT)
+        if name != pattern.name and not (may_be_constant(node) and known_value(node)):
+            return
+        if name in "pq" and node.type is not BOOL:
+            return
+        if name not in bound:
+            yield {**bound, name: node}
+        elif same_shape(bound[name], node):
+            yield bound
+    elif (number := _number(pattern)) is not None:
+        value = known_value(node) if may_be_constant(node) else None
+        if value and all(
+            lane == number and (type(lane) is bool) == (type(number) is bool) for lane in value
+        ):
+            yield {**bound, f"={len(bound)}": node}
+    elif (name := operation(pattern)) == operation(node):
+        wanted, found = operands_of(pattern), operands_of(node)
+        if len(wanted) == len(found):
+            yield from _match_all(wanted, found, bound)
+            if name in _COMMUTATIVE:
+                yield from _match_all(wanted, found[::-1], bound)
+
+
+def _match_all(
+    patterns: list[Expression], found: list[Expression], bound: Bound
+) -> Iterator[Bound]:
+    if not patterns:
+        yield bound
+        return
+    for more in matches(patterns[0], found[0], bound):
+        yield from _match_all(patterns[1:], found[1:], more)
+
+
+def build(
+    template: Expression, bound: Bound, original: Expression, lanes: Lanes
+) -> Expression | None:
+    """The replacement, with the original's type. None if this dialect cannot write it."""
+    assert isinstance(original.type, Numeric)
+    kinds = [node.type.kind for node in bound.values() if isinstance(node.type, Numeric)]
+    kind = next((kind for kind in (original.type.kind, *kinds) if kind != "bool"), "bool")
+
+    def make(part: Expression) -> Expression | None:
+        if isinstance(part, nodes.Reference):
+            return bound[part.name]
+        if isinstance(part, nodes.Constant):
+            scalar = BOOL if part.type is BOOL else numeric(kind)
+            return nodes.Constant(values.fit(part.value, scalar.kind), type=scalar)
+        operands = [made for made in map(make, operands_of(part)) if made is not None]
+        if len(operands) < len(operands_of(part)):
+            return None
+        made = _operate(part.replace(span=original.span), operands, lanes)
+        if made is None or not all(map(may_be_constant, operands)):
+            return made
+        value = known_value(made)
+        assert isinstance(made.type, Numeric)
+        return building.literal(made.type, value) if value else None
+
+    result = make(template)
+    if (
+        result is None
+        or not isinstance(result.type, Numeric)
+        or result.type.kind != original.type.kind
+    ):
+        return None
+    return building.spread(result, original.type) if size(result) in (1, size(original)) else None
+
+
+def _operate(part: Expression, operands: list[Expression], lanes: Lanes) -> Expression | None:
+    if isinstance(part, nodes.Ternary):
+        return nodes.Ternary(*operands, type=operands[1].type, span=part.span)
+    if isinstance(part, nodes.Call):
+        if not any(each.lanewise for each in builtin_functions(part.name, lanes.dialect)[:1]):
+            return building.builtin_call(part.name, operands, lanes.dialect, part.span)
+    return lanes.redo(part, operands)

@@ -1,0 +1,333 @@
+"""Inliner: a function's body in place of its call."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from glslopt.analysis.constants import is_constant, operands_of
+from glslopt.analysis.effects import Effects
+from glslopt.analysis.places import place_of
+from glslopt.language.types import BOOL, VOID, Array, Struct, Type, contains, innermost, is_opaque
+from glslopt.passes.base import (
+    FunctionPass,
+    Holder,
+    Statements,
+    head_of,
+    indices_of,
+    map_flat,
+    root_symbol,
+    with_head,
+    with_statements,
+)
+from glslopt.passes.returns import ReturnLowering
+from glslopt.passes.substitution import Copier, replace_within
+from glslopt.passes.temporaries import joined
+from glslopt.tree import building, nodes
+from glslopt.tree.comparing import size_of
+from glslopt.tree.nodes import Access, Call, Expression, Function, Node, Statement
+from glslopt.tree.symbols import FunctionSymbol, Symbol
+
+# In nodes: how much the copies of one function may add, and how large a caller may grow.
+_GROWTH = 160
+_GROWTH_WITH_CONSTANTS = 900
+_ALWAYS = 40
+_LARGEST_CALLER = 12_000
+
+
+class Inliner(FunctionPass):
+    """Inline a function that is called once, is small, or gets constants to work with.
+
+    float sq(float v) { return v * v; }  y = sq(a + b);   ->   float v = a + b; y = v * v;
+    """
+
+    def rewrite_globals(self, statements: Statements) -> Statements:
+        definitions = self.effects.definitions
+        self.calls = Counter(
+            [c for group in definitions.values() for d in group for c in self.effects.callees(d)]
+        )
+        if not self.calls:
+            return statements
+        self.positions: dict[object, int] = {}
+        for position, statement in enumerate(nodes.flatten(statements)):
+            for declared in (statement, *_declared_by(statement)):
+                self.positions.setdefault(declared, position)
+        self.done: dict[Statement, Statement] = {}
+        self.sizes: dict[Function, int] = {}
+        return map_flat(statements, lambda statement: [self.with_callees_inlined(statement)])
+
+    def with_callees_inlined(self, node: Statement) -> Statement:
+        """Callees come first, so that one run inlines a whole chain of calls."""
+        if not isinstance(node, Function) or node.body is None or not self.effects.callees(node):
+            return node
+        if node not in self.done:
+            for callee in dict.fromkeys(self.effects.callees(node)):
+                for definition in self.effects.definitions.get(callee, ()):
+                    self.with_callees_inlined(definition)
+            self.done[node] = self._global(node)
+        return self.done[node]
+
+    def context_of(self, function: Function) -> object:
+        callees = dict.fromkeys(self.effects.callees(function))
+        return [(self.calls[callee], self.effects.definitions.get(callee)) for callee in callees]
+
+    def rewrite_body(self, body: nodes.Block) -> nodes.Block:
+        self.room = _LARGEST_CALLER - size_of(body)
+        return self.transform(body)
+
+    def callee_of(self, call: Call) -> Function | None:
+        """The definition to copy, if that is possible and pays."""
+        function = call.function
+        definitions = (
+            self.effects.definitions.get(function, [])
+            if isinstance(function, FunctionSymbol)
+            else []
+        )
+        if len(definitions) != 1 or definitions[0] in self.protection.nodes:
+            return None
+        original = definitions[0]
+        callee = self.done.get(original, original)
+        assert isinstance(callee, Function) and callee.symbol is not None
+        if callee not in self.sizes:
+            self.sizes[callee] = size_of(callee.body or callee)
+        size, calls = self.sizes[callee], self.calls[callee.symbol]
+        growth = _GROWTH_WITH_CONSTANTS if any(map(is_constant, call.arguments)) else _GROWTH
+        assert self.program.interface is not None
+        copies = calls - self.program.interface.may_drop(callee.symbol)
+        if copies and (size > self.room or (size > _ALWAYS and size * copies > growth)):
+            return None
+        if callee.default_precisions != self.function.default_precisions or (
+            callee.qualifiers and any(q.word == "subroutine" for q in callee.qualifiers)
+        ):
+            return None
+        return callee if self.is_in_scope(callee, self.positions[original]) else None
+
+    def is_in_scope(self, callee: Function, position: int) -> bool:
+        """Whether all that the callee names is declared above the caller, and defines no type."""
+        here = self.positions[self.function]
+        for node in callee.walk():
+            if isinstance(node, nodes.TypeSpec):
+                if node.members or self.positions.get(innermost(node.type), -1) > here:
+                    return False
+            elif position > here and isinstance(node, nodes.Reference | Call):
+                named = node.symbol if isinstance(node, nodes.Reference) else node.function
+                if self.positions.get(named, -1) > here:
+                    return False
+        return True
+
+    # Calls that can be replaced where they stand
+
+    def leave_call(self, node: Call) -> Expression:
+        """A body that is one `return`, given arguments that are only names or numbers."""
+        callee = self.callee_of(node)
+        match callee:
+            case Function(body=nodes.Block([nodes.Return(Expression() as value)])):
+                pass
+            case _:
+                return node
+        if not self.effects.of(value).droppable or not self.effects.of(node).droppable:
+            return node
+        given = dict(
+            zip([p.variable.symbol for p in callee.parameters], node.arguments, strict=True)
+        )
+        uses = [n for n in value.walk() if isinstance(n, nodes.Reference) and n.symbol in given]
+        for symbol, argument in given.items():
+            is_cheap = building.is_literal(argument) or (
+                (place := place_of(argument)) and place.exact
+            )
+            count = sum(use.symbol is symbol for use in uses)
+            if not is_cheap and (
+                count > 1 or (self.effects.of(argument).flags and _branches(value))
+            ):
+                return node
+            if self.precisions.is_inherited(argument):
+                return node
+        new = replace_within(self, value, {use: given[use.symbol] for use in uses})
+        if any(isinstance(n, nodes.Reference) and n.symbol in given for n in new.walk()):
+            return node
+        return new if self.precisions.same(node, new) else node
+
+    # Calls whose body goes in front of the statement
+
+    def leave_block(self, node: Holder) -> Holder:
+        result: list[Statement] = []
+        for statement in node.statements:
+            result += [statement] if statement in self.protection.nodes else self.expand(statement)
+        return with_statements(node, result)
+
+    leave_arm = leave_block
+
+    def expand(self, statement: Statement) -> list[Statement]:
+        result: list[Statement] = []
+        refused: set[Node] = set()
+        while (head := head_of(statement)) and (call := self.next_call(head, refused)):
+            refused.add(call)
+            is_all = call is head and isinstance(statement, nodes.ExpressionStatement)
+            inlined = self.inline(call) if is_all or call.type is not VOID else None
+            if inlined is None:
+                continue
+            statements, value = inlined
+            if is_all:
+                return result + statements
+            assert value is not None
+            new = replace_within(self, head, {call: building.reference(value)})
+            if not any(node is call for node in new.walk()):
+                result += statements
+                statement = with_head(statement, new)
+        return [*result, statement]
+
+    def next_call(self, head: Expression, refused: set[Node]) -> Call | None:
+        """The first call that surely runs, and can run ahead of all that is evaluated before it."""
+        pending: list[tuple[Expression, tuple[Expression, ...]]] = [(head, ())]
+        while pending:
+            node, before = pending.pop()
+            if (
+                isinstance(node, Call)
+                and isinstance(node.function, FunctionSymbol)
+                and node not in refused
+            ):
+                effects = self.effects.of(node)
+                if not any(effects.conflicts(self.effects.of(earlier)) for earlier in before):
+                    if effects.droppable or sum(part is node for part in head.walk()) == 1:
+                        return node
+            operands = operands_of(node)[:1] if nodes.short_circuits(node) else operands_of(node)
+            if isinstance(node, nodes.Assign) and node.op == "=":
+                operands = [*indices_of(node.target), node.value]
+            elif isinstance(node, nodes.Length):
+                operands = []
+            for position in reversed(range(len(operands))):
+                if operands[position].child_fields:
+                    pending.append((operands[position], (*before, *operands[:position])))
+        return None
+
+    def inline(self, call: Call) -> tuple[list[Statement], Symbol | None] | None:
+        callee = self.callee_of(call)
+        if callee is None:
+            return None
+        assert callee.symbol is not None and callee.body is not None
+        result = None
+        if call.type is not VOID:
+            result = building.temporary(
+                joined(callee.name, "result"), call.type, callee.symbol.precision
+            )
+            if not self.can_hold(result):
+                return None
+        binding = self.bind(call, callee)
+        if binding is None:
+            return None
+        places, before, after = binding
+        lowering = ReturnLowering(
+            result, building.temporary(joined(callee.name, "done"), BOOL, None)
+        )
+        body = lowering.lower(Copier(places).transform(callee.body).statements)
+        if lowering.needs_flag:
+            # A flag costs work and clarity, which only constants to fold can make up for.
+            if not any(map(is_constant, call.arguments)):
+                return None
+            body.insert(0, self.declare(lowering.flag, nodes.Constant(False, type=BOOL)))
+        self.room -= self.sizes[callee]
+        return [*before, *([self.declare(result)] if result else []), *body, *after], result
+
+    def can_hold(self, symbol: Symbol) -> bool:
+        type_ = symbol.type
+        copyable = self.dialect.allows("120 | 300es") or not contains(type_, _is_array)
+        return (
+            copyable
+            and building.can_spell(type_)
+            and not contains(type_, is_opaque)
+            and self.precisions.can_declare(symbol.precision, type_)
+        )
+
+    def bind(
+        self, call: Call, callee: Function
+    ) -> tuple[dict[Symbol, Expression], list[Statement], list[Statement]] | None:
+        """What stands for each parameter, and the statements that copy values in and back."""
+        assert callee.symbol is not None and callee.body is not None
+        places: dict[Symbol, Expression] = {}
+        before: list[Statement] = []
+        after: list[Statement] = []
+        body, whole = self.effects.of(callee.body), self.effects.of(call)
+        outputs = [
+            root_symbol(a)
+            for a, f in zip(call.arguments, callee.symbol.formals, strict=True)
+            if f.direction != "in"
+        ]
+        for parameter, formal, argument in zip(
+            callee.parameters, callee.symbol.formals, call.arguments, strict=True
+        ):
+            symbol = parameter.variable.symbol
+            assert symbol is not None
+            if self.protection.covers(symbol) or argument.type != symbol.type:
+                return None
+            # An index is evaluated once, at the call, so nothing in between may change it.
+            indices = self.effects.of_all(indices_of(argument))
+            is_steady = indices.pure and indices.reads.isdisjoint(whole.writes)
+            if is_steady and self.can_stand_for(
+                argument, symbol, formal.direction, call, body, outputs
+            ):
+                places[symbol] = nodes.with_access(argument, Access.READ)
+                continue
+            copy = building.temporary(symbol.name or "unused", symbol.type, symbol.precision)
+            if not self.can_hold(copy) or (formal.direction != "in" and not is_steady):
+                return None
+            places[symbol] = building.reference(copy)
+            value = (
+                None
+                if formal.direction == "out"
+                else argument
+                if formal.direction == "in"
+                else nodes.with_access(argument, Access.READ)
+            )
+            before.append(self.declare(copy, value))
+            if formal.direction != "in":
+                after.append(building.assign(argument, building.reference(copy)))
+        return places, before, after
+
+    def can_stand_for(
+        self,
+        argument: Expression,
+        parameter: Symbol,
+        direction: str,
+        call: Call,
+        body: Effects,
+        outputs: list[Symbol | None],
+    ) -> bool:
+        """Whether the body can use the argument itself, and not be able to tell."""
+        place = place_of(argument)
+        if place is None:
+            return False
+        root = place.symbol
+        if contains(argument.type, is_opaque):
+            return parameter not in body.writes
+        if not place.exact or root.constant or self.protection.covers(root):
+            return False
+        if self.precisions.of(argument) != self.precisions.of_symbol(parameter):
+            return False
+        if direction == "in":
+            unchanged = parameter not in body.writes and root not in self.effects.of(call).writes
+            return unchanged and self.effects.of(argument).pure and root.storage.value != "out"
+        arguments = self.effects.of_all(list(call.arguments))
+        return root.is_local and outputs.count(root) == 1 and root not in arguments.writes
+
+
+def _is_array(type_: Type) -> bool:
+    return isinstance(type_, Array)
+
+
+def _branches(node: Expression) -> bool:
+    return any(isinstance(part, Expression) and nodes.short_circuits(part) for part in node.walk())
+
+
+def _declared_by(statement: Statement) -> list[object]:
+    if isinstance(statement, Function):
+        return [statement.symbol]
+    found: list[object] = []
+    for node in statement.walk():
+        if isinstance(node, nodes.Variable) and node.symbol:
+            found.append(node.symbol)
+        elif (
+            isinstance(node, nodes.TypeSpec)
+            and node.members
+            and isinstance(innermost(node.type), Struct)
+        ):
+            found.append(innermost(node.type))
+    return found

@@ -1,0 +1,156 @@
+"""Vectorizer: the same operation on neighbouring lanes, written once."""
+
+from __future__ import annotations
+
+from glslopt.analysis.constants import operands_of, value_of
+from glslopt.analysis.lanes import is_lanewise, size
+from glslopt.analysis.places import place_of
+from glslopt.analysis.precision import at_least
+from glslopt.language.types import Numeric, numeric
+from glslopt.passes.base import FunctionPass, Holder, with_statements
+from glslopt.tree import building, nodes
+from glslopt.tree.comparing import same_shape, size_of
+from glslopt.tree.nodes import Assign, Expression, Statement, Swizzle
+
+_LONGEST_GATHERED = 24  # in nodes
+
+
+class Vectorizer(FunctionPass):
+    """Join scalar operations on neighbouring lanes into vector ones.
+
+    p.x = a.x * s; p.y = a.y * s;   ->   p.xy = a.xy * s;
+    c.w = 1.0; c.xyz = rgb;         ->   c = vec4(rgb, 1.0);
+    """
+
+    is_local = True
+
+    def leave_construct(self, node: nodes.Construct) -> Expression:
+        if (
+            not size(node)
+            or len(node.arguments) < 2
+            or sum(map(size, node.arguments)) != size(node)
+        ):
+            return node
+        parts = [node.arguments[0]]
+        for part in node.arguments[1:]:
+            last = parts[-1]
+            does_work = is_lanewise(last) and self.effects.of(node).droppable
+            joined = self.join(last, size(last), part, size(part)) if does_work else None
+            if joined and size(joined) == size(last) + size(part):
+                parts[-1] = joined
+            else:
+                parts.append(part)
+        return node if len(parts) == len(node.arguments) else node.replace(arguments=tuple(parts))
+
+    def leave_block(self, node: Holder) -> Holder:
+        result: list[Statement] = []
+        run: list[Assign] = []  # the last statements of `result`: stores to one vector
+        for statement in node.statements:
+            store = self.partial_store(statement)
+            if store is None or (run and not self.can_follow(run, store)):
+                run = []
+            result.append(statement)
+            if store is not None:
+                run.append(store)
+                for merge in (self.side_by_side, self.gathered):
+                    count = 2 if merge == self.side_by_side else len(run)
+                    if len(run) >= 2 and (merged := merge(run[-count:])):
+                        result[-count:] = [merged]
+                        again = self.partial_store(merged)
+                        run = [*run[:-count], again] if again else []
+        return with_statements(node, result)
+
+    leave_arm = leave_block
+
+    def partial_store(self, node: Statement) -> Assign | None:
+        match node:
+            case nodes.ExpressionStatement(Assign(_, Swizzle() as target, value) as store):
+                plain = size(value) and self.effects_before_store(store).droppable
+                return (
+                    store
+                    if plain and place_of(target) and node not in self.protection.nodes
+                    else None
+                )
+        return None
+
+    def can_follow(self, run: list[Assign], store: Assign) -> bool:
+        """Whether a store is to other lanes of the same vector, and reads none of those written."""
+        target = _target(store)
+        if store.op != run[0].op or not same_shape(target.base, _target(run[0]).base):
+            return False
+        if any(lane in _target(earlier).lanes for earlier in run for lane in target.lanes):
+            return False
+        before, own = self.effects.of(run[0]), self.effects_before_store(store)
+        return before.writes.isdisjoint(own.reads) and not (own.flags and before.flags & ~own.flags)
+
+    def side_by_side(self, stores: list[Assign]) -> Statement | None:
+        first, second = sorted(stores, key=lambda store: _target(store).lanes)
+        a, b = _target(first), _target(second)
+        value = self.join(first.value, len(a.lanes), second.value, len(b.lanes))
+        if value is None:
+            return None
+        target = building.swizzle(a.base, a.lanes + b.lanes, a.alphabet)
+        assert isinstance(target.type, Numeric)
+        return building.assign(
+            target, building.spread(value, target.type) if first.op == "=" else value, first.op
+        )
+
+    def gathered(self, stores: list[Assign]) -> Statement | None:
+        """One constructor for stores that between them fill the vector."""
+        ordered = sorted(stores, key=lambda store: _target(store).lanes)
+        whole, values = _target(stores[0]).base, [store.value for store in ordered]
+        lanes = [lane for store in ordered for lane in _target(store).lanes]
+        if stores[0].op != "=" or lanes != list(range(size(whole))):
+            return None
+        if sum(size_of(value, _LONGEST_GATHERED) for value in values) > _LONGEST_GATHERED:
+            return None
+        value = building.construct(whole.type, values, stores[0].span)
+        precision = self.precisions.of(value)
+        # In a constructor, a part with no precision of its own takes that of the others.
+        if precision and not at_least(precision, self.precisions.of(whole)):
+            if any(self.precisions.of(part) is None for part in values):
+                return None
+        return building.assign(whole, value)
+
+    def join(self, a: Expression, a_lanes: int, b: Expression, b_lanes: int) -> Expression | None:
+        """Both side by side. A scalar, given or returned, stands for itself in every lane."""
+        if not (
+            size(a) and size(b) and isinstance(a.type, Numeric) and isinstance(b.type, Numeric)
+        ):
+            return None
+        if a.type.kind != b.type.kind or not self.precisions.same(a, b):
+            return None
+        if size(a) == size(b) == 1 and same_shape(a, b):
+            return a
+        if isinstance(a, Swizzle) and isinstance(b, Swizzle) and same_shape(a.base, b.base):
+            lanes = a.lanes * (a_lanes // size(a)) + b.lanes * (b_lanes // size(b))
+            return building.swizzle(a.base, lanes, a.alphabet)
+        if building.is_literal(a) and building.is_literal(b):
+            first, second = value_of(a), value_of(b)
+            if first and second:
+                value = first * (a_lanes // size(a)) + second * (b_lanes // size(b))
+                return building.literal(numeric(a.type.kind, len(value)), value)
+        if size(a) != a_lanes or size(b) != b_lanes:
+            return None  # joining would repeat a scalar's work in every lane
+        if (
+            type(a) is not type(b)
+            or not (is_lanewise(a) and is_lanewise(b))
+            or _name(a) != _name(b)
+        ):
+            return None
+        operands = []
+        for x, y in zip(operands_of(a), operands_of(b), strict=False):
+            if (joined := self.join(x, a_lanes, y, b_lanes)) is None:
+                return None
+            operands.append(joined)
+        same_arity = len(operands_of(a)) == len(operands_of(b))
+        return self.lanes.redo(a, operands) if same_arity else None
+
+
+def _target(store: Assign) -> Swizzle:
+    assert isinstance(store.target, Swizzle)
+    return store.target
+
+
+def _name(operation: Expression) -> str:
+    return operation.name if isinstance(operation, nodes.Call) else getattr(operation, "op", "")
