@@ -24,6 +24,7 @@ from glslopt.frontend.stream import (
     DIRECTIVE,
     END,
     KINDS,
+    MAX_NESTING,
     NAME,
     QUALIFIER,
     RESERVED,
@@ -39,6 +40,15 @@ from glslopt.tree.source import Span
 _STRUCT = KINDS["struct"]
 _ARM_ENDS = KINDS["#elif"] + KINDS["#endif"]
 _LIST_ENDS = "}" + END + _ARM_ENDS
+_AT_GLOBAL_SCOPE = (
+    nodes.Declaration,
+    nodes.Function,
+    nodes.InterfaceBlock,
+    nodes.QualifierStatement,
+    nodes.DefaultPrecision,
+    nodes.Directive,
+    nodes.Variant,
+)
 
 
 def parse_statements(stream: Stream) -> tuple[Statement, ...]:
@@ -77,10 +87,34 @@ def _what_starts(stream: Stream, start: int) -> str:
 def _statement(stream: Stream, at: int) -> Parsed:
     context = stream.context
     try:
-        return _any_statement._parse(stream, at)
+        end, found = _any_statement._parse(stream, at)
+        if not stream.in_function and found and not isinstance(found[0], _AT_GLOBAL_SCOPE):
+            raise stream.expected(at, "a declaration")
+        return end, found
     except pp.ParseBaseException as error:
         stream.context = context
         return recover(stream, at, error)
+
+
+def _function_body(stream: Stream, at: int) -> Parsed:
+    outer, stream.in_function = stream.in_function, True
+    try:
+        return _block._parse(stream, at)
+    finally:
+        stream.in_function = outer
+
+
+def _nested(stream: Stream, at: int) -> Parsed:
+    """The body of a branch or a loop. A chain of `else if` is flat, however long."""
+    outer = stream.depth
+    stream.depth += stream[at - 1] != KINDS["else"]
+    if stream.depth > MAX_NESTING:
+        message = f"statements nest more than {MAX_NESTING:,} deep"
+        raise stream.report.fatal(stream.tokens[at].span, message)
+    try:
+        return _any_statement._parse(stream, at)
+    finally:
+        stream.depth = outer
 
 
 def _variant(stream: Stream, start: int) -> Parsed:
@@ -224,7 +258,7 @@ _default_precision = Build(
 
 _statements = Many(Custom(_statement), unless=_LIST_ENDS)
 _block = Build(Block, skip("{") - _statements - skip("}"))
-_body = Build(_as_block, Custom(lambda stream, at: _any_statement._parse(stream, at)))
+_body = Build(_as_block, Custom(_nested))
 _parameters = Separated(Build(_parameter, _qualifiers - _type - Maybe(_bare_variable, unless=",)")))
 _function_head = _qualifiers - _type - _name - _open - Maybe(_parameters, unless=")") - _close
 
@@ -268,7 +302,9 @@ _any_statement: pp.ParserElement = Choose(
         **{KINDS[word]: element for word, element in _KEYWORD_STATEMENTS.items()},
         DIRECTIVE: Build(nodes.Directive, Take(DIRECTIVE, "a directive")),
         "variables": _variables,
-        "function": Build(_function, _function_head - Choose({"{": _block}, _semicolon)),
+        "function": Build(
+            _function, _function_head - Choose({"{": Custom(_function_body)}, _semicolon)
+        ),
         "block": _interface_block,
         "qualifiers": _requalification,
     },

@@ -8,20 +8,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from attrs import field, frozen
+from attrs import frozen
 
 from glslopt.frontend.tokens import Item, Region, Token, tokenize
 from glslopt.tree.conditions import ALWAYS, NEVER, Condition, defined
 from glslopt.tree.source import GlslError, Source, Span
 
-MAX_EXPANDED_TOKENS = 2_000_000
+MAX_EXPANDED_TOKENS = 1_000_000
+
+Active = set[str]  # the macros being expanded
 
 
 @frozen
 class Macro:
     parameters: tuple[str, ...] | None  # None for an object-like macro
     body: tuple[str, ...]
-    compute: Callable[[Span], int] | None = field(default=None)  # for __LINE__ and __FILE__
+    compute: Callable[[Span], int] | None = None  # for __LINE__ and __FILE__
 
 
 class _Finished(Token):
@@ -135,10 +137,12 @@ class Macros:
             if following is None or following.text != "(":
                 return None
             given = _take_arguments(name, pending, active)
+            self._spend(sum(map(len, given)), name.span)
             if given == [[]] and not macro.parameters:
                 given = []
             if len(given) != len(macro.parameters):
-                counts = f"takes {len(macro.parameters)} arguments, but got {len(given)}"
+                wanted = len(macro.parameters)
+                counts = f"takes {wanted} argument{'s' * (wanted != 1)}, but got {len(given)}"
                 raise GlslError.at(name.span, f"macro '{name.text}' {counts}")
             arguments = dict(zip(macro.parameters, given, strict=True))
         return self._substitute(macro.body, arguments, name.span, active, context)
@@ -168,6 +172,7 @@ class Macros:
                 tokens = expanded[text]
             if pasted_to_left and tokens and not left_is_empty:
                 tokens = [*_paste(result.pop(), tokens[0], span), *tokens[1:]]
+                self._spend(len(tokens[0].text), span)  # pasting can double a name too
             left_is_empty = not tokens and (left_is_empty or not pasted_to_left)
             result += tokens
         return result
@@ -188,9 +193,6 @@ class Macros:
         self._budget -= tokens
         if self._budget < 0:
             raise GlslError.at(span, f"macros expand to more than {MAX_EXPANDED_TOKENS:,} tokens")
-
-
-Active = set[str]  # the macros being expanded
 
 
 def _drop_ends(pending: list[Token | str], active: Active) -> None:

@@ -14,15 +14,13 @@ from glslopt.frontend.alignment import align
 from glslopt.frontend.grammar import parse_statements
 from glslopt.frontend.includes import Includes, make_source
 from glslopt.frontend.preprocessor import Preprocessor
-from glslopt.frontend.stream import Stream
+from glslopt.frontend.stream import MAX_NESTING, Stream
 from glslopt.frontend.tokens import strip
 from glslopt.language.dialect import STAGES, Dialect, parse_version
 from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.report import Report
 from glslopt.tree.source import GlslError, Source, Span
-
-MAX_NESTING = 2_000
 
 _VERSION = re.compile(r"\s*(#[ \t]*version\b(.*))")
 

@@ -79,7 +79,7 @@ class Preprocessor:
         self._unexpanded: list[Token] = []
         self._open: list[_Conditional] = []
         self._depth = self._include_count = 0
-        self._once: set[Source] = set()
+        self._once: dict[Source, Condition] = {}  # when `#pragma once` has been met
         self._line_shift: dict[Source, int] = {}
         self._file_number = 0
         self._macros = Macros(self._is_drivers)
@@ -205,7 +205,8 @@ class Preprocessor:
             case "line":
                 self._renumber(line)
             case "pragma" if line.rest == "once":
-                self._once.add(line.span.source)
+                source = line.span.source
+                self._once[source] = self._once.get(source, NEVER) | self._context
             case "pragma":
                 self._keep(line)
             case "error" if self._report.rule_out(self._context):
@@ -273,10 +274,17 @@ class Preprocessor:
             raise self._report.fatal(line.span, f"more than {MAX_INCLUDES:,} includes")
         written = line.rest if line.rest[:1] in '"<' else "".join(self._expanded(line))
         source = self._includes.load(written, line.span)
-        if source not in self._once:
-            self._depth += 1
-            self.read(source, strip(source))
-            self._depth -= 1
+        unread = (~self._once.get(source, NEVER)).given(self._context)
+        if unread == NEVER:
+            return
+        context, output = self._context, self.output
+        if unread != ALWAYS:
+            self._context, self.output = context & unread, []
+            output.append(Region(line.span, [(unread, self.output)]))
+        self._depth += 1
+        self.read(source, strip(source))
+        self._depth -= 1
+        self._context, self.output = context, output
 
     def _expanded(self, line: _Line) -> list[str]:
         items = self._macros.expand(line.tokens(), self._context)

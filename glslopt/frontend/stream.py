@@ -18,6 +18,8 @@ from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.report import Report
 from glslopt.tree.source import Span
 
+MAX_NESTING = 2_000
+
 NAME, TYPE, QUALIFIER, NUMBER, STRING, OPERATOR = "n", "t", "q", "0", '"', "o"
 RESERVED, DIRECTIVE, INVALID, END = "r", "#", "x", "$"
 _WORDS = (
@@ -65,6 +67,8 @@ class Stream(str):
     tokens: list[Token]
     dialect: Dialect
     report: Report
+    in_function = False
+    depth = 0  # of branches and loops
     context = ALWAYS  # the condition of the arm being parsed
 
     @classmethod

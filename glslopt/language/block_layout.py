@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from glslopt.language.types import Array, Numeric, Struct, Type, array_of, numeric
@@ -16,6 +17,7 @@ def round_up(offset: int, alignment: int) -> int:
     return -(-offset // alignment) * alignment
 
 
+@lru_cache(maxsize=1024)
 def extent(type_: Type, std140: bool, row_major: bool) -> Extent:
     """In bytes. An array with no size counts as one element."""
     least = 16 if std140 else 4  # std140 pads arrays and structs to a vec4

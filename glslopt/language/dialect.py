@@ -110,7 +110,7 @@ def unavailable(dialect: Dialect, rules: Sequence[str]) -> str:
 def parse_version(text: str) -> tuple[int, bool]:
     """Read `330`, `100` or `300es` as a number and whether it is ES."""
     digits = text.strip().removesuffix("es").strip()
-    number = int(digits) if digits.isdecimal() else 0
+    number = int(digits) if digits.isdecimal() and len(digits) == 3 else 0
     es = number in ES_VERSIONS
     if not es and (number not in DESKTOP_VERSIONS or digits != text.strip()):
         choices = [*map(str, DESKTOP_VERSIONS), "100", *(f"{v}es" for v in ES_VERSIONS[1:])]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from attrs import field, frozen
 
@@ -196,8 +196,13 @@ def lane_count(type_: Type) -> int:
     if isinstance(type_, Array) and type_.size:
         return type_.size * lane_count(type_.element)
     if isinstance(type_, Struct):
-        return sum([lane_count(member.type) for member in type_.fields])
+        return _struct_lanes(type_)
     return 1
+
+
+@lru_cache(maxsize=1024)  # or structs that each hold two of the one before take exponential time
+def _struct_lanes(struct: Struct) -> int:
+    return sum([lane_count(member.type) for member in struct.fields])
 
 
 def lane_offset(struct: Struct, name: str) -> int:

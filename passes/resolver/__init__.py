@@ -38,21 +38,17 @@ class VariableResolver(Pass):
     tolerates_errors = True
 
     def run(self, program: Program) -> Program:
-        resolved = _resolve(program)
-        if program.dialect.stage_is_guess and _has_errors(resolved) and not _has_errors(program):
-            for stage, rule in _PLAUSIBLE_STAGES.items():
-                if stage != program.dialect.stage and program.dialect.allows(rule):
-                    with suppress(GlslError):  # too many errors
-                        other = _resolve(
-                            program.replace(dialect=evolve(program.dialect, stage=stage))
-                        )
-                        if not _has_errors(other):
-                            return other
-        return resolved
+        best, dialect = _resolve(program), program.dialect
+        for stage, rule in _PLAUSIBLE_STAGES.items() if dialect.stage_is_guess else ():
+            if _errors(best) > _errors(program) and stage != dialect.stage and dialect.allows(rule):
+                with suppress(GlslError):  # too many errors
+                    other = _resolve(program.replace(dialect=evolve(dialect, stage=stage)))
+                    best = min(best, other, key=_errors)
+        return best
 
 
-def _has_errors(program: Program) -> bool:
-    return any(diagnostic.severity == "error" for diagnostic in program.diagnostics)
+def _errors(program: Program) -> int:
+    return sum(diagnostic.severity == "error" for diagnostic in program.diagnostics)
 
 
 def _resolve(program: Program) -> Program:

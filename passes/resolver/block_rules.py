@@ -71,7 +71,7 @@ def check_body(
             context.require(node, "GL_EXT_scalar_block_layout", "std430 on a uniform block")
     if whole.storage is not Storage.BUFFER and (words := whole.qualifiers & qualifier_rules.MEMORY):
         context.doubt(node, f"'{min(words)}' is only for images and buffers")
-    layout_rules.check_capture(context, node, whole.layout, whole.type)
+    layout_rules.check_capture(context, node, whole)
     problems = context.problems
     for member in members:
         _check_member(context, whole, member, is_last=member is members[-1])

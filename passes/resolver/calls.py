@@ -112,9 +112,11 @@ def _choose(
             others = [other for other in candidates if other is not function]
             if best_overloads(others, types, context.dialect):
                 raise Split(when)
-    if len(found) == 1:
+    # An overload whose parameters we could not type may be the better match.
+    is_sure = not any(UNKNOWN in function.types for function in declared)
+    if len(found) == 1 and (is_sure or found[0].types == types):
         return found[0]
-    if not any(UNKNOWN in function.types for function in declared):
+    if is_sure:
         _report_call(context, node, types, found or candidates, ambiguous=bool(found))
     return None
 
@@ -281,15 +283,25 @@ def _numeric_problem(context: Context, type_: Numeric, arguments: list[Expressio
     return None
 
 
-def _part_types(type_: Type, count: int) -> list[Type] | None:
-    """What the items of a constructor or an initializer list for this type must be."""
+def _part_count(type_: Type, given: int) -> int | None:
+    """How many items a constructor or an initializer list for this type must have."""
     if isinstance(type_, Array):
-        return [type_.element] * (count if type_.size is None or type_.is_open else type_.size)
+        return given if type_.size is None or type_.is_open else type_.size
     if isinstance(type_, Struct):
-        return [member.type for member in type_.fields]
+        return len(type_.fields)
     if isinstance(type_, Numeric) and not type_.is_scalar:
-        return [type_.column] * type_.columns if type_.is_matrix else [type_.scalar] * type_.rows
+        return type_.columns if type_.is_matrix else type_.rows
     return None
+
+
+def _part_type(type_: Type, at: int) -> Type:
+    if isinstance(type_, Array):
+        return type_.element
+    if isinstance(type_, Struct) and at < len(type_.fields):
+        return type_.fields[at].type
+    if isinstance(type_, Numeric):
+        return type_.column if type_.is_matrix else type_.scalar
+    return UNKNOWN
 
 
 def _fill(
@@ -299,15 +311,15 @@ def _fill(
     if isinstance(type_, Array) and items:
         element = type_specs.sized_like(type_.element, items[0].type)
         type_ = array_of(element, type_.size or len(items), type_.is_open)
-    parts = _part_types(type_, len(items))
-    if parts is None or not items or len(parts) != len(items):
-        wanted = f"takes {len(parts)} values" if parts else "cannot be made from a list"
+    count = _part_count(type_, len(items))
+    if not items or count != len(items):
+        wanted = f"takes {count} values" if count else "cannot be made from a list"
         context.error(node, f"{type_} {wanted}, but got {len(items)}")
         return UNKNOWN, items
     what = f"this part of a {type_}"
     return type_, [
-        expressions.coerce(context, item, part, what)
-        for item, part in zip(items, parts, strict=True)
+        expressions.coerce(context, item, _part_type(type_, at), what)
+        for at, item in enumerate(items)
     ]
 
 
@@ -316,9 +328,8 @@ def initializer(context: Context, node: Expression, type_: Type) -> Expression:
     if not isinstance(node, nodes.InitializerList):
         return expressions.value(context, node)
     context.require(node, "420 | GL_ARB_shading_language_420pack", "an initializer list")
-    parts = [*(_part_types(type_, len(node.items)) or []), *[UNKNOWN] * len(node.items)]
     items = [
-        initializer(context, item, part) for item, part in zip(node.items, parts, strict=False)
+        initializer(context, item, _part_type(type_, at)) for at, item in enumerate(node.items)
     ]
     if type_ is not UNKNOWN:
         type_, items = _fill(context, node, type_, items)

@@ -153,7 +153,9 @@ def interface_block(context: Context, node: nodes.InterfaceBlock) -> nodes.Inter
 
     def declare(variable: nodes.Variable, symbol: Symbol) -> nodes.Variable:
         symbol.pinned = is_doubtful or contains(symbol.type, _is_unknown)
-        return variable.replace(symbol=names.declare_variable(context, variable, symbol))
+        if "buffer_reference" not in qualified.layout:  # which makes the block a pointer's type
+            symbol = names.declare_variable(context, variable, symbol)
+        return variable.replace(symbol=symbol)
 
     if instance:
         instance = declare(instance.replace(dimensions=dimensions), whole)

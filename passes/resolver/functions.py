@@ -15,9 +15,6 @@ from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 
 Statements = tuple[nodes.Statement, ...]
 
-# The function that a statement at global scope is taken to be in, once it has been reported.
-STRAY = FunctionSymbol("", UNKNOWN, ())
-
 
 def function(
     context: Context,

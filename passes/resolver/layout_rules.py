@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from glslopt.language.builtins.families import both
@@ -88,7 +88,7 @@ def check_fit(context: Context, node: Variable, symbol: Symbol) -> None:
         for name in symbol.layout:
             if problem := _misfit(name, symbol):
                 return context.doubt(node, f"'{name}' {problem}")
-        check_capture(context, node, symbol.layout, symbol.type)
+        check_capture(context, node, symbol)
 
 
 def _misfit(name: str, symbol: Symbol) -> str | None:
@@ -103,7 +103,8 @@ def _misfit(name: str, symbol: Symbol) -> str | None:
     if name in FORMATS:
         if not (isinstance(base, Opaque) and family == "image"):
             return "is only for images"
-        return None if base.kind == FORMATS[name] else f"is no format for {base}"
+        is_overridden = name != [each for each in layout if each in FORMATS][-1]
+        return None if is_overridden or base.kind == FORMATS[name] else f"is no format for {base}"
     if name in ORIGIN_LAYOUTS and symbol.name != "gl_FragCoord":
         return "is only for gl_FragCoord"
     if name in DEPTH_LAYOUTS and not symbol.name.startswith("gl_FragDepth"):
@@ -130,10 +131,9 @@ def _component_misfit(base: Type, first: int) -> str | None:
     return f"must be 0 or 2 for a {base}" if first % width else None
 
 
-def check_capture(
-    context: Context, node: Node, layout: Mapping[str, int | None], type_: Type
-) -> None:
+def check_capture(context: Context, node: Node, symbol: Symbol) -> None:
     """Transform feedback writes each component at a multiple of its size."""
+    layout, type_ = symbol.layout, symbol.type
     if offset := layout.get("xfb_offset"):
         size = 8 if contains(type_, _is_double) else 4
         if offset % size:
@@ -141,7 +141,7 @@ def check_capture(
     if (stride := layout.get("xfb_stride")) and stride % 4:
         context.doubt(node, f"'xfb_stride' must be a multiple of 4, but is {stride}")
     if "xfb_offset" in layout and is_unsized(type_) and context.dialect.stage != "tesc":
-        if not getattr(node, "name", "").startswith("gl_"):
+        if not symbol.name.startswith("gl_"):
             context.doubt(node, "'xfb_offset' needs an array with a size")
 
 

@@ -16,29 +16,12 @@ from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.nodes import Block, Statement
 from glslopt.tree.symbols import Symbol
 
-_AT_GLOBAL_SCOPE = (
-    nodes.Declaration,
-    nodes.Function,
-    nodes.InterfaceBlock,
-    nodes.QualifierStatement,
-    nodes.DefaultPrecision,
-    nodes.Directive,
-    nodes.Variant,
-    nodes.Verbatim,
-)
-
 
 def resolve_all(context: Context, statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
     return tuple([_resolve(context, statement) for statement in statements])
 
 
 def _resolve(context: Context, node: Statement) -> Statement:
-    if context.function is None and not isinstance(node, _AT_GLOBAL_SCOPE):
-        context.doubt(node, "expected a declaration; statements belong inside a function")
-        context.function = functions.STRAY
-        node = _resolve(context, node)
-        context.function = None
-        return node
     mark, breakables, function = context.scopes.mark(), len(context.breakables), context.function
     try:
         return _RESOLVERS[type(node)](context, node)

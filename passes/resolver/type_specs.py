@@ -215,7 +215,7 @@ def precision_of(context: Context, qualified: Qualified, spec: nodes.TypeSpec) -
     if not dialect.has_precision or (family := precision_family(spec.type)) is None:
         return None
     precision = qualified.precision or default_of(context, family)
-    if precision is None and dialect.es and not dialect.stage_is_guess:
+    if precision is None and dialect.es:
         if family not in context.unsure_names:
             context.doubt(
                 spec, f"{family} has no precision here; add 'precision mediump {family};'"

@@ -42,9 +42,11 @@ _BETWEEN_STAGES = {
     "a bool": NEVER,
     "an integer": _INTEGERS,
     "a struct": "150 | 300es",
-    "an array of arrays": "110 | !vert !frag",
-    "a struct with an array or a struct in or around it": "110 | !vert !frag",
 }
+_NESTED_STRUCT = "a struct nested with arrays or structs"
+# ES has these only between the stages that come after the vertex shader and before rasterizing.
+_FIRST_OR_LAST = _BETWEEN_STAGES | {"an array of arrays": "110", _NESTED_STRUCT: "110"}
+_KIND_TRAITS = {"bool": "a bool", "int": "an integer", "uint": "an integer", "double": "a double"}
 
 
 def check_variable(context: Context, node: Variable, symbol: Symbol) -> None:
@@ -117,13 +119,16 @@ def _check_handle(context: Context, node: Variable, symbol: Symbol, handle: Opaq
 def check_interface_type(context: Context, node: Variable, symbol: Symbol, in_block: bool) -> None:
     """For an input or output of the shader's own."""
     stage, is_input = context.dialect.stage, symbol.storage is Storage.IN
-    what = f"the {STAGE_NAMES[stage]} {'input' if is_input else 'output'} '{symbol.name}'"
+    role = f"{'input' if is_input else 'output'} '{symbol.name}'"
+    what = f"the {STAGE_NAMES[stage]} {role}"
     if stage == "comp":
-        return context.doubt(node, f"a compute shader cannot declare {what.split(maxsplit=2)[2]}")
+        return context.doubt(node, f"a compute shader cannot declare the {role}")
     if stage == ("vert" if is_input else "frag"):
         rules = _VERTEX_INPUT if is_input else _FRAGMENT_OUTPUT
+    elif in_block:
+        rules = {}
     else:
-        rules = {} if in_block else _BETWEEN_STAGES
+        rules = _FIRST_OR_LAST if stage in ("vert", "frag") else _BETWEEN_STAGES
     traits = _traits(symbol.type)
     for trait, rule in rules.items():
         if trait in traits and not context.dialect.allows(rule):
@@ -137,9 +142,6 @@ def check_interface_type(context: Context, node: Variable, symbol: Symbol, in_bl
     elif "inout" in symbol.qualifiers and "noncoherent" not in symbol.layout:
         rule = "GL_EXT_shader_framebuffer_fetch"
         context.require(node, rule, "'inout' without 'layout(noncoherent)'")
-
-
-_KIND_TRAITS = {"bool": "a bool", "int": "an integer", "uint": "an integer", "double": "a double"}
 
 
 def _traits(type_: Type) -> set[str]:
@@ -157,7 +159,7 @@ def _traits(type_: Type) -> set[str]:
         elif isinstance(part, Struct):
             found.add("a struct")
             if part is not type_ or any(isinstance(m.type, Array) for m in part.fields):
-                found.add("a struct with an array or a struct in or around it")
+                found.add(_NESTED_STRUCT)
         return False
 
     contains(type_, note)

@@ -108,7 +108,7 @@ class _WebGL1(_Checker):
 
     def enter_index(self, node: nodes.Index) -> None:
         root = nodes.root_of(node)
-        symbol = root and root.symbol
+        symbol = root.symbol if root else None
         if node.type is UNKNOWN:
             return
         if symbol and symbol.name == "gl_FragData":
