@@ -20,7 +20,7 @@ from glslopt.tree.source import GlslError
 from glslopt.tree.validator import InvalidTree
 from glslopt.tree.visitor import Pass
 
-QUICK = Effort(rows=256, least_rounds=2, most_rounds=2, step_limit=50_000)
+QUICK = Effort(rows=256, least_rounds=2, most_rounds=2, step_limit=8_000)
 
 
 class Violation(NamedTuple):

@@ -158,7 +158,7 @@ def _around(constants: list[float], kind: str) -> Any:
     return np.concatenate([exact, exact, exact, exact - gap, exact + gap])
 
 
-def rows_of(values: Mapping[str, Any], rows: slice | int) -> dict[str, Any]:
+def rows_of(values: Mapping[str, Any], rows: Any) -> dict[str, Any]:
     """The inputs of some rows. Those of one row have no axis of rows."""
 
     def cut(value: Any) -> Any:

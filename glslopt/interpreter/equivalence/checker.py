@@ -8,7 +8,7 @@ import numpy as np
 from attrs import define, evolve, field, frozen
 
 from glslopt.backends.bytecode import Module, Port, Unsupported, to_bytecode
-from glslopt.interpreter.equivalence.cases import Cases
+from glslopt.interpreter.equivalence.cases import Cases, rows_of
 from glslopt.interpreter.equivalence.hints import Hints
 from glslopt.interpreter.equivalence.settings import choose_settings, holds
 from glslopt.interpreter.equivalence.trial import FILLS, Run, Trial
@@ -21,6 +21,8 @@ from glslopt.language.types import Numeric
 from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
 
+# A wild input often makes a loop all but endless, so the limit rises only while most rows meet it.
+_FIRST_STEP_LIMIT = 16_000
 _STEP_ALLOWANCE = 8  # how many times longer than the original the other shader may run
 
 
@@ -31,7 +33,7 @@ class Effort:
     rows: int = 1024  # in a round; fewer when the inputs are large
     least_rounds: int = 3
     most_rounds: int = 8
-    step_limit: int = 100_000
+    step_limit: int = 1_000_000
     seed: int = 0
     explains: bool = True  # whether a Difference comes with its inputs and results
 
@@ -92,7 +94,7 @@ class Baseline:
         )
 
     def _compare_under(self, defined: frozenset[str], other: Program, exact: bool) -> Verdict:
-        limit = self.effort.step_limit
+        limit = min(self.effort.step_limit, _FIRST_STEP_LIMIT)
         try:
             if defined not in self._compiled:
                 module = to_bytecode(self.program, defined)
@@ -100,7 +102,7 @@ class Baseline:
             original = self._compiled[defined]
             if holds(other.invalid_when, other, defined):
                 return Difference(f"only the second is invalid when {other.invalid_when}")
-            shader = Interpreter(to_bytecode(other, defined), limit * _STEP_ALLOWANCE)
+            shader = Interpreter(to_bytecode(other, defined))
             if original.shader.module.main is None or shader.module.main is None:
                 return Unverified("there is no 'main' to run")
             clash = _interface_clash(original.shader.module, shader.module)
@@ -118,6 +120,9 @@ class Baseline:
             # Two fills take turns, or dropping a store of the one would go unseen.
             fill = FILLS[(number + effort.seed) % 2]
             run = Run(shader, cases.values(shader.inputs), cases.rows, fill)
+            while run.is_endless.mean() > 0.5 and shader.step_limit < effort.step_limit:
+                shader.step_limit = min(4 * shader.step_limit, effort.step_limit)
+                run = Run(shader, run.inputs, cases.rows, fill)
             original.rounds.append((cases, run))
         return original.rounds[number]
 
@@ -127,7 +132,13 @@ class Baseline:
         for number in range(self.effort.most_rounds):
             cases, before = self._round(original, number)
             if before.defined.any():
+                shader.step_limit = original.shader.step_limit * _STEP_ALLOWANCE
                 inputs = _fitted(cases.values(shader.inputs), shader.inputs)
+                if before.is_endless.any():  # so as not to wait for those rows again
+                    stand_in = np.argmax(before.defined)
+                    inputs = rows_of(
+                        inputs, np.where(before.is_endless, stand_in, range(cases.rows))
+                    )
                 trial = Trial(before, Run(shader, inputs, cases.rows, before.fill), exact)
                 if mismatch := trial.mismatch():
                     explains = self.effort.explains
@@ -135,6 +146,8 @@ class Baseline:
                 counted += int(np.count_nonzero(trial.open_rows))
                 left_out -= int(np.count_nonzero(trial.open_rows))
             left_out += cases.rows
+            if before.is_endless.all():
+                break
             is_learning = not before.result.branches <= reached
             reached |= before.result.branches
             has_more = is_learning and reached < original.shader.branches

@@ -50,7 +50,10 @@ class Run:
     ) -> None:
         self.shader, self.inputs, self.rows, self.fill = shader, inputs, rows, fill
         self.result: Result = shader.run(inputs, rows=rows, track=True, fill=fill)
-        self.defined = self.result.hazards == 0
+        self.is_endless = self.result.hazards & Hazard.STEP_LIMIT != 0
+        if shader.has_quads and rows % QUAD == 0:
+            self.is_endless = self.is_endless.reshape(-1, QUAD).any(axis=1).repeat(QUAD)
+        self.defined = (self.result.hazards == 0) & ~self.is_endless
 
     def tables(self, most_vertices: int) -> Tables:
         emitted = frozenset(port.name for port in self.shader.outputs if port.role == "output")
@@ -116,9 +119,8 @@ class Trial:
         for hazard in _HARMFUL:
             for row in np.flatnonzero(clean & (self.after.result.hazards & hazard != 0)):
                 return Mismatch(int(row), f"only in the second, {DESCRIPTIONS[hazard]}")
-        finished = self.after.result.hazards & Hazard.STEP_LIMIT == 0
         for name, gap in self.gaps.items():
-            for row in np.flatnonzero(gap.any(axis=1) & self.open_rows & finished):
+            for row in np.flatnonzero(gap.any(axis=1) & self.open_rows & ~self.after.is_endless):
                 return Mismatch(int(row), _REASONS.get(name, f"'{name}' differs"))
         return None
 

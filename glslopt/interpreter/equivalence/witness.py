@@ -15,10 +15,14 @@ _MOST_INPUTS_DROPPED = 24
 
 
 def witness(trial: Trial, mismatch: Mismatch) -> Difference:
-    def narrowed(choose: Callable[[Mapping[str, Any]], Mapping[str, Any]], rows: int) -> bool:
+    def narrowed(
+        choose: Callable[[Mapping[str, Any]], Mapping[str, Any]],
+        rows: int,
+        fill: float | None = None,
+    ) -> bool:
         nonlocal trial, mismatch
         before, after = [
-            Run(run.shader, choose(run.inputs), rows, run.fill)
+            Run(run.shader, choose(run.inputs), rows, run.fill if fill is None else fill)
             for run in (trial.before, trial.after)
         ]
         smaller = Trial(before, after, trial.exact)
@@ -29,6 +33,7 @@ def witness(trial: Trial, mismatch: Mismatch) -> Difference:
     row, corner = mismatch.row, mismatch.row // QUAD * QUAD
     if not narrowed(lambda inputs: rows_of(inputs, slice(row, row + 1)), 1):
         narrowed(lambda inputs: rows_of(inputs, slice(corner, corner + QUAD)), QUAD)
+    narrowed(dict, trial.before.rows, 0.0)  # as `glslopt run` fills unwritten storage
     # An input that is left out is zero. Results are laid out by row only if they were given so.
     results = {port.name for run in (trial.before, trial.after) for port in run.shader.outputs}
     names = [name for name in trial.before.inputs if name not in results]

@@ -11,7 +11,7 @@ from attrs import evolve
 from glslopt.language.dialect import Dialect
 from glslopt.language.types import BOOL, FLOAT, INT, Array, Numeric, Opaque, Struct, Type, numeric
 from glslopt.testing.generator.context import parts_of
-from glslopt.testing.generator.model import QUAD, Function, Value, Variable, combine, kind_of, slots
+from glslopt.testing.generator.model import QUAD, Function, Value, combine, kind_of, slots
 from glslopt.testing.generator.operations import BY_KIND, MATRICES, Operation
 from glslopt.testing.generator.places import Place, PlaceWriter
 
@@ -35,11 +35,9 @@ class ExpressionWriter(PlaceWriter):
         return value
 
     def _makers(self, type_: Type, depth: int) -> list[tuple[int, _Maker]]:
-        if isinstance(type_, Opaque):
-            return [(1, self.read)]
-        leaves: list[tuple[int, _Maker]] = [(12, self.read), (3, self._literal), (2, self._again)]
+        leaves: list[tuple[int, _Maker]] = [(12, self._variable), (2, self._literal)]
         if depth <= 0:
-            return leaves
+            return [*leaves, (2, self._again)]
         is_free, is_array = not self.at.is_constant, isinstance(type_, Array)
         is_numeric = isinstance(type_, Numeric)
         is_plain = isinstance(type_, Numeric) and not type_.is_matrix
@@ -54,11 +52,17 @@ class ExpressionWriter(PlaceWriter):
             (4 * is_plain, self._extracted),
             (4 * (not is_array), self._selected),
             (14 * (type_ == BOOL), self._logical),
+            (3 * (type_ == BOOL), self._equality),
+            (3 * (type_ == INT and self.is_modern), self._length),
             (12 * is_free, self._call),
-            (3 * (is_free and not is_array), self._stored),
+            ((8 if type_ == INT else 4) * (is_free and not is_array), self._stored),
             (1 * (is_free and not is_array), self._sequence),
-            (4 * is_float, self._texture_read),
-            (2 * (is_float and self.has_derivatives), self._derivative),
+            ((9 if self.may_take_derivatives else 4) * is_float, self._texture_read),
+            (1 * (is_float and self.is_modern), self._split),
+            (
+                5 * (is_float and self.has_derivatives and self.may_take_derivatives),
+                self._derivative,
+            ),
         ]
 
     def unordered(self, values: Sequence[Value]) -> list[Value]:
@@ -67,6 +71,9 @@ class ExpressionWriter(PlaceWriter):
         for value in values:
             kept.append(self.literal(value.type) if any(map(value.clashes_with, kept)) else value)
         return kept
+
+    def _variable(self, type_: Type, depth: int) -> Value:
+        return self.read(type_, max(depth, 0))
 
     def _literal(self, type_: Type, depth: int) -> Value:
         return self.literal(type_)
@@ -135,10 +142,11 @@ class ExpressionWriter(PlaceWriter):
         """`vec2(a.x * b.x, a.y * b.y)`"""
         assert isinstance(type_, Numeric)
         operands = [self.read(type_, -1), self.read(type_, -1)]
-        if operands[0].writes or operands[1].writes:
-            return operands[0]
         op = self.choose.pick("+*")
-        lanes = [f"$0.{x} {op} $1.{self.stray_lane(x, type_)}" for x in "xyzw"[: type_.rows]]
+        lanes = [
+            f"{self.lane(operands[0], x)} {op} {self.lane(operands[1], self.stray_lane(x, type_))}"
+            for x in "xyzw"[: type_.rows]
+        ]
         growth = _growth("sum" if op == "+" else "product", type_, operands)
         return combine(f"{type_}({', '.join(lanes)})", type_, operands, *growth)
 
@@ -163,15 +171,51 @@ class ExpressionWriter(PlaceWriter):
     def _selected(self, type_: Type, depth: int) -> Value:
         condition = self.expression(BOOL, depth + 1 if depth < 1 else depth)
         with self.within(is_uniform=False):
-            arms = [self.expression(type_, depth), self.expression(type_, depth)]
+            arms = [self._guarded(type_, depth), self._guarded(type_, depth)]
         size, degree = _growth("max", type_, arms)
         return combine("$0 ? $1 : $2", type_, [condition, *arms], size, degree)
 
     def _logical(self, type_: Type, depth: int) -> Value:
         left = self.expression(BOOL, depth)
         with self.within(is_uniform=False):
-            right = self.expression(BOOL, depth + self.choose.chance(30))
+            right = self._guarded(BOOL, depth + self.choose.chance(30))
         return combine(self.choose.pick(("$0 && $1", "$0 || $1")), BOOL, [left, right], degree=0)
+
+    def _guarded(self, type_: Type, depth: int) -> Value:
+        """An operand that may not be evaluated, which a side effect makes plain."""
+        if self.at.is_constant or not self.choose.chance(25):
+            return self.expression(type_, depth)
+        return self.with_side_effect(type_)
+
+    def with_side_effect(self, type_: Type) -> Value:
+        if store := self._call(type_, 0) or self._stored(type_, 0):
+            return store
+        if type_ in (BOOL, INT) and (store := self._stored(FLOAT, 0)):
+            pattern = "$0 > 0.5" if type_ == BOOL else "int(sin($0) * 4.0)"
+            return combine(pattern, type_, [store], 4, 0)
+        return self.expression(type_, 0)
+
+    def _equality(self, type_: Type, depth: int) -> Value | None:
+        """Of matrices, structs and arrays too."""
+        found = [v.type for v in self.visible() if not isinstance(v.type, Opaque)]
+        if not found or not self.is_copyable(compared := self.choose.pick(found)):
+            return None
+        sides = self.unordered([self.read(compared), self.expression(compared, depth)])
+        return combine(self.choose.pick(("$0 == $1", "$0 != $1")), BOOL, sides, degree=0)
+
+    def _length(self, type_: Type, depth: int) -> Value | None:
+        found = [v for v in self.visible() if isinstance(v.type, Array)]
+        if not found:
+            return None
+        return combine("$0.length()", INT, [self.reference(self.choose.pick(found))], 4, 0)
+
+    def _split(self, type_: Type, depth: int) -> Value | None:
+        """A built-in function with an out parameter."""
+        value, place = self.tamed(self.expression(type_, depth)), self.target(type_, -1)
+        if place is None or value.writes:
+            return value
+        result = combine("modf($0, $1)", type_, [value, place.value], degree=0)
+        return evolve(result, writes=frozenset([place.root]))
 
     def _sequence(self, type_: Type, depth: int) -> Value | None:
         if (first := self._stored(self.numeric_type(), depth)) is None:
@@ -227,17 +271,21 @@ class ExpressionWriter(PlaceWriter):
         """Arguments go left to right. Copying back has no set order, so its targets are apart."""
         is_overloaded = sum([other.name == function.name for other in self.functions]) > 1
         arguments: list[Value] = []
-        targets: list[Variable] = []
+        places: list[Place] = []
         for direction, type_ in function.parameters:
-            if direction == "in":
+            if isinstance(type_, Opaque):
+                if not (samplers := [v for v in self.visible() if v.type == type_]):
+                    return None
+                argument = self.reference(self.choose.pick(samplers))
+            elif direction == "in":
                 converts = not is_overloaded and self.choose.chance(10)
                 make = self.convertible if converts else self.expression
-                is_fixed = not isinstance(type_, Opaque) and self.choose.chance(15)
+                is_fixed = self.choose.chance(15)
                 argument = self.literal(type_) if is_fixed else self.tamed(make(type_, depth))
-                if isinstance(type_, Opaque) and not argument.reads:
-                    return None
-            elif place := self._copied_back(function, type_, depth, targets):
-                targets.append(place.root)
+                if twin := self._same_as(places, type_):
+                    argument = twin
+            elif place := self._copied_back(function, type_, max(depth, 0), places):
+                places.append(place)
                 argument = place.value
             else:
                 return None
@@ -255,17 +303,36 @@ class ExpressionWriter(PlaceWriter):
         return evolve(
             value,
             reads=value.reads | function.reads,
-            writes=value.writes | function.writes | set(targets),
+            writes=value.writes | function.writes | {place.root for place in places},
             mentions=value.mentions | {function},
         )
 
+    def _same_as(self, places: list[Place], type_: Type) -> Value | None:
+        """An input that is also an output of the call."""
+        found = [p.value for p in places if p.value.type == type_ and not p.value.writes]
+        return self.choose.pick(found) if found and self.choose.chance(40) else None
+
     def _copied_back(
-        self, function: Function, type_: Type, depth: int, taken: list[Variable]
+        self, function: Function, type_: Type, depth: int, earlier: list[Place]
     ) -> Place | None:
-        """Often a global that the function also uses by name."""
+        """Often a global that the function also uses by name, or lanes beside another output's."""
+        taken = [place.root for place in earlier]
+        if len(earlier) == 1 and (beside := self._other_lanes(earlier[0], type_)):
+            if self.choose.chance(60):
+                return beside
         unrelated = [v for v in self.writable() if v not in function.reads]
-        aliased = self.choose.chance(35) and self.target(type_, depth, taken + unrelated)
+        aliased = self.choose.chance(40) and self.target(type_, depth, taken + unrelated)
         return aliased or self.target(type_, depth, taken)
+
+    def _other_lanes(self, place: Place, type_: Type) -> Place | None:
+        whole, (name, _, used) = place.root.type, place.value.text.partition(".")
+        if not (isinstance(whole, Numeric) and isinstance(type_, Numeric) and used.isalpha()):
+            return None
+        lanes = zip("xyzw"[: whole.rows], "rgba", strict=False)
+        free = "".join([x for x, r in lanes if x not in used and r not in used])[: type_.rows]
+        if name != place.root.name or not free or type_ != numeric(whole.kind, len(free)):
+            return None
+        return place._replace(value=evolve(place.value, text=f"{name}.{free}", type=type_))
 
     def _texture_read(self, type_: Type, depth: int) -> Value | None:
         assert isinstance(type_, Numeric)
@@ -279,7 +346,7 @@ class ExpressionWriter(PlaceWriter):
         if is_fragment and self.may_take_derivatives and self.choose.chance(75):
             pattern = self.choose.weighted([(4, f"{name}($0, $1)"), (1, f"{name}($0, $1, 0.5)")])
             value = self._across_quad(combine(pattern, numeric("float", 4), parts, degree=0))
-        elif self.is_modern or not is_fragment:
+        elif self.is_modern or (self.dialect.es and not is_fragment):
             pattern = f"{name}Lod($0, $1, {self.choose.pick(('0.0', '1.0', '0.5'))})"
             value = combine(pattern, numeric("float", 4), parts, degree=0)
         else:

@@ -15,7 +15,7 @@ class LoopWriter(StatementWriter):
             count = 1
         is_free = self.dialect.version != 100
         make = self.choose.weighted(
-            [(6, self._counted), (2 * is_free, self._irregular), (2 * is_free, self._while)]
+            [(6, self._counted), (3 * is_free, self._irregular), (2 * is_free, self._while)]
         )
         # A loop that takes derivatives must not lose fragments on the way round.
         is_calm = make == self._counted and self.may_take_derivatives and self.choose.chance(30)
@@ -31,11 +31,16 @@ class LoopWriter(StatementWriter):
         ):
             return make(self.fresh_name(), count)
 
+    def _loop_body(self) -> Lines:
+        skips = not self.at.must_stay_uniform and self.choose.chance(20)
+        first = [f"if ({self.condition().text}) continue;"] if skips else []
+        return first + self.body_in_scope()
+
     def _counted(self, name: str, count: int) -> Lines:
         header, limit = self.choose.weighted(
             [
                 (8, (f"int # = 0; # < {count}; #++", count)),
-                (2, (f"int # = 1; # <= {count}; ++#", count + 1)),
+                (2, (f"int # = 1; # <= {count}; #++", count + 1)),
                 (2, (f"int # = {count - 1}; # >= 0; #--", count)),
                 (1, (f"int # = 0; # != {count}; # += 1", count)),
                 (1, (f"int # = -1; # < {2 * count - 2}; # += 2", None)),
@@ -46,31 +51,31 @@ class LoopWriter(StatementWriter):
         )
         type_ = INT if header.startswith("int") else FLOAT
         self.declare(Variable(name, type_, is_writable=False, degree=0, limit=limit))
-        return braced(f"for ({header.replace('#', name)})", self.body_in_scope())
+        return braced(f"for ({header.replace('#', name)})", self._loop_body())
 
     def _irregular(self, name: str, count: int) -> Lines:
         """A bound that is not constant, side effects in the header, or a counter that skips."""
         start = self.selector(2).text if self.choose.chance(25) else "0"
         self.declare(Variable(name, INT, is_writable=False, degree=0, limit=max(count, 2)))
-        condition, step, last = f"{name} < {count}", f"{name}++", []
+        condition, step = f"{name} < {count}", f"++{name}"
         if self.choose.chance(40):
             condition = f"{name} < {self.selector(max(count, 2)).operand}"
         if self.choose.chance(35):
             condition += f" && {self.condition().operand}"
-        if self.choose.chance(35) and (place := self.any_target(0)):
+        if self.choose.chance(45) and (place := self.any_target(0)):
             step = f"{self.assignment(place, 1).text}, {step}"
+        body = self._loop_body()
         if self.choose.chance(25):
-            last = [f"if ({self.condition().text}) {name}++;"]
-        return braced(
-            f"for (int {name} = {start}; {condition}; {step})", self.body_in_scope() + last
-        )
+            body.append(f"if ({self.condition().text}) {name}++;")
+        return braced(f"for (int {name} = {start}; {condition}; {step})", body)
 
     def _while(self, name: str, count: int) -> Lines:
         """The counter is declared before the loop and read after it."""
         counter = self.declare(Variable(name, INT, is_writable=False, degree=0))
         extra = f" && {self.condition().operand}" if self.choose.chance(35) else ""
         form = self.choose.below(4)
-        body = self.body()
+        with self.scope():
+            body = self._loop_body()
         if form == 0:
             loop = braced(f"while ({name}++ < {count}{extra})", body)
         elif form == 1:

@@ -17,6 +17,7 @@ class Variable:
     is_readable: bool = True
     is_constant: bool = False
     degree: int = 1  # see Value
+    takes_dynamic_index: bool = True
     limit: int | None = None  # a loop's counter is at least 0 and less than this
 
 

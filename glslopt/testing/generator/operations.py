@@ -115,6 +115,7 @@ INTS = [
     *_INTEGERS,
     *_each(8, "$0 - $1", "TT", "sum"),
     *_each(3, "-$0", "T", "max"),
+    *_each(2, "($0 - 5) / 2; -$0 / 4; $0 * 2; $0 * -1", "T", "sum"),
     *_each(4, "@(sin($0) * 4.0); @(clamp($0 * 2.0, -6.0, 6.0))", "F", 6),
     *_each(1, "abs($0); sign($0); ~$0; clamp($0, -2, 5)", "T", "max", MODERN),
     *_each(2, "abs($0) % $1", "TP", "max", MODERN),

@@ -100,7 +100,7 @@ class _ProgramWriter(LoopWriter):
             lacks_highp = is_fragment and dialect.version == 100 and default != "highp"
             self.precisions = ("mediump", "lowp", "highp")[: 2 if lacks_highp else 3]
             lines.append(f"precision {default} float;")
-        if self.choose.chance(15):
+        if self.choose.chance(20):
             self.open_macros = _EXTENSIONS
         return lines
 
@@ -130,6 +130,7 @@ class _ProgramWriter(LoopWriter):
         for storage, type_, name in (
             ("uniform", _SAMPLER, "image"),
             ("uniform", _SAMPLER, "detail"),
+            ("uniform", numeric("int", 3), "cell"),
             ("uniform", INT, "mode"),
             ("uniform", numeric("float", 3), "tint"),
             (into, numeric("float", 2), "uv"),
@@ -151,6 +152,8 @@ class _ProgramWriter(LoopWriter):
             lines.append(f"{prefix}{out} {self.outputs[1].type} extra;")
         if is_fragment and self.dialect.version != 100 and self.choose.chance(10):
             self.outputs.append(Variable("gl_FragDepth", numeric("float")))
+        for output in self.outputs:  # glslang takes a fragment output's lanes for an array
+            output.takes_dynamic_index = not (is_fragment and self.dialect.es)
         self.unset += map(self.declare, self.outputs)
         return lines
 

@@ -41,12 +41,16 @@ class StatementWriter(ExpressionWriter):
             (24 * may_declare, self.declaration),
             (10 * bool(self.functions), self._call_statement),
             (5, self._lane_stores),
+            (7 * may_declare, self._across_a_store),
             (13 * nests, self._if),
             (10 * nests, self.loop),
             (4 * (nests and self.is_modern), self._switch),
             (1 * nests, lambda: braced("", self.body())),
-            ((8 if self.at.in_loop else 3) * (not self.at.must_stay_uniform), self._guarded_jump),
-            (8 * (nests and bool(self.open_macros)), lambda: self._open_conditional(may_declare)),
+            (
+                (8 if self.at.in_loop or self.at.result else 3) * (not self.at.must_stay_uniform),
+                self._guarded_jump,
+            ),
+            (14 * (nests and bool(self.open_macros)), lambda: self._open_conditional(may_declare)),
             (1, lambda: [f"{self.expression(self.numeric_type(), 2).text};"]),
         ]
         return self.choose.weighted(makers)()
@@ -61,6 +65,7 @@ class StatementWriter(ExpressionWriter):
             lines += self.passed_on(self.scopes[-1].values(), outside=True)
             if may_jump and not self.at.must_stay_uniform and self.choose.chance(20):
                 lines.append(self.jump())
+                lines += self._assignment() if self.choose.chance(10) else []
         return lines
 
     def depth(self) -> int:
@@ -122,6 +127,37 @@ class StatementWriter(ExpressionWriter):
         place = self.any_target(1)
         return [f"{self.assignment(place, self.depth()).text};"] if place else []
 
+    def _across_a_store(self) -> Lines:
+        """Save an expression, change something that it reads, then use the copy and the original."""
+        if not (writable := self.writable()):
+            return []
+        root = self.recent(writable)
+        part = self.place_in(root, 0).value
+        value = part
+        if kind_of(part.type) in ("float", "int") and self.choose.chance(70):
+            other = self.expression(part.type, 0)
+            if not other.clashes_with(part):
+                pattern = self.choose.pick(("$0 + $1", "$0 * $1", "$1 - $0"))
+                value = self.tamed(combine(pattern, part.type, [part, other], 2 * part.size))
+        lines, copies = [], []
+        for turn in range(2):
+            name = self.fresh_name()
+            if self.may_repeat(value):
+                lines.append(f"{self.declarator(value.type, name)} = {value.text};")
+                copies.append(self.declare(Variable(name, value.type, is_writable=False)))
+            if turn == 0 and self.lookup(root.name) is root:
+                lines += self._store_to(root)
+        return lines + (self.passed_on(copies) if self.choose.chance(50) else [])
+
+    def _store_to(self, root: Variable) -> Lines:
+        """Plainly, in a branch, or hidden in a call."""
+        writers = [f for f in self.functions if root in f.writes and self.may_call(f)]
+        if writers and self.choose.chance(60):
+            return self.call_and_keep(self.choose.pick(writers))
+        header = f"if ({self.condition().text}) " if self.choose.chance(35) else ""
+        with self.within(is_uniform=self.at.is_uniform and not header):
+            return [f"{header}{self.assignment(self.place_in(root, 1), 1).text};"]
+
     def _lane_stores(self) -> Lines:
         """`v.x = a.x + b.x; v.y = a.y + b.y;`, where `v` may be among the operands."""
         type_ = numeric("float", 2 + self.choose.below(3))
@@ -129,16 +165,14 @@ class StatementWriter(ExpressionWriter):
             return []
         left = place.value if self.choose.chance(35) else self.tamed(self.read(type_, -1))
         right = self.tamed(self.read(type_, -1))
-        if place.value.writes or left.writes or right.writes:
-            return []
         lines = []
         pattern = self.choose.pick(("$0 + $1", "$0 * sin($1)", "$0 - $1", "$0 * #", "max($0, $1)"))
         op = self.choose.weighted([(3, "="), (1, "+=")])
         for lane in "xyzw"[: type_.rows]:
             text = pattern.replace("#", self.choose.pick(_WEIGHTS))
             for slot, operand in (("$0", left), ("$1", right)):
-                text = text.replace(slot, f"{operand.operand}.{self.stray_lane(lane, type_)}")
-            lines.append(f"{place.value.text}.{lane} {op} {text};")
+                text = text.replace(slot, self.lane(operand, self.stray_lane(lane, type_)))
+            lines.append(f"{self.lane(place.value, lane)} {op} {text};")
         return lines
 
     def _call_statement(self) -> Lines:
@@ -170,6 +204,9 @@ class StatementWriter(ExpressionWriter):
         with self.within(is_uniform=is_uniform):
             then = self.body(may_jump=True)
             otherwise = self.body(may_jump=True) if self.choose.chance(45) else []
+            if not otherwise and self.budget > 0 and self.choose.chance(15):
+                first, *rest = self._if()
+                return [*braced(header, then)[:-1], f"}} else {first}", *rest]
         return if_else(header, then, otherwise)
 
     def _switch(self) -> Lines:
@@ -199,7 +236,7 @@ class StatementWriter(ExpressionWriter):
                 (6 * self.at.may_break, "break"),
                 (5 * self.at.in_loop, "continue"),
                 (1 if in_main else 5, "return"),
-                (1 * (self.dialect.stage == "frag"), "discard"),
+                ((1 if in_main else 3) * (self.dialect.stage == "frag"), "discard"),
             ]
         )
         if word in ("break", "continue"):
