@@ -64,7 +64,7 @@ LAYOUTS = """
     330 vert :: layout(std140 = 1) uniform; :: 'std140' takes no value
     450 vert :: layout(location = -1) in float a; :: must be at least 0, but is -1
     330 vert :: layout(location = 0) out float a; :: needs GLSL 4.10 or GL_ARB_separate_shader
-    330 vert :: layout(row_major) uniform mat4 a; :: does not apply to this 'uniform' variable
+    330 vert :: layout(row_major) uniform mat4 a; :: does not apply to 'uniform' variables
     450 vert :: layout(binding = 0) uniform float a; :: only for blocks, samplers
     450 vert :: layout(component = 1) in float a; :: needs a 'location'
     450 vert :: layout(location = 0, component = 2) in vec3 a; :: leaves no room for a vec3
@@ -74,8 +74,9 @@ LAYOUTS = """
     450 frag :: layout(depth_less) out float a; :: only for gl_FragDepth
     450 vert :: layout(xfb_offset = 4) out double a; :: multiple of 8
     450 vert :: layout(constant_id = 0) const vec2 a = vec2(0); :: only for const scalars
+    450 geom :: layout(points) flat in; :: 'flat' needs a variable
     450 vert :: layout(triangles) in; :: not available in a vertex shader
-    450 geom :: layout(line_strip) in; :: does not apply to this default for 'in'
+    450 geom :: layout(line_strip) in; :: does not apply to the defaults for 'in'
     450 geom :: layout(points) in; layout(lines) in; :: 'lines' conflicts with the earlier 'points'
     450 tesc :: layout(vertices = 3) out; layout(vertices = 4) out; :: earlier 'vertices = 3'
     450 comp :: layout(local_size_x = 0) in; :: must be at least 1
@@ -87,7 +88,7 @@ BLOCKS = """
     330 vert :: in B { float a; }; :: a vertex shader cannot have an 'in' block
     330 vert :: uniform B { sampler2D a; }; :: cannot hold a sampler2D
     330 vert :: uniform B { in float a; }; :: cannot be 'in' in this uniform block
-    330 vert :: uniform B { layout(std140) float a; }; :: does not apply to this member
+    330 vert :: uniform B { layout(std140) float a; }; :: does not apply to the members of
     330 vert :: uniform B { float a; }; uniform B { float b; }; :: 'B' is already declared
     330 vert :: uniform B { float a; }; float B; :: 'B' is already declared
     330 frag :: in B { int a; }; :: must be 'flat'

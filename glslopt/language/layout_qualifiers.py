@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from glslopt.language.builtins.limits import GEOMETRY
 from glslopt.language.keywords import ALWAYS, COMPUTE, COUNTERS, STORAGE_BUFFERS
 
 
@@ -14,6 +15,9 @@ class Use(NamedTuple):
     forms: str  # of variable, block, member, function, and default for `layout(...) in;`
     rule: str = ALWAYS
     stages: str = ""
+
+    def fits(self, storage: str, form: str) -> bool:
+        return storage in self.storages.split() and form in self.forms.split()
 
 
 def _formats(channels: str, widths: str) -> str:
@@ -88,10 +92,7 @@ _USES = (
     ("location", Use("in out", "member", f"{_ENHANCED} | 310es")),
     ("location", Use("uniform", "variable", "430 | 310es | GL_ARB_explicit_uniform_location")),
     ("component", Use("in out", "variable member", _ENHANCED)),
-    (
-        "index",
-        Use("out", "variable", "110 | GL_EXT_blend_func_extended", "frag"),
-    ),
+    ("index", Use("out", "variable", "110 | GL_EXT_blend_func_extended", "frag")),
     ("index", Use("global", "function", "430 | GL_ARB_explicit_uniform_location")),
     ("binding", Use("uniform buffer", "variable block", _BINDINGS)),
     ("offset", Use("uniform", "variable", COUNTERS)),
@@ -115,9 +116,9 @@ _USES = (
     ("vertices", Use("out", "default", stages="tesc")),
     ("triangles quads isolines point_mode cw ccw", Use("in", "default", stages="tese")),
     (" ".join(MODES[1]), Use("in", "default", stages="tese")),
-    (" ".join(PRIMITIVE_VERTICES), Use("in", "default", stages="geom")),
+    (" ".join(PRIMITIVE_VERTICES), Use("in", "default", GEOMETRY, "geom")),
     ("invocations", Use("in", "default", "400 | 310es | GL_ARB_gpu_shader5", "geom")),
-    ("points line_strip triangle_strip max_vertices", Use("out", "default", stages="geom")),
+    ("points line_strip triangle_strip max_vertices", Use("out", "default", GEOMETRY, "geom")),
     ("stream", Use("out", _ALL, "150", "geom")),
     (
         " ".join(ORIGIN_LAYOUTS),

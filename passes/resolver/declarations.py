@@ -191,7 +191,7 @@ def qualifier_statement(
         context.error(node, f"this '{node.qualifiers[0].word}' statement must be at global scope")
     elif not targets:
         storage = storage_of(context, qualified.words)
-        if qualifier_rules.check_global(context, qualified.nodes, storage):
+        if qualifier_rules.check_defaults(context, qualified.nodes, storage):
             layout_rules.check_names(context, qualified, storage, "default")
             stage_layouts.apply(context, node, qualified, storage)
     return nodes.QualifierStatement(qualified.nodes, targets, span=node.span)

@@ -32,15 +32,15 @@ if TYPE_CHECKING:
     from glslopt.passes.resolver.type_specs import Qualified
 
 _FORMS = {
-    "variable": "'{}' variable",
-    "block": "'{}' block",
-    "member": "member of a '{}' block",
-    "default": "default for '{}'",
-    "function": "function",
+    "variable": "'{}' variables",
+    "block": "'{}' blocks",
+    "member": "the members of '{}' blocks",
+    "default": "the defaults for '{}'",
+    "function": "functions",
 }
 
 
-def arguments_of(qualified: Qualified) -> Iterator[tuple[str, QualifierArgument]]:
+def _arguments(qualified: Qualified) -> Iterator[tuple[str, QualifierArgument]]:
     for qualifier in qualified.nodes:
         if qualifier.word == "layout":
             for argument in qualifier.arguments:
@@ -50,16 +50,16 @@ def arguments_of(qualified: Qualified) -> Iterator[tuple[str, QualifierArgument]
 def check_names(context: Context, qualified: Qualified, storage: Storage, form: str) -> bool:
     """Whether each name may stand on this form of declaration, with the value that it has."""
     problems = context.problems
-    for name, argument in arguments_of(qualified):
+    for name, argument in _arguments(qualified):
         if name not in USES:
             message = f"unknown layout qualifier '{argument.name}'{suggestion(name, USES)}"
             context.doubt(argument, message)
             continue
-        uses = [use for use in USES[name] if storage.value in use.storages and form in use.forms]
+        uses = [use for use in USES[name] if use.fits(storage.value, form)]
         rules = [both(use.stages, use.rule) for use in uses]
         if not uses:
             place = _FORMS[form].format(storage.value)
-            context.doubt(argument, f"'{argument.name}' does not apply to this {place}")
+            context.doubt(argument, f"'{argument.name}' does not apply to {place}")
         elif not any(map(context.dialect.allows, rules)):
             context.doubt(argument, f"'{argument.name}' here {unavailable(context.dialect, rules)}")
         elif problem := _bad_value(name, argument, qualified):

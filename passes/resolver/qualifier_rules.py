@@ -27,7 +27,7 @@ _ANY_ORDER = "420 | 310es | GL_ARB_shading_language_420pack | GL_EXT_gpu_shader4
 _GLOBAL_IN_OUT = (
     "130 | 300es | GL_EXT_gpu_shader4 | GL_ARB_explicit_attrib_location"
     " | GL_ARB_separate_shader_objects | GL_EXT_separate_shader_objects"
-    " | GL_ARB_fragment_coord_conventions"
+    " | GL_ARB_fragment_coord_conventions | GL_ARB_compute_shader"
 )
 _FETCH = "frag GL_EXT_shader_framebuffer_fetch | frag GL_EXT_shader_framebuffer_fetch_non_coherent"
 # What each word needs at global scope, beyond being a keyword.
@@ -73,6 +73,15 @@ def check_global(context: Context, written: tuple[Qualifier, ...], storage: Stor
             context.doubt(qualifier, f"'{word}' {problem}")
             return False
     return True
+
+
+def check_defaults(context: Context, written: tuple[Qualifier, ...], storage: Storage) -> bool:
+    """For a statement such as `layout(points) in;`."""
+    for qualifier in written:
+        if qualifier.word in _RANKS and qualifier.word not in _STORAGE:
+            context.doubt(qualifier, f"'{qualifier.word}' needs a variable to apply to")
+            return False
+    return check_global(context, written, storage)
 
 
 def _misfit(context: Context, word: str, storage: Storage) -> str | None:

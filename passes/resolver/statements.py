@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from glslopt.analysis.constants import is_open
+from glslopt.frontend.alignment import MAX_COPIES
 from glslopt.language.signatures import converts
 from glslopt.language.types import INT, UINT, UNKNOWN, VOID
 from glslopt.passes.resolver import declarations, expressions, functions, type_specs
@@ -30,8 +31,20 @@ def _resolve(context: Context, node: Statement) -> Statement:
     context.scopes.undo(mark)
     del context.breakables[breakables:]
     context.function = function
+    context.splits[node] = context.splits.get(node, 0) + 1
+    if context.splits[node] >= MAX_COPIES:
+        return _keep_as_text(context, node)
     arms = nodes.Arm(condition, (node,), span=node.span), nodes.Arm(ALWAYS, (node,), span=node.span)
     return _variant(context, nodes.Variant(arms, span=node.span))
+
+
+def _keep_as_text(context: Context, node: Statement) -> Statement:
+    from glslopt.backends.printer import to_glsl
+
+    context.report.warn(node.span, "too many conditionals affect this statement; kept as written")
+    text = to_glsl(nodes.Program((node,), context.dialect, node.span.source)).strip()
+    names = frozenset(filter(None, [getattr(part, "name", "") for part in node.walk()]))
+    return _verbatim(context, nodes.Verbatim(text, names, span=node.span))
 
 
 def _variant(context: Context, node: nodes.Variant) -> Statement:

@@ -210,7 +210,7 @@ def set_default_precisions(context: Context) -> None:
 
 def precision_of(context: Context, qualified: Qualified, spec: nodes.TypeSpec) -> str | None:
     dialect = context.dialect
-    if qualified.precision and spec.type is not UNKNOWN and not precision_family(spec.type):
+    if qualified.precision and spec.type not in (UNKNOWN, VOID) and not precision_family(spec.type):
         context.error(spec, f"{spec.type} cannot be '{qualified.precision}'; it has no precision")
     if not dialect.has_precision or (family := precision_family(spec.type)) is None:
         return None
