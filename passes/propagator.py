@@ -2,49 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from attrs import Factory, define
-
 from glslopt.analysis.constants import operands_of
-from glslopt.analysis.lanes import size
-from glslopt.analysis.numbering import Numbering
-from glslopt.analysis.places import Place, expression_for, place_of
-from glslopt.analysis.value_numbers import Changes, Numbers
-from glslopt.language.types import BOOL, Numeric, Struct
+from glslopt.analysis.jumps import always_jumps
+from glslopt.analysis.places import place_of
+from glslopt.analysis.value_numbers import Changes
+from glslopt.language.types import Numeric
 from glslopt.passes.base import (
-    FunctionPass,
     Statements,
     head_of,
     with_head,
     with_statements,
 )
-from glslopt.passes.constant_folder import as_literal
 from glslopt.passes.substitution import replace_within
-from glslopt.passes.temporaries import name_for
+from glslopt.passes.value_reuse import Slot, ValueReuse
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Access, Block, Expression, Node, Statement
-from glslopt.tree.symbols import Storage, Symbol
-
-_JUMPS = (nodes.Return, nodes.Break, nodes.Continue)
 
 
-@define(eq=False)
-class _Sighting:
-    """Where a value was first computed, in case it is needed again."""
-
-    node: Expression
-    numbers: Numbers
-    symbol: Symbol | None = None  # the temporary, once it is
-
-
-@define(eq=False)
-class _Slot:
-    statement: Statement | None
-    sightings: list[_Sighting] = Factory(list)
-
-
-class Propagator(FunctionPass):
+class Propagator(ValueReuse):
     """Propagate constants and copies by lane, and compute each repeated expression once.
 
     vec3 n = v; n.z = 1.0; a = n.x * n.z + dot(p, q); b = dot(q, p);
@@ -52,12 +27,7 @@ class Propagator(FunctionPass):
     """
 
     def rewrite_body(self, body: Block) -> Block:
-        self.numbering = Numbering(self.effects, self.precisions, self.protection)
-        self.state = self.numbering.state
-        self.available: dict[int, _Sighting] = {}  # by the number of each lane
-        self.truths: dict[int, bool] = {}  # conditions that the branches around have decided
-        self.slot: _Slot | None = None  # where a temporary may go, if the code surely runs
-        self.plain_indices = self.dialect.allows("100-100es")
+        self.start_function()
         for parameter in self.function.parameters:
             if parameter.variable.symbol:
                 self.state.read(parameter.variable.symbol)
@@ -78,7 +48,7 @@ class Propagator(FunctionPass):
                 self.state.forget(variable.symbol)
 
     def sequence(self, statements: Statements) -> list[Statement]:
-        slots: list[_Slot] = []
+        slots: list[Slot] = []
         mark, open_from = self.state.mark(), 0
         for statement in statements:
             if isinstance(
@@ -87,19 +57,19 @@ class Propagator(FunctionPass):
                 self.state.undo(mark)
                 self.withdraw(slots[open_from:])
                 open_from = len(slots)
-            slots.append(slot := _Slot(statement))
+            slots.append(slot := Slot(statement))
             slot.statement = self.statement(statement, slot)
         self.withdraw(slots[open_from:])
         return [statement for slot in slots for statement in self.finish_slot(slot)]
 
-    def withdraw(self, slots: list[_Slot]) -> None:
+    def withdraw(self, slots: list[Slot]) -> None:
         for slot in slots:
             for sighting in slot.sightings:
                 for number in sighting.numbers:
                     if self.available.get(number) is sighting:
                         del self.available[number]
 
-    def finish_slot(self, slot: _Slot) -> list[Statement]:
+    def finish_slot(self, slot: Slot) -> list[Statement]:
         """The statement, after the temporaries for what later code turned out to need of it."""
         result: list[Statement] = []
         moved: dict[Node, Expression] = {}
@@ -118,7 +88,7 @@ class Propagator(FunctionPass):
             )
         return result
 
-    def statement(self, node: Statement, slot: _Slot) -> Statement | None:
+    def statement(self, node: Statement, slot: Slot) -> Statement | None:
         if node not in self.protection.nodes:
             match node:
                 case nodes.ExpressionStatement(nodes.Assign() | nodes.Increment() as store):
@@ -141,20 +111,20 @@ class Propagator(FunctionPass):
         self.state.invalidate(self.effects.of(node).writes)
         return node
 
-    def begin(self, expression: Expression, slot: _Slot | None) -> None:
+    def begin(self, expression: Expression, slot: Slot | None) -> None:
         unstable = self.effects_before_store(expression).writes
         self.state.invalidate(unstable)
         self.numbering.start_statement(unstable)
         self.slot = slot
 
-    def whole(self, expression: Expression, slot: _Slot | None) -> Expression:
+    def whole(self, expression: Expression, slot: Slot | None) -> Expression:
         self.begin(expression, slot)
         result = self.value(expression)
         self.state.invalidate(self.effects.of(expression).writes)
         return result
 
     def declaration(
-        self, node: nodes.Declaration, variable: nodes.Variable, slot: _Slot | None
+        self, node: nodes.Declaration, variable: nodes.Variable, slot: Slot | None
     ) -> Statement:
         symbol, value = variable.symbol, variable.initializer
         assert symbol is not None
@@ -166,7 +136,7 @@ class Propagator(FunctionPass):
         self.state.write(symbol, self.numbering.stored(value, self.precisions.of_symbol(symbol)))
         return with_head(node, new)
 
-    def store(self, node: nodes.Assign | nodes.Increment, slot: _Slot) -> Expression | None:
+    def store(self, node: nodes.Assign | nodes.Increment, slot: Slot) -> Expression | None:
         self.begin(node, slot)
         place = place_of(target := self.target(node.target))
         value = self.stored_value(node)
@@ -217,7 +187,7 @@ class Propagator(FunctionPass):
         old = operands_of(node)
         return self.with_operands(node, old, [target, *map(self.value, old[1:])])
 
-    def branch(self, node: nodes.If, slot: _Slot) -> Statement:
+    def branch(self, node: nodes.If, slot: Slot) -> Statement:
         condition = self.whole(node.condition, slot)
         [number] = self.numbering.of(node.condition).numbers
         outer, arms, reached = self.truths.get(number), [], []
@@ -226,7 +196,7 @@ class Propagator(FunctionPass):
             mark = self.state.mark()
             arms.append(arm and self.block(arm))
             changes = self.state.undo(mark)
-            leaves = arm and arm.statements and isinstance(arm.statements[-1], _JUMPS)
+            leaves = arm and always_jumps(arm)
             decided = self.state.value((number,))
             if not leaves and (decided is None or decided[0] == truth):
                 reached.append(changes)
@@ -269,7 +239,7 @@ class Propagator(FunctionPass):
             return node
         return node.replace(init=init, condition=condition, step=step, body=body)
 
-    def switch(self, node: nodes.Switch, slot: _Slot) -> Statement:
+    def switch(self, node: nodes.Switch, slot: Slot) -> Statement:
         selector = self.whole(node.selector, slot)
         written = self.effects.of(node.body).writes
         self.state.invalidate(written)
@@ -280,143 +250,3 @@ class Propagator(FunctionPass):
             if (selector, body) == (node.selector, node.body)
             else node.replace(selector=selector, body=body)
         )
-
-    # Expressions
-
-    only_constants = False
-
-    def target(self, node: Expression) -> Expression:
-        """A place that is written, or passed as itself: only its indices are values."""
-        if not isinstance(node, nodes.Member | nodes.Swizzle | nodes.Index):
-            return node
-        old = operands_of(node)
-        new = [self.target(old[0]), *map(self.index, old[1:])]
-        return node if new == old else self.with_operands(node, old, new)
-
-    def index(self, node: Expression) -> Expression:
-        outer, self.only_constants = self.only_constants, self.only_constants or self.plain_indices
-        result = self.value(node)
-        self.only_constants = outer
-        return result
-
-    def value(self, node: Expression) -> Expression:
-        if type(node) is nodes.Constant:
-            return node
-        known = self.known(node)
-        if known is not None:
-            return known
-        old = operands_of(node)
-        if not old:
-            return node
-        new = self.operands(node, old)
-        result = node if new == old else self.with_operands(node, old, new)
-        numbers, cost, constant = self.numbering.of(node)
-        if self.slot and cost and not constant and not self.only_constants and _does_work(node):
-            sighting = _Sighting(result, numbers)
-            self.slot.sightings.append(sighting)
-            for number in numbers:
-                self.available.setdefault(number, sighting)
-        return result
-
-    def operands(self, node: Expression, old: list[Expression]) -> list[Expression]:
-        if isinstance(node, nodes.Index):
-            return [self.value(old[0]), self.index(old[1])]
-        if isinstance(node, nodes.Assign | nodes.Increment | nodes.Length):
-            return [self.target(old[0]), *map(self.value, old[1:])]
-        if isinstance(node, nodes.Call) and node.function and node.function.formals:
-            by_reference = getattr(node.function, "by_reference", False)
-            return [
-                self.value(argument)
-                if formal.direction == "in" and (i or not by_reference)
-                else self.target(argument)
-                for i, (formal, argument) in enumerate(zip(node.function.formals, old, strict=True))
-            ]
-        if not nodes.short_circuits(node):
-            return [self.value(operand) for operand in old]
-        first = self.value(old[0])
-        slot, self.slot = self.slot, None
-        others = [self.value(operand) for operand in old[1:]]
-        self.slot = slot
-        return [first, *others]
-
-    def known(self, node: Expression) -> Expression | None:
-        """A literal, a variable or a temporary that has this expression's value."""
-        numbers, cost, constant = self.numbering.of(node)
-        type_ = node.type
-        if constant or not isinstance(type_, Numeric | Struct):
-            return None
-        place = place_of(node) if not cost else None
-        value = self.state.value(numbers) if isinstance(type_, Numeric) else None
-        if value is None and type_ is BOOL and numbers[0] in self.truths:
-            value = (self.truths[numbers[0]],)
-        found: Expression | None = None
-        if value is not None and (cost or place is None or len(set(value)) == 1):
-            found = as_literal(node, value)
-        elif self.only_constants or (value is not None and place is None):
-            return None
-        elif cost:
-            found = self.held(node, numbers, None) or self.shared(node, numbers)
-        elif place and place.exact and place.symbol.storage in _COPIES:
-            found = self.held(node, numbers, place)
-        if found is None or found is node:
-            return None
-        return found if (place and not place.indices) or self.effects.of(node).droppable else None
-
-    def held(self, node: Expression, numbers: Numbers, place: Place | None) -> Expression | None:
-        """The first variable to have got this value, if that is not the one that `node` reads."""
-        other_precision = None
-        for symbol, lanes in self.state.holders(numbers):
-            if place and symbol is place.symbol:
-                break
-            if symbol.storage is Storage.OUT or not self.numbering.tracks(symbol):
-                continue
-            # `color` reads better than `lights[2].color`, so the user's copy of that stays.
-            if place and not isinstance(symbol.type, Numeric) and not place.symbol.generated:
-                if symbol.type != place.symbol.type:
-                    continue
-            found = expression_for(symbol, lanes, node.type, _alphabet(node))
-            if found is not None and self.precisions.same(node, found):
-                return found
-            other_precision = other_precision or found
-        return other_precision
-
-    def shared(self, node: Expression, numbers: Numbers) -> Expression | None:
-        sighting = self.available.get(numbers[0])
-        if sighting is None or not set(numbers) <= set(sighting.numbers):
-            return None
-        first = sighting.node
-        if not (size(first) and size(node)) and (sighting.numbers, first.type) != (
-            numbers,
-            node.type,
-        ):
-            return None
-        if sighting.symbol is None:
-            fits, precision = self.precisions.for_temporary(first)
-            if (
-                not fits
-                or not isinstance(first.type, Numeric)
-                or not self.effects.of(first).droppable
-            ):
-                return None
-            sighting.symbol = building.temporary(name_for(first), first.type, precision)
-        whole = building.reference(sighting.symbol)
-        lanes: Sequence[int] = [sighting.numbers.index(number) for number in numbers]
-        return (
-            whole
-            if sighting.numbers == numbers
-            else building.swizzle(whole, lanes, _alphabet(node))
-        )
-
-
-_COPIES = (Storage.LOCAL, Storage.PARAMETER, Storage.GLOBAL, Storage.OUT)
-
-
-def _alphabet(node: Expression) -> str:
-    return node.alphabet if isinstance(node, nodes.Swizzle) else "xyzw"
-
-
-def _does_work(node: Expression) -> bool:
-    """Whether it is an operation that is worth a variable. A GPU negates an operand for free."""
-    if isinstance(node, nodes.Unary):
-        return place_of(node.operand) is None or size(node) != 1
-    return isinstance(node, nodes.Binary | nodes.Call | nodes.Ternary)

@@ -52,12 +52,13 @@ class Vectorizer(FunctionPass):
             result.append(statement)
             if store is not None:
                 run.append(store)
-                for merge in (self.side_by_side, self.gathered):
-                    count = 2 if merge == self.side_by_side else len(run)
-                    if len(run) >= 2 and (merged := merge(run[-count:])):
-                        result[-count:] = [merged]
-                        again = self.partial_store(merged)
-                        run = [*run[:-count], again] if again else []
+            if len(run) > 1 and (merged := self.side_by_side(run[-2:])):
+                result[-2:] = [merged]
+                again = self.partial_store(merged)
+                run = [*run[:-2], again] if again else []
+            if len(run) > 1 and (merged := self.gathered(run)):
+                result[-len(run) :] = [merged]
+                run = []
         return with_statements(node, result)
 
     leave_arm = leave_block

@@ -6,7 +6,7 @@ import math
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from glslopt.analysis import constants
+from glslopt.analysis import constants, ranges
 from glslopt.analysis import effects as fx
 from glslopt.analysis.cost import is_texture_read, own_cost
 from glslopt.analysis.lanes import is_lanewise, size
@@ -60,6 +60,7 @@ class Numbering:
         self._protection = protection
         self._known: dict[Expression, Numbered] = {}
         self._unstable: frozenset[Symbol] = frozenset()
+        self._ranges = self.state.ranges
 
     def start_statement(self, unstable: frozenset[Symbol]) -> None:
         """`unstable` has what is written somewhere inside the statement's expression."""
@@ -218,14 +219,21 @@ class Numbering:
                 *[numbers * lanes if len(numbers) == 1 else numbers for numbers in inputs],
                 strict=True,
             )
-            return tuple(
-                [state.number((operation, *(sorted(c) if commutes else c))) for c in columns]
-            )
+            return tuple([self._lane(operation, name, c, commutes) for c in columns])
         if commutes and all(map(size, constants.operands_of(node))):
             inputs.sort()
         shapes = tuple([operand.type for operand in constants.operands_of(node)])
         whole = state.number((operation, node.type, shapes, *inputs))
         return tuple([state.number((whole, lane)) for lane in range(lanes)])
+
+    def _lane(self, operation: Hashable, name: str, inputs: Numbers, commutes: bool) -> int:
+        known = [self._ranges.get(number) for number in inputs]
+        if any(known) and (position := ranges.passed_through(name, known)) is not None:
+            return inputs[position]
+        number = self.state.number((operation, *(sorted(inputs) if commutes else inputs)))
+        if any(known) and (limits := ranges.range_of(name, known)):
+            self._ranges[number] = limits
+        return number
 
     def _is_repeatable(self, call: nodes.Call, effects: fx.Effects) -> bool:
         """Whether the same inputs give the same result again, in code that this call dominates."""

@@ -6,10 +6,12 @@ cost follows what they change and not how much is known.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 
 from glslopt.analysis.places import width
+from glslopt.analysis.ranges import Range
 from glslopt.language.values import Scalar, Value
 from glslopt.tree.symbols import Symbol
 
@@ -19,6 +21,7 @@ Changes = dict[Symbol, Numbers | None]
 
 class ValueNumbers:
     def __init__(self) -> None:
+        self.ranges: dict[int, Range] = {}
         self._next = count()
         self._by_key: dict[Hashable, int] = {}
         self._constants: dict[int, Scalar] = {}
@@ -40,6 +43,8 @@ class ValueNumbers:
     def constant(self, scalar: Scalar, kind: str) -> int:
         number = self.number((kind, scalar or repr(scalar)))  # -0.0 equals 0.0, but is not it
         self._constants[number] = scalar
+        if kind == "float" and math.isfinite(scalar):
+            self.ranges[number] = scalar, scalar
         return number
 
     def value(self, numbers: Numbers) -> Value | None:

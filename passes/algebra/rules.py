@@ -73,6 +73,10 @@ def by_power_of_two(bound: Bound) -> bool:
     return is_float(bound) and all(abs(math.frexp(lane)[0]) == 0.5 for lane in lanes)
 
 
+def is_negative(bound: Bound) -> bool:
+    return is_float(bound) and all(lane < 0 for lane in known_value(bound["c"]) or (0,))
+
+
 def scalars_meet_later(bound: Bound) -> bool:
     """`x` is a vector, and `s` and `t` are scalars that could have been combined first."""
     return is_float(bound) and size(bound["x"]) > 1 and size(bound["s"]) == size(bound["t"]) == 1
@@ -99,6 +103,7 @@ RULES = [
     exact("- -x", "x"),
     exact("x + -y", "x - y"),
     exact("x - -y", "x + y"),
+    exact("x + #c", "x - -c", when=is_negative),
     exact("-(x - y)", "y - x"),
     exact("-x * -y", "x * y"),
     exact("-x / -y", "x / y", when=is_float),
@@ -115,6 +120,9 @@ RULES = [
     exact("(x - y) * -z", "(y - x) * z"),
     exact("dot(-x, -y)", "dot(x, y)"),
     exact("dot(-x, y)", "-dot(x, y)"),
+    exact("normalize(-x)", "-normalize(x)"),
+    exact("-normalize(x - y)", "normalize(y - x)"),
+    exact("reflect(-x, y)", "-reflect(x, y)"),
     exact("length(-x)", "length(x)"),
     exact("abs(-x)", "abs(x)"),
     exact("abs(abs(x))", "abs(x)"),
@@ -156,6 +164,8 @@ RULES = [
     exact("!(x > y)", "x <= y", when=is_integer),
     exact("!(x <= y)", "x > y", when=is_integer),
     exact("!(x >= y)", "x < y", when=is_integer),
+    exact("x - y < 0", "x < y", when=is_float),
+    exact("x - y > 0", "x > y", when=is_float),
     exact("p && true", "p"),
     exact("true && p", "p"),
     exact("p && false", "false"),
