@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import ClassVar, TypeVar
-from weakref import WeakKeyDictionary
 
 from glslopt.analysis import constants
-from glslopt.analysis.effects import EffectAnalysis, Effects
+from glslopt.analysis.effects import Effects
+from glslopt.analysis.facts import Facts
 from glslopt.analysis.lanes import Lanes
-from glslopt.analysis.precision import Precisions
-from glslopt.analysis.protection import Protection, outside_expressions
+from glslopt.analysis.protection import outside_expressions
 from glslopt.language.types import VOID, Array, Numeric, innermost
 from glslopt.tree import building, nodes
-from glslopt.tree.interface import Interface
 from glslopt.tree.nodes import Expression, Function, Node, Program, Statement
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.symbols import Symbol
@@ -21,30 +19,6 @@ from glslopt.tree.visitor import SKIP, Remove, Transformer
 
 Statements = tuple[Statement, ...]
 Holder = TypeVar("Holder", nodes.Block, nodes.Arm)
-
-
-class Facts:
-    """The analyses of one state of a program, shared by the passes that find nothing to change."""
-
-    _latest: ClassVar[WeakKeyDictionary[Interface, Facts]] = WeakKeyDictionary()
-
-    def __init__(self, program: Program, earlier: Facts | None) -> None:
-        self.statements = program.statements
-        self.effects: EffectAnalysis = EffectAnalysis(program, earlier.effects if earlier else None)
-        self.protection = Protection(program, self.effects)
-        # For each pass, the statements in which it has found nothing to do.
-        self.settled: WeakKeyDictionary[Transformer, dict[Node, object]] = (
-            earlier.settled if earlier else WeakKeyDictionary()
-        )
-        self.precisions: dict[object, Precisions] = earlier.precisions if earlier else {}
-
-    @classmethod
-    def of(cls, program: Program, user: object) -> Facts:
-        interface = program.require_interface(user)
-        facts = cls._latest.get(interface)
-        if facts is None or facts.statements is not program.statements:
-            facts = cls._latest[interface] = cls(program, facts)
-        return facts
 
 
 class FunctionPass(Transformer):
@@ -74,14 +48,11 @@ class FunctionPass(Transformer):
         self.facts = Facts.of(program, self)
         self.effects, self.protection = self.facts.effects, self.facts.protection
         self._protected = self.protection.nodes
-        self._settled = self.facts.settled.setdefault(self, {})
+        self._settled = self.facts.memory(self)  # where it has found nothing to do
 
     def focus(self, function: Function) -> None:
         self.function = function
-        key = self.protection.precision_matters, function.default_precisions
-        if key not in self.facts.precisions:
-            self.facts.precisions[key] = Precisions(self.dialect, *key)
-        self.precisions = self.facts.precisions[key]
+        self.precisions = self.facts.precisions(function)
         self.lanes = Lanes(self.dialect, self.effects, self.precisions)
 
     def rewrite_globals(self, statements: Statements) -> Statements:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from glslopt.analysis.facts import Facts
 from glslopt.analysis.usage import Usage
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Node, Program
@@ -20,7 +21,7 @@ class UnusedVariableLocator(Pass):
 
     def run(self, program: Program) -> Program:
         with deep_recursion():
-            usage = Usage(program, program.require_interface(self))
+            usage = Usage(Facts.of(program, self), program.require_interface(self))
         unused: set[Node] = set()
         for statement in nodes.flatten(program.statements):
             variables = statement.variables if isinstance(statement, nodes.Declaration) else ()

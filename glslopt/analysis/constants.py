@@ -105,7 +105,9 @@ def _evaluate(node: Expression) -> Value:
 
 def operands_of(node: Expression) -> list[Expression]:
     """The expressions directly below, in the order they are written."""
-    return [child for child in node.children() if isinstance(child, Expression)]
+    if type(node) is nodes.Construct:
+        return list(node.arguments)
+    return [] if type(node) is nodes.Binding else node.children()  # type: ignore[return-value]
 
 
 def apply(node: Expression, operands: list[Value]) -> Value:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from glslopt.language.builtins.entries import Builtin, Effect
 from glslopt.language.types import UNKNOWN
@@ -68,7 +67,10 @@ class _Direct(NamedTuple):
     callees: tuple[FunctionSymbol, ...]
 
 
-_DIRECT: WeakKeyDictionary[Function, _Direct] = WeakKeyDictionary()
+# The effects of these are put together from their parts', which are mostly known already.
+_COMPOUND = frozenset(
+    {nodes.Block, nodes.If, nodes.Loop, nodes.Switch, nodes.Variant, nodes.Arm, nodes.Function}
+)
 
 
 def is_memory(symbol: Symbol, stage: str) -> bool:
@@ -90,19 +92,30 @@ class EffectAnalysis:
         self._functions: dict[FunctionSymbol, Effects] = {}
         self._nodes: dict[Node, Effects] = {}
         self._scans: dict[Node, _Direct] = earlier._scans if earlier else {}
+        self._outward: dict[Node, _Direct] = earlier._outward if earlier else {}
 
     def of(self, node: Node) -> Effects:
         """A declaration counts as a write of what it declares."""
-        effects = self._nodes.get(node)
-        if effects is None:
-            if isinstance(node, nodes.Block | nodes.If | nodes.Loop | nodes.Variant | nodes.Arm):
-                effects = _union([self.of(child) for child in node.children()])
+        direct = self._scans.get(node) or self._scanned(node)
+        if not direct.callees:
+            return direct.effects
+        if node not in self._nodes:
+            self._nodes[node] = self._with_callees(direct)
+        return self._nodes[node]
+
+    def _scanned(self, node: Node) -> _Direct:
+        direct = self._scans.get(node)
+        if direct is None:
+            if type(node) is nodes.ExpressionStatement:
+                direct = self._scanned(node.expression)
+            elif type(node) in _COMPOUND:
+                parts = [self._scanned(child) for child in node.children()]
+                callees = tuple([callee for part in parts for callee in part.callees])
+                direct = _Direct(_union([part.effects for part in parts]), callees)
             else:
-                if node not in self._scans:
-                    self._scans[node] = _scan(node, self.stage)
-                effects = self._with_callees(self._scans[node])
-            self._nodes[node] = effects
-        return effects
+                direct = _scan(node, self.stage)
+            self._scans[node] = direct
+        return direct
 
     def of_all(self, parts: Sequence[Node]) -> Effects:
         return _union([self.of(part) for part in parts])
@@ -134,11 +147,13 @@ class EffectAnalysis:
         return self._direct(definition).effects
 
     def _direct(self, definition: Function) -> _Direct:
-        direct = _DIRECT.get(definition)
+        direct = self._outward.get(definition)
         if direct is None:
-            (reads, writes, flags), callees = _scan(definition, self.stage)
+            (reads, writes, flags), callees = self._scanned(definition)
             outer = [frozenset([s for s in group if not s.is_local]) for group in (reads, writes)]
-            direct = _DIRECT[definition] = _Direct(Effects(outer[0], outer[1], flags), callees)
+            direct = self._outward[definition] = _Direct(
+                Effects(outer[0], outer[1], flags), callees
+            )
         return direct
 
     def _with_callees(self, direct: _Direct) -> Effects:

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
 
 from glslopt.analysis.effects import ANYTHING, EffectAnalysis
+from glslopt.language.dialect import Dialect
 from glslopt.language.types import PRECISIONS, Struct, innermost
 from glslopt.tree import nodes
-from glslopt.tree.nodes import Expression, Function, Node, Program
+from glslopt.tree.nodes import Expression, Function, Node
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 
 _EXACT = frozenset({"precise", "invariant"})
-_WORDS: WeakKeyDictionary[Node, frozenset[str]] = WeakKeyDictionary()
 
 
 def outside_expressions(root: Node) -> Iterator[Node]:
@@ -23,26 +22,23 @@ def outside_expressions(root: Node) -> Iterator[Node]:
         pending += [child for child in node.children() if not isinstance(child, Expression)]
 
 
-def words_in(statement: Node) -> frozenset[str]:
+def _words_in(statement: Node) -> frozenset[str]:
     """The qualifiers in a global statement, and a word for each thing in it that passes avoid."""
-    words = _WORDS.get(statement)
-    if words is None:
-        found = set()
-        for node in outside_expressions(statement):
-            if isinstance(node, nodes.Qualifier):
-                found.add(node.word)
-            elif isinstance(node, nodes.DefaultPrecision):
-                found |= {"precision", node.precision}
-            elif isinstance(node, nodes.Directive) and "invariant" in node.text:
-                found |= {"invariant", "all outputs"}
-            elif isinstance(node, nodes.Arm) and nodes.Case in map(type, node.statements):
-                found.add("conditional label")
-            elif isinstance(node, nodes.Loop) and isinstance(node.condition, nodes.Binding):
-                found.add("binding")
-            elif isinstance(node, nodes.Function) and node is not statement:
-                found.add("prototype")
-        words = _WORDS[statement] = frozenset(found)
-    return words
+    found = set()
+    for node in outside_expressions(statement):
+        if isinstance(node, nodes.Qualifier):
+            found.add(node.word)
+        elif isinstance(node, nodes.DefaultPrecision):
+            found |= {"precision", node.precision}
+        elif isinstance(node, nodes.Directive) and "invariant" in node.text:
+            found |= {"invariant", "all outputs"}
+        elif isinstance(node, nodes.Arm) and nodes.Case in map(type, node.statements):
+            found.add("conditional label")
+        elif isinstance(node, nodes.Loop) and isinstance(node.condition, nodes.Binding):
+            found.add("binding")
+        elif isinstance(node, nodes.Function) and node is not statement:
+            found.add("prototype")
+    return frozenset(found)
 
 
 class Protection:
@@ -51,14 +47,20 @@ class Protection:
     In `main` the unit is a statement of its body, and elsewhere it is the whole function.
     """
 
-    def __init__(self, program: Program, effects: EffectAnalysis) -> None:
+    def __init__(
+        self,
+        program: tuple[nodes.Statement, ...],
+        dialect: Dialect,
+        effects: EffectAnalysis,
+        known_words: dict[object, frozenset[str]],
+    ) -> None:
+        self._known_words = known_words
         self.nodes: set[Node] = set()
         self.symbols: set[Symbol] = set()
         self._effects = effects
         self._closed: set[FunctionSymbol] = set()
-        statements = list(nodes.flatten(program.statements))
-        words = frozenset[str]().union(*map(words_in, statements))
-        dialect = program.dialect
+        statements = list(nodes.flatten(program))
+        words = frozenset[str]().union(*map(self._words, statements))
         # With no qualifier anywhere, only in ES can two things differ in precision.
         es = dialect.es or (dialect.maybe_es and dialect.stage != "frag")
         self.precision_matters = es or (dialect.has_precision and not words.isdisjoint(PRECISIONS))
@@ -69,10 +71,19 @@ class Protection:
         if words & _EXACT:
             self._protect_exact(statements, functions, "all outputs" in words)
 
+    def _words(self, statement: Node) -> frozenset[str]:
+        # No pass brings such words into a function, so its first state speaks for the later ones.
+        key: object = statement
+        if isinstance(statement, Function) and statement.fully_typed:
+            key = statement.symbol, statement.span, statement.qualifiers, statement.parameters
+        if key not in self._known_words:
+            self._known_words[key] = _words_in(statement)
+        return self._known_words[key]
+
     def _can_model(self, function: Function, may_be_nonuniform: bool) -> bool:
         assert function.symbol is not None
         avoided = {"precision", "conditional label", "binding", "prototype", "nonuniformEXT"}
-        if not function.fully_typed or words_in(function) & avoided:
+        if not function.fully_typed or self._words(function) & avoided:
             return False
         if may_be_nonuniform:  # the mark holds only within the expression that it is written in
             if any(
@@ -88,7 +99,7 @@ class Protection:
         for function in functions:
             assert function.body is not None
             units += function.body.statements if function.name == "main" else [function]
-            if function.name != "main" and words_in(function) & _EXACT:
+            if function.name != "main" and self._words(function) & _EXACT:
                 self._protect(function)
         for unit in units:
             self.symbols.update(
@@ -109,7 +120,7 @@ class Protection:
                 return True  # it decides whether later stores happen
             if isinstance(node, nodes.Call) and isinstance(node.function, FunctionSymbol):
                 if any(
-                    words_in(each) & _EXACT
+                    self._words(each) & _EXACT
                     for each in self._effects.definitions.get(node.function, ())
                 ):
                     return True

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from glslopt.analysis.effects import EffectAnalysis
+from glslopt.analysis.facts import Facts
 from glslopt.analysis.liveness import Liveness
 from glslopt.language.types import Struct, innermost
 from glslopt.tree import nodes
 from glslopt.tree.interface import Declared, Interface
-from glslopt.tree.nodes import Declaration, Function, Node, Program
+from glslopt.tree.nodes import Declaration, Function, Node
 from glslopt.tree.symbols import Storage, Symbol
 
 
 class Usage:
-    def __init__(self, program: Program, interface: Interface) -> None:
-        self.effects = EffectAnalysis(program)
+    def __init__(self, facts: Facts, interface: Interface) -> None:
+        self.effects = facts.effects
+        self._earlier: dict[Function, tuple[object, Liveness]] = facts.memory(Usage)
         self.functions: dict[Function, Liveness] = {}  # those that are reachable
         self.used: set[Node] = set()  # global statements, and the variables in them
         self._mentioned: set[Declared | str] = set()
@@ -21,7 +22,7 @@ class Usage:
         self._declarers: dict[Declared | str, list[tuple[Node, Node]]] = {}
         self._observed = {item for item in interface.observable if isinstance(item, Symbol)}
         self._read = {symbol for symbol in self._observed if symbol.storage is Storage.GLOBAL}
-        statements = list(nodes.flatten(program.statements))
+        statements = list(nodes.flatten(facts.statements))
         roots = [part for statement in statements for part in self._index(statement)]
         self._mention(interface.observable)
         for statement, part in roots:
@@ -91,8 +92,13 @@ class Usage:
         self._absorb(liveness)
 
     def _analyse(self, function: Function) -> None:
-        read_later = self._observed if function.name == "main" else self._read
-        self.functions[function] = Liveness(self.effects, frozenset(read_later)).analyse(function)
+        assert function.symbol is not None
+        written = self.effects.of_function(function.symbol).writes
+        read_later = written & (self._observed if function.name == "main" else self._read)
+        context = read_later, [*map(self.effects.of_function, self.effects.callees(function))]
+        if function not in self._earlier or self._earlier[function][0] != context:
+            self._earlier[function] = context, Liveness(self.effects, read_later).analyse(function)
+        self.functions[function] = self._earlier[function][1]
         self._absorb(self.functions[function])
 
     def _absorb(self, liveness: Liveness) -> None:

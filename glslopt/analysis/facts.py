@@ -1,0 +1,49 @@
+"""The analyses of a program, shared by the passes that run on it and its later states."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
+
+from glslopt.analysis.effects import EffectAnalysis
+from glslopt.analysis.precision import Precisions
+from glslopt.analysis.protection import Protection
+from glslopt.tree.interface import Interface
+from glslopt.tree.nodes import Function, Program
+
+
+class Facts:
+    """Nodes never change, so what is known of a node alone is handed on from state to state."""
+
+    _latest: ClassVar[WeakKeyDictionary[Interface, Facts]] = WeakKeyDictionary()
+
+    def __init__(self, program: Program, earlier: Facts | None) -> None:
+        self.statements, self._dialect = program.statements, program.dialect
+        self.effects: EffectAnalysis = EffectAnalysis(program, earlier.effects if earlier else None)
+        self._memories: WeakKeyDictionary[object, dict[Any, Any]] = (
+            earlier._memories if earlier else WeakKeyDictionary()
+        )
+
+    @classmethod
+    def of(cls, program: Program, user: object) -> Facts:
+        interface = program.require_interface(user)
+        facts = cls._latest.get(interface)
+        if facts is None or facts.statements is not program.statements:
+            facts = cls._latest[interface] = cls(program, facts)
+        return facts
+
+    def memory(self, owner: object) -> dict[Any, Any]:
+        """A table of the owner's own, which lasts through the later states of this program."""
+        return self._memories.setdefault(owner, {})
+
+    @cached_property
+    def protection(self) -> Protection:
+        return Protection(self.statements, self._dialect, self.effects, self.memory(Protection))
+
+    def precisions(self, function: Function) -> Precisions:
+        known: dict[object, Precisions] = self.memory(Precisions)
+        key = self.protection.precision_matters, function.default_precisions
+        if key not in known:
+            known[key] = Precisions(self._dialect, *key)
+        return known[key]
