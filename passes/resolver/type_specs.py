@@ -178,7 +178,8 @@ def _define_struct(
 ) -> tuple[tuple[nodes.Declaration, ...], Type]:
     members, fields, _ = members_of(context, spec.members)
     for declaration in members:
-        qualifier_rules.check_on(context, declaration.qualifiers, qualifier_rules.STRUCT_MEMBER)
+        if declaration.qualifiers:
+            qualifier_rules.check_on(context, declaration.qualifiers, qualifier_rules.STRUCT_MEMBER)
         for variable in declaration.variables:
             names.check_name(context, variable, variable.name)
     for member in fields:
