@@ -263,3 +263,9 @@ def test_the_lanes_that_fill_up_a_quad_leave_a_retry_loop_with_it():
         step_limit=1000,
     ).run({"top": 5})
     assert result["top"] == 6
+
+
+def test_there_are_more_draw_buffers_than_the_least_that_a_driver_offers():
+    result = shader("#version 110\nvoid main() { gl_FragData[3] = vec4(2.0); }").run(track=True)
+    assert not result.hazards.any()
+    assert result["gl_FragData"][0, 3, 0] == 2

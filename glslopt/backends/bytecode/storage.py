@@ -193,6 +193,9 @@ class GlobalStorage:
                 type_ = array_of(type_.element, PATCH_CAPACITY)
             elif type_.size is None and self._scope(symbol) == "patch":
                 type_ = array_of(type_.element, self.patch_size)
+            elif symbol.builtin and type_.is_open and isinstance(type_.element, Numeric):
+                # Its size is the least that a driver may offer, and shaders count on more.
+                type_ = array_of(type_.element, max(type_.size or 0, _BUILTIN_ARRAY_SIZE))
         if symbol.storage is not Storage.BUFFER:
             return self.with_sizes(type_, symbol.name)
         is_last = symbol.block is None or symbol.block.fields[-1].name == symbol.name
