@@ -185,7 +185,7 @@ def root_symbol(place: Expression) -> Symbol | None:
 
 def indices_of(place: Expression) -> list[Expression]:
     found = []
-    while isinstance(place, nodes.Member | nodes.Swizzle | nodes.Index):
+    while isinstance(place, nodes.Accessor):
         if isinstance(place, nodes.Index):
             found.append(place.index)
         place = place.base

@@ -54,7 +54,7 @@ class ValueReuse(FunctionPass):
 
     def target(self, node: Expression) -> Expression:
         """A place that is written, or passed as itself: only its indices are values."""
-        if not isinstance(node, nodes.Member | nodes.Swizzle | nodes.Index):
+        if not isinstance(node, nodes.Accessor):
             return node
         old = operands_of(node)
         new = [self.target(old[0]), *map(self.index, old[1:])]

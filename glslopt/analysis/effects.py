@@ -190,7 +190,7 @@ def _scan(root: Node, stage: str) -> _Direct:
     pending = [root]
 
     def store(place: Expression, also_read: bool) -> None:
-        while isinstance(place, nodes.Member | nodes.Swizzle | nodes.Index):
+        while isinstance(place, nodes.Accessor):
             if isinstance(place, nodes.Index):
                 pending.append(place.index)
             place = place.base

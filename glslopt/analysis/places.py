@@ -17,7 +17,7 @@ from glslopt.language.types import (
     lane_offset,
 )
 from glslopt.tree import building
-from glslopt.tree.nodes import Expression, Index, Member, Reference, Swizzle
+from glslopt.tree.nodes import Accessor, Expression, Index, Reference, Swizzle
 from glslopt.tree.symbols import Symbol
 
 _MAX_LANES = 512
@@ -49,7 +49,7 @@ def place_of(node: Expression) -> Place | None:
     if type(node) is Reference:
         symbol = node.symbol
         return Place(symbol, range(width(symbol.type)), True, ()) if symbol else None
-    if not isinstance(node, Member | Swizzle | Index) or (outer := place_of(node.base)) is None:
+    if not isinstance(node, Accessor) or (outer := place_of(node.base)) is None:
         return None
     symbol, lanes, exact, indices = outer
     whole = node.base.type
