@@ -3,8 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from glslopt.api import Result, check, optimize, parse
+from glslopt.api import check, link, optimize, parse
 from glslopt.backends.printer import to_glsl
+from glslopt.builds import Result
 from glslopt.pipeline import Pipeline
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Program
@@ -41,6 +42,7 @@ __all__ = [
     "Visitor",
     "__version__",
     "check",
+    "link",
     "nodes",
     "optimize",
     "parse",

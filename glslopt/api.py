@@ -5,29 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack, cast
 
-from attrs import evolve, field, frozen
+from attrs import evolve
 
-from glslopt.backends.printer import to_glsl
+from glslopt.builds import Build, Goals, Result
 from glslopt.frontend.parser import ParseOptions, read_program
-from glslopt.pipeline import (
-    HIGHEST_LEVEL,
-    Observer,
-    Pipeline,
-    checking_passes,
-    named_passes,
-    optimizing_passes,
-)
+from glslopt.pipeline import HIGHEST_LEVEL, Observer, Pipeline, checking_passes
 from glslopt.tree.nodes import Program
-from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.report import raise_errors
-from glslopt.tree.source import Diagnostic
-from glslopt.tree.visitor import Pass
+from glslopt.tree.source import GlslError, Span
 
 if TYPE_CHECKING:
-    from glslopt.interpreter.equivalence import Verdict
-    from glslopt.stats import Stats
+    from glslopt.minify import NameMap
 
 
 class SourceOptions(TypedDict, total=False):
@@ -40,113 +30,151 @@ class SourceOptions(TypedDict, total=False):
     glsl_version: str | int | None
     vulkan: bool
     webgl: bool
+    host: str | None  # "shadertoy" or "threejs"
+    prelude: str | None  # the text that any other host puts in front
+    keep_ifdefs: bool
+    keep_macros: Iterable[str]
+    stage_macros: Mapping[str, str]
 
 
-@frozen(eq=False)
-class Result:
-    program: Program = field(repr=False)
-    _history: list[tuple[Pass, Program]] = field(repr=False)
-    verdict: Verdict | None = None  # an Agreement or Unverified, when verifying was asked for
+class Options(SourceOptions, total=False):
+    """Those, and what to do to it."""
 
-    @property
-    def code(self) -> str:
-        return to_glsl(self.program)
-
-    @property
-    def diagnostics(self) -> tuple[Diagnostic, ...]:
-        """The warnings. Errors are raised instead."""
-        return self.program.diagnostics
-
-    @property
-    def stats(self) -> Stats:
-        from glslopt.stats import measure
-
-        with deep_recursion():
-            return measure(self._history)
+    level: int
+    fast_math: bool
+    passes: Iterable[str] | None
+    keep: Iterable[str]
+    keep_interface: bool
+    uniforms: Mapping[str, float | Iterable[float]]
+    minify: bool
+    rename_interface: bool
+    name_map: NameMap | None
+    verify: bool
 
 
-@frozen(kw_only=True)
-class Goals:
-    """What to do to a shader once it is read."""
-
-    level: int = HIGHEST_LEVEL
-    fast_math: bool = False
-    passes: tuple[str, ...] | None = None
-    keep: tuple[str, ...] = ()
-    keep_interface: bool = False
-
-    def steps(self) -> list[Pass]:
-        if self.passes is None:
-            rest = optimizing_passes(self.level, self.fast_math)
-        else:
-            rest = named_passes(self.passes)
-        return checking_passes(self.keep, self.keep_interface) + rest
+class SourceText(NamedTuple):
+    text: str
+    options: ParseOptions
 
 
 def parse(source: str, **options: Unpack[SourceOptions]) -> Program:
     """Preprocess and parse, giving a tree with no types or symbols yet. Raises GlslError."""
-    program = read_program(source, _parse_options(options))
+    program = read_program(source, _parse_options(options, SourceOptions))
     raise_errors(program)
     return program
 
 
 def check(source: str, **options: Unpack[SourceOptions]) -> Program:
     """Parse and check, giving the typed tree. Raises GlslError with every error found."""
-    return Pipeline(checking_passes()).run(read_program(source, _parse_options(options)))
+    program = read_program(source, _parse_options(options, SourceOptions))
+    return Pipeline(checking_passes()).run(program)
 
 
-def optimize(
-    source: str,
-    *,
-    level: int = HIGHEST_LEVEL,
-    fast_math: bool = False,
-    passes: Iterable[str] | None = None,
-    keep: Iterable[str] = (),
-    keep_interface: bool = False,
-    verify: bool = False,
-    **options: Unpack[SourceOptions],
-) -> Result:
+def optimize(source: str, **options: Unpack[Options]) -> Result:
     """Check and optimize a shader. Raises GlslError with every error found."""
-    goals = Goals(
-        level=level,
-        fast_math=fast_math,
+    [results] = build([SourceText(source, _parse_options(options, Options))], _goals(options))
+    if len(results) > 1:
+        start = Span(results[0].program.source, 0, 0)
+        raise GlslError.at(start, "this source has several stages; pass it to glslopt.link")
+    return results[0]
+
+
+def link(sources: str | Mapping[str, str], **options: Unpack[Options]) -> dict[str, Result]:
+    """Optimize a whole program, giving a result for each stage, such as "vert" and "frag".
+
+    It takes one source with several stages, or a source for each stage or file name.
+    """
+    reading = _parse_options(options, Options)
+    if isinstance(sources, str):
+        texts = [SourceText(sources, reading)]
+    else:
+        texts = [
+            SourceText(text, evolve(reading, name=name if "." in name else f"<source>.{name}"))
+            for name, text in sources.items()
+        ]
+    built = build(texts, _goals(options))
+    return {result.stage: result for results in built for result in results}
+
+
+def build(
+    sources: Sequence[SourceText],
+    goals: Goals,
+    observers: Sequence[Observer] = (),
+) -> list[list[Result]]:
+    """The results for each source of one program: one, or one for each of its stages."""
+    stages = [read_stages(source) for source in sources]
+    is_one_shader = len(stages) == len(stages[0]) == 1
+    if is_one_shader and not goals.uniforms:
+        only = Build(stages[0][0], goals.checking() + goals.optimizing(), observers)
+        results = [only.result(goals)]
+    else:
+        from glslopt.linking.linker import link_sources
+
+        results = link_sources(stages, goals, observers)
+    if goals.rename_interface:
+        from glslopt.minify import NameMap
+
+        names = (goals.name_map or NameMap()).extended(each.interface_names for each in results)
+        results = [evolve(each, goals=evolve(each.goals, name_map=names)) for each in results]
+    if goals.verify:
+        results = _verified(results, sources[0].options, is_one_shader)
+    remaining = iter(results)
+    return [[next(remaining) for _ in programs] for programs in stages]
+
+
+def read_stages(source: SourceText) -> list[Program]:
+    if source.text.count("shader_stage") < 2:
+        return [read_program(*source)]
+    from glslopt.linking.sections import read_sections
+
+    return read_sections(*source)
+
+
+def _verified(results: list[Result], options: ParseOptions, is_one_shader: bool) -> list[Result]:
+    """Raises GlslError if the output behaves differently."""
+    if is_one_shader:
+        from glslopt.verification import verify_output
+
+        verdict = verify_output(results[0], options)
+    else:
+        from glslopt.linking.verification import verify_program
+
+        verdict = verify_program(results, options)
+    return [evolve(result, verdict=verdict) for result in results]
+
+
+def _goals(options: Options) -> Goals:
+    passes, name_map = options.get("passes"), options.get("name_map")
+    rename_interface = options.get("rename_interface", False) or name_map is not None
+    return Goals(
+        level=options.get("level", HIGHEST_LEVEL),
+        fast_math=options.get("fast_math", False),
         passes=None if passes is None else _strings(passes),
-        keep=_strings(keep),
-        keep_interface=keep_interface,
+        keep=_strings(options.get("keep", ())),
+        keep_interface=options.get("keep_interface", False),
+        uniforms={
+            name: tuple(value) if isinstance(value, Iterable) else (value,)
+            for name, value in options.get("uniforms", {}).items()
+        },
+        minify=options.get("minify", False) or rename_interface,
+        rename_interface=rename_interface,
+        name_map=name_map,
+        verify=options.get("verify", False),
     )
-    reading = _parse_options(options)
-    result = run(read_program(source, reading), goals)
-    return verified(result, reading) if verify else result
-
-
-def verified(result: Result, reading: ParseOptions) -> Result:
-    """The result with its verdict. Raises GlslError if the output behaves differently."""
-    from glslopt.verification import verify_output
-
-    return evolve(result, verdict=verify_output(result._history, result.code, reading))
-
-
-def run(program: Program, goals: Goals, observers: Sequence[Observer] = ()) -> Result:
-    history: list[tuple[Pass, Program]] = []
-
-    def record(step: Pass, before: Program, after: Program) -> None:
-        if after.resolved and (not history or after.statements is not before.statements):
-            history.append((step, after))
-
-    return Result(Pipeline(goals.steps(), observers=[record, *observers]).run(program), history)
 
 
 def _strings(given: Iterable[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given)
 
 
-def _parse_options(options: SourceOptions) -> ParseOptions:
-    if unknown := options.keys() - SourceOptions.__annotations__.keys():
+def _parse_options(options: SourceOptions, allowed: object) -> ParseOptions:
+    if unknown := options.keys() - cast(type, allowed).__annotations__.keys():
         raise TypeError(f"unknown option {min(unknown)!r}")
     defines, version = options.get("defines", {}), options.get("glsl_version")
     directories = options.get("include_dirs", ())
     if isinstance(directories, str | PathLike):  # or "/a" would be the folders "/" and "a"
         directories = [directories]
+    prelude = options.get("prelude")
     return ParseOptions(
         name=options.get("name", "<source>"),
         stage=options.get("stage"),
@@ -155,6 +183,11 @@ def _parse_options(options: SourceOptions) -> ParseOptions:
         glsl_version=None if version is None else str(version),
         vulkan=options.get("vulkan", False),
         webgl=options.get("webgl", False),
+        host=options.get("host"),
+        prelude=None if prelude is None else ("<prelude>", prelude),
+        keep_ifdefs=options.get("keep_ifdefs", False),
+        keep_macros=_strings(options.get("keep_macros", ())),
+        stage_macros=dict(options.get("stage_macros", {})),
     )
 
 

@@ -64,18 +64,23 @@ class Pipeline(Pass):
 
 
 def _validate(step: Pass, before: Program, after: Program) -> None:
+    from glslopt.analysis.precision_check import check_precision_kept
     from glslopt.tree.validator import InvalidTree, validate
 
     if after is not before and all(d.severity != "error" for d in after.diagnostics):
         try:
             validate(after)
+            check_precision_kept(before, after)
         except InvalidTree as error:
             raise InvalidTree(f"after {type(step).__name__}: {error}") from None
 
 
 def known_passes() -> dict[str, type[Pass]]:
     """Every pass, in the order of the fullest pipeline."""
+    from glslopt.minify import shortening_passes
+
     steps = checking_passes() + optimizing_passes(HIGHEST_LEVEL, fast_math=True)
+    steps += shortening_passes()
     return {type(step).__name__: type(step) for step in steps}
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from attrs import frozen
 
 from glslopt.analysis.cost import Cost, program_cost
@@ -35,12 +37,14 @@ class Stats:
         return "\n".join(lines)
 
 
-def measure(history: list[tuple[Pass, Program]]) -> Stats:
+def measure(history: Sequence[tuple[Pass, Program]], code: str) -> Stats:
     """`history` has each pass that changed the typed tree with its result, the resolver first."""
     source = history[0][1].source.text
     figures = [_figures(program_cost(program), to_glsl(program)) for _, program in history]
     before = _figures(program_cost(history[0][1]), source)
     names = ["(reprinting)", *(type(step).__name__ for step, _ in history[1:])]
+    if (last := _figures(program_cost(history[-1][1]), code)) != figures[-1]:
+        names, figures = [*names, "(minifying)"], [*figures, last]
     saved: dict[str, Figures] = {}
     for name, old, new in zip(names, [before, *figures], figures, strict=False):
         total = saved.get(name, Figures(0, 0, 0))

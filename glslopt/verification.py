@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from attrs import evolve
 
 from glslopt.backends.printer import to_glsl
+from glslopt.builds import Result
 from glslopt.frontend.parser import ParseOptions, read_program
 from glslopt.interpreter.equivalence import Baseline, Difference, Verdict
 from glslopt.pipeline import Pipeline, checking_passes
 from glslopt.tree.nodes import Program
 from glslopt.tree.source import Diagnostic, GlslError, Span
-from glslopt.tree.visitor import Pass
 
 
 class VerificationError(GlslError):
@@ -27,13 +25,9 @@ class VerificationError(GlslError):
         return f"{self.diagnostics[0].file}: error: {self.diagnostics[0].message}"
 
 
-def verify_output(
-    history: Sequence[tuple[Pass, Program]], code: str, options: ParseOptions
-) -> Verdict:
-    """`history` has the typed input, then each pass that changed it with its result.
-
-    What runs is `code` read back, so that a fault in printing shows too. Raises VerificationError.
-    """
+def verify_output(result: Result, options: ParseOptions) -> Verdict:
+    """Raises VerificationError. What runs is the code read back, so a fault in printing shows."""
+    history, code = result.history, result.code
     original = history[0][1]
     dialect = original.dialect
     options = evolve(

@@ -39,11 +39,14 @@ class InterfaceGenerator(Pass):
         is_library = not any(function.name == "main" and function.body for function in functions)
         has_partners = _calls_elsewhere(program, functions)
         observable: set[Declared] = set()
+        for statement in filter(nodes.is_hosted, statements):
+            observable.update(item for item, _ in _declared_by(statement))
         for item, node in declared:
             names = {item.name, node.name if isinstance(node, nodes.InterfaceBlock) else item.name}
             if (
                 has_partners
                 or (is_library and not (self.keep and isinstance(item, FunctionSymbol)))
+                or not names.isdisjoint(program.reserved)
                 or any(fnmatchcase(name, glob) for glob in self.keep for name in names)
                 or self._is_relied_on(item, node, program.dialect)
             ):

@@ -22,7 +22,7 @@ def outside_expressions(root: Node) -> Iterator[Node]:
         pending += [child for child in node.children() if not isinstance(child, Expression)]
 
 
-def _words_in(statement: Node) -> frozenset[str]:
+def words_in(statement: Node) -> frozenset[str]:
     """The qualifiers in a global statement, and a word for each thing in it that passes avoid."""
     found = set()
     for node in outside_expressions(statement):
@@ -77,7 +77,7 @@ class Protection:
         if isinstance(statement, Function) and statement.fully_typed:
             key = statement.symbol, statement.span, statement.qualifiers, statement.parameters
         if key not in self._known_words:
-            self._known_words[key] = _words_in(statement)
+            self._known_words[key] = words_in(statement)
         return self._known_words[key]
 
     def _can_model(self, function: Function, may_be_nonuniform: bool) -> bool:

@@ -37,6 +37,7 @@ class _Namer(Visitor):
     def rename(self, declared: Declared, written: str) -> None:
         if not self.taken:
             self.taken = {getattr(node, "name", "") for node in self.program.walk()} | ALL_WORDS
+            self.taken |= self.program.reserved
         stem = written.rstrip("_") or "v"  # two underscores in a row are reserved
         name = written
         while name in self.taken or is_builtin_function(name):

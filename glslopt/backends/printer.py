@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import filterfalse
+
 from glslopt.backends.expression_printer import ExpressionPrinter
 from glslopt.backends.naming import settle_names
 from glslopt.tree import nodes
@@ -27,7 +29,7 @@ def to_glsl(program: nodes.Program) -> str:
         printer.lines += [program.version_line] if program.version_line else []
         for licence in program.licences:
             printer.lines += [licence, ""]
-        printer.statements(program.statements, "")
+        printer.statements(tuple(filterfalse(nodes.is_hosted, program.statements)), "")
     return "\n".join(printer.lines).strip("\n") + "\n"
 
 

@@ -7,7 +7,9 @@ import os
 import re
 from pathlib import Path
 
-from glslopt.frontend.parser import ParseOptions
+from glslopt.frontend.includes import decode
+from glslopt.frontend.parser import HOSTS, ParseOptions
+from glslopt.frontend.tokens import is_name
 from glslopt.language.dialect import STAGES, parse_version
 
 
@@ -43,6 +45,29 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--vulkan", action="store_true", help="Vulkan GLSL")
     add("--webgl", action="store_true", help="also enforce WebGL's limits")
+    add(
+        "--host",
+        metavar="HOST",
+        type=_host,
+        default={},
+        help=f"{', '.join(HOSTS)}, or a file of what it adds",
+    )
+    add("--keep-ifdefs", action="store_true", help="leave open each macro that nothing settles")
+    add(
+        "--keep-macro",
+        metavar="NAME",
+        type=_macro_name,
+        action="append",
+        default=[],
+        help="leave this macro open, also as a value",
+    )
+    add(
+        "--stage-macros",
+        metavar="M=STAGE,...",
+        type=_stage_macros,
+        default={},
+        help="one file holds several stages, chosen by these macros",
+    )
 
 
 def add_inputs(parser: argparse.ArgumentParser) -> None:
@@ -66,6 +91,10 @@ def source_options(arguments: argparse.Namespace) -> ParseOptions:
         glsl_version=arguments.glsl_version,
         vulkan=arguments.vulkan,
         webgl=arguments.webgl,
+        keep_ifdefs=arguments.keep_ifdefs,
+        keep_macros=tuple(arguments.keep_macro),
+        stage_macros=arguments.stage_macros,
+        **arguments.host,
     )
 
 
@@ -88,6 +117,60 @@ def _define(text: str) -> tuple[str, str]:
 
 def _undefine(text: str) -> tuple[str, None]:
     return _define(text)[0], None
+
+
+def _macro_name(text: str) -> str:
+    if not is_name(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a macro's name")
+    return text
+
+
+def _stage_macros(text: str) -> dict[str, str]:
+    stages = {
+        _macro_name(name): stage
+        for name, _, stage in (each.partition("=") for each in comma_list(text))
+    }
+    if not stages or len(set(stages.values()) & set(STAGES)) != len(stages):
+        raise argparse.ArgumentTypeError(
+            f"give each macro a stage of its own, from {', '.join(STAGES)}"
+        )
+    return stages
+
+
+def _host(text: str) -> dict[str, object]:
+    if text in HOSTS:
+        return {"host": text}
+    try:
+        return {"prelude": (text, decode(Path(text).read_bytes()))}
+    except OSError as error:
+        problem = f"{text}: {error.strerror}; expected {', '.join(HOSTS)} or a file"
+        raise argparse.ArgumentTypeError(problem) from None
+
+
+def named_value(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not name or not value:
+        raise argparse.ArgumentTypeError(f"expected a name, '=' and a value, not {text!r}")
+    return name, value
+
+
+def named_numbers(text: str) -> tuple[str, tuple[float, ...]]:
+    name, value = named_value(text)
+    try:
+        return name, tuple([_number(word.strip()) for word in value.split(",")])
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"expected numbers after '{name}=', not {value!r}"
+        ) from None
+
+
+def _number(word: str) -> float:
+    if word in ("true", "false"):
+        return word == "true"
+    try:
+        return int(word, 0)
+    except ValueError:
+        return float(word)
 
 
 def _version(text: str) -> str:

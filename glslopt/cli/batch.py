@@ -18,33 +18,45 @@ from glslopt.tree.source import GlslError
 _BYTES_WORTH_A_WORKER = 16_000
 
 
+class Target(NamedTuple):
+    path: str
+    destination: Path | None  # None for standard output
+
+
+class Output(NamedTuple):
+    destination: Path | None
+    data: bytes
+
+
+Task = Sequence[Target]
+
+
 class Outcome(NamedTuple):
     status: int
     log: list[str]  # for standard error
-    output: bytes | None = None
+    outputs: Sequence[Output] = ()
 
 
-# Takes an input's path and a log to add to, and returns what to write.
-Job = Callable[[str, list[str]], bytes | None]
+# Takes the files of one program and a log to add to, and returns what to write.
+Job = Callable[[Task, list[str]], Sequence[Output]]
 
 
-def run_batch(job: Job, tasks: Sequence[tuple[str, Path | None]], workers: int) -> int:
-    """Each task is an input and its output, None for standard output. Returns the worst status."""
+def run_batch(job: Job, tasks: Sequence[Task], workers: int) -> int:
+    """Returns the worst status."""
     # Trees have no cycles to collect, and looking for them takes a quarter of the time.
     gc.freeze()
     gc.set_threshold(200_000, 50, 50)
     worst = OK
     # Reading everything first keeps an output from changing an include that a later input needs.
     outcomes = []
-    for outcome in _outcomes(partial(_attempt, job), [path for path, _ in tasks], workers):
+    for outcome in _outcomes(partial(_attempt, job), tasks, workers):
         outcomes.append(outcome)
+        worst = max(worst, outcome.status)
         for entry in outcome.log:
             print(entry, file=sys.stderr)
-    for (status, _, output), (_, destination) in zip(outcomes, tasks, strict=True):
-        worst = max(worst, status)
+    for destination, data in (output for outcome in outcomes for output in outcome.outputs):
         try:
-            if output is not None:
-                write_whole(destination, output)
+            write_whole(destination, data)
         except OSError as error:
             if destination is None:
                 raise
@@ -53,25 +65,27 @@ def run_batch(job: Job, tasks: Sequence[tuple[str, Path | None]], workers: int) 
     return worst
 
 
-def _attempt(job: Job, path: str) -> Outcome:
+def _attempt(job: Job, task: Task) -> Outcome:
+    path = task[0].path
     log: list[str] = []
     try:
-        return Outcome(OK, log, job(path, log))
+        return Outcome(OK, log, job(task, log))
     except GlslError as error:
         return Outcome(INPUT_ERROR, [*log, str(error)])
     except OSError as error:
-        return Outcome(INPUT_ERROR, [*log, describe_os_error(error, path)])
+        return Outcome(INPUT_ERROR, [*log, describe_os_error(error, error.filename or path)])
     except Exception as error:
         return Outcome(FAULT, [*log, describe_fault(error, path)])
 
 
 def _outcomes(
-    attempt: Callable[[str], Outcome], paths: list[str], workers: int
+    attempt: Callable[[Task], Outcome], tasks: Sequence[Task], workers: int
 ) -> Iterator[Outcome]:
+    paths = [target.path for task in tasks for target in task]
     size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
-    workers = min(workers, len(paths), size // _BYTES_WORTH_A_WORKER)
+    workers = min(workers, len(tasks), size // _BYTES_WORTH_A_WORKER)
     if workers < 2 or STANDARD_STREAM in paths:
-        yield from map(attempt, paths)
+        yield from map(attempt, tasks)
         return
     from concurrent.futures import ProcessPoolExecutor
 
@@ -79,6 +93,6 @@ def _outcomes(
         workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
     )
     try:
-        yield from pool.map(attempt, paths, chunksize=max(1, min(8, len(paths) // (workers * 16))))
+        yield from pool.map(attempt, tasks, chunksize=max(1, min(8, len(tasks) // (workers * 16))))
     finally:
         pool.shutdown(cancel_futures=True)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from functools import partial
 
+from glslopt.api import build
+from glslopt.builds import Goals
 from glslopt.cli.arguments import add_inputs, add_source_options, new_parser, source_options
-from glslopt.cli.batch import run_batch
-from glslopt.cli.files import find_inputs, load
+from glslopt.cli.batch import Output, Target, Task, run_batch
+from glslopt.cli.files import find_inputs, read_source
 from glslopt.frontend.parser import ParseOptions
-from glslopt.pipeline import Pipeline, checking_passes
 
 
 def main(words: list[str]) -> int:
@@ -20,8 +21,10 @@ def main(words: list[str]) -> int:
     if not inputs:
         parser.error(f"no shaders in {', '.join(arguments.inputs)}")
     job = partial(_check, source_options(arguments))
-    return run_batch(job, [(found.path, None) for found in inputs], arguments.jobs)
+    return run_batch(job, [[Target(found.path, None)] for found in inputs], arguments.jobs)
 
 
-def _check(options: ParseOptions, path: str, log: list[str]) -> None:
-    log += map(str, Pipeline(checking_passes()).run(load(path, options)).diagnostics)
+def _check(options: ParseOptions, task: Task, log: list[str]) -> list[Output]:
+    [results] = build([read_source(task[0].path, options)], Goals(level=0))
+    log += map(str, dict.fromkeys(each for result in results for each in result.diagnostics))
+    return []

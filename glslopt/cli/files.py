@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from glslopt.api import SourceText
 from glslopt.frontend.detection import STAGE_SUFFIXES
 from glslopt.frontend.includes import decode
 from glslopt.frontend.parser import ParseOptions, read_program
@@ -45,11 +46,15 @@ def read_bytes(path: str) -> bytes:
     return sys.stdin.buffer.read() if path == STANDARD_STREAM else Path(path).read_bytes()
 
 
-def load(path: str, options: ParseOptions, data: bytes | None = None) -> Program:
-    """Parse a file. Errors that the parser recovers from are left in the Program."""
+def read_source(path: str, options: ParseOptions, data: bytes | None = None) -> SourceText:
     name, folder = ("<stdin>", Path()) if path == STANDARD_STREAM else (path, Path(path).parent)
     text = decode(read_bytes(path) if data is None else data)
-    return read_program(text, evolve(options, name=name, folder=folder))
+    return SourceText(text, evolve(options, name=name, folder=folder))
+
+
+def load(path: str, options: ParseOptions, data: bytes | None = None) -> Program:
+    """Parse a file. Errors that the parser recovers from are left in the Program."""
+    return read_program(*read_source(path, options, data))
 
 
 def encode(text: str) -> bytes:

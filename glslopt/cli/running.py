@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +10,13 @@ from typing import Any
 import numpy as np
 
 from glslopt.backends.bytecode import BytecodeError, is_bytecode, loads, to_bytecode
-from glslopt.cli.arguments import add_source_options, positive, source_options
+from glslopt.cli.arguments import (
+    add_source_options,
+    named_numbers,
+    named_value,
+    positive,
+    source_options,
+)
 from glslopt.cli.failures import INPUT_ERROR, OK
 from glslopt.cli.files import load, read_bytes
 from glslopt.interpreter import InputError, Interpreter, Texture, texel_axes
@@ -26,11 +31,17 @@ def add_running_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a shader, a bytecode file, or -")
     repeated: dict[str, Any] = {"action": "append", "default": []}
-    add("--set", metavar="NAME=V,V...", type=_numbers, help="set a uniform or an input", **repeated)
+    add(
+        "--set",
+        metavar="NAME=V,V...",
+        type=named_numbers,
+        help="set a uniform or an input",
+        **repeated,
+    )
     add(
         "--texture",
         metavar="NAME=IMAGE",
-        type=_pair,
+        type=named_value,
         help="bind a picture; repeat the name for each layer or face",
         **repeated,
     )
@@ -97,28 +108,3 @@ def _picture(path: str) -> Any:
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read the picture {path}: {reason}") from None
-
-
-def _pair(text: str) -> tuple[str, str]:
-    name, _, value = text.partition("=")
-    if not name or not value:
-        raise argparse.ArgumentTypeError(f"expected a name, '=' and a value, not {text!r}")
-    return name, value
-
-
-def _numbers(text: str) -> tuple[str, list[float]]:
-    name, value = _pair(text)
-    words = [word.strip() for word in value.split(",")]
-    try:
-        return name, [json.loads(w) if w in ("true", "false") else _number(w) for w in words]
-    except ValueError:
-        raise argparse.ArgumentTypeError(
-            f"expected numbers after '{name}=', not {value!r}"
-        ) from None
-
-
-def _number(word: str) -> float:
-    try:
-        return int(word, 0)
-    except ValueError:
-        return float(word)

@@ -22,6 +22,8 @@ from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.report import Report
 from glslopt.tree.source import GlslError, Source, Span
 
+HOSTS = ("shadertoy", "threejs")
+
 _VERSION = re.compile(r"\s*(#[ \t]*version\b(.*))")
 
 
@@ -37,6 +39,11 @@ class ParseOptions:
     glsl_version: str | None = None
     vulkan: bool = False
     webgl: bool = False
+    host: str | None = None  # the name of one that we know
+    prelude: tuple[str, str] | None = None  # the file name and the text of any other host's
+    keep_ifdefs: bool = False
+    keep_macros: tuple[str, ...] = ()
+    stage_macros: Mapping[str, str] = field(factory=dict)  # the stage that each macro chooses
 
     @stage.validator
     def _check_stage(self, _: object, stage: str | None) -> None:

@@ -228,9 +228,12 @@ class Text(Expression):
     text: str
 
 
+Accessor = Member | Swizzle | Index
+
+
 def root_of(place: Expression) -> Reference | None:
     """The variable that a chain of members, swizzles and indices starts from."""
-    while isinstance(place, Member | Swizzle | Index):
+    while isinstance(place, Accessor):
         place = place.base
     return place if isinstance(place, Reference) else None
 
@@ -246,7 +249,7 @@ def with_access(place: Expression, access: Access) -> Expression:
         if place.access is access:
             return place
         return Reference(place.name, place.symbol, access, type=place.type, span=place.span)
-    if isinstance(place, Member | Swizzle | Index):
+    if isinstance(place, Accessor):
         base = with_access(place.base, access)
         return place if base is place.base else place.replace(base=base)
     return place
@@ -477,6 +480,8 @@ class Program(Node):
     diagnostics: tuple[Diagnostic, ...] = ()
     # The settings of open macros under which the shader is known to be invalid.
     invalid_when: Condition = ~ALWAYS
+    # Names that text out of our sight may use or define, so that none is renamed or taken.
+    reserved: frozenset[str] = frozenset()
     resolved: bool = False  # set by VariableResolver
     interface: Interface | None = None  # set by InterfaceGenerator
     unused: frozenset[Node] = frozenset()  # set by UnusedVariableLocator, for NodeRemover
@@ -490,6 +495,11 @@ class Program(Node):
         if self.interface is None:
             raise ValueError(f"{type(user).__name__} needs InterfaceGenerator to run before it")
         return self.interface
+
+
+def is_hosted(statement: Statement) -> bool:
+    """Whether the host supplies this global statement. Passes see it, and printers leave it out."""
+    return statement.span.source.hosted
 
 
 def flatten(statements: tuple[Statement, ...]) -> Iterator[Statement]:

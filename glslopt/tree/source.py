@@ -14,6 +14,7 @@ _QUOTED_WIDTH = 160
 class Source:
     name: str
     text: str = field(repr=False)
+    hosted: bool = False  # the host adds this text to the user's, so it is never printed
 
 
 class Span(NamedTuple):

@@ -1,0 +1,150 @@
+"""One shader on its way through the passes, and what comes out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from attrs import field, frozen
+
+from glslopt.backends.printer import to_glsl
+from glslopt.pipeline import (
+    HIGHEST_LEVEL,
+    Observer,
+    Pipeline,
+    checking_passes,
+    named_passes,
+    optimizing_passes,
+)
+from glslopt.tree.nodes import Program
+from glslopt.tree.recursion import deep_recursion
+from glslopt.tree.report import Report
+from glslopt.tree.source import Diagnostic, Span
+from glslopt.tree.visitor import Pass
+
+if TYPE_CHECKING:
+    from glslopt.interpreter.equivalence import Verdict
+    from glslopt.minify import InterfaceNames, Minified, NameMap
+    from glslopt.stats import Stats
+
+History = Sequence[tuple[Pass, Program]]
+
+
+@frozen(kw_only=True)
+class Goals:
+    """What to do to a shader once it is read."""
+
+    level: int = HIGHEST_LEVEL
+    fast_math: bool = False
+    passes: tuple[str, ...] | None = None
+    keep: tuple[str, ...] = ()
+    keep_interface: bool = False
+    uniforms: Mapping[str, tuple[float, ...]] = field(factory=dict)
+    minify: bool = False
+    rename_interface: bool = False
+    name_map: NameMap | None = None  # the names to use; those that it lacks are made up
+    verify: bool = False
+
+    def checking(self) -> list[Pass]:
+        return checking_passes(self.keep, self.keep_interface)
+
+    def optimizing(self) -> list[Pass]:
+        if self.passes is not None:
+            return named_passes(self.passes)
+        if self.minify and self.level == HIGHEST_LEVEL:
+            from glslopt.minify import minifying_passes
+
+            return minifying_passes(self.fast_math, self.rename_interface)
+        return optimizing_passes(self.level, self.fast_math)
+
+
+@frozen(eq=False)
+class Result:
+    """One optimized stage."""
+
+    program: Program = field(repr=False)
+    history: History = field(repr=False)  # the typed input, then each pass that changed it
+    goals: Goals = field(repr=False)
+    verdict: Verdict | None = None  # an Agreement or Unverified, when verifying was asked for
+
+    @cached_property
+    def code(self) -> str:
+        return self.minified.code if self.goals.minify else to_glsl(self.program)
+
+    @cached_property
+    def minified(self) -> Minified:
+        from glslopt.minify import to_minified
+
+        return to_minified(self.program, keep=self.goals.keep, name_map=self.goals.name_map)
+
+    @property
+    def stage(self) -> str:
+        return self.program.dialect.stage
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """The warnings. Errors are raised instead."""
+        return self.program.diagnostics
+
+    @property
+    def interface_names(self) -> InterfaceNames:
+        from glslopt.minify import interface_names
+
+        with deep_recursion():
+            return interface_names(self.program, keep=self.goals.keep)
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The new name of each name that the host sees. Empty without `rename_interface`."""
+        if self.goals.name_map is None:
+            return {}
+        used = self.interface_names.uses
+        return {old: new for old, new in sorted(self.goals.name_map.names.items()) if old in used}
+
+    @property
+    def reflection(self) -> dict[str, Any]:
+        from glslopt.backends.reflection import reflect
+
+        with deep_recursion():
+            return reflect(self.history[0][1], self.program, self.names)
+
+    @property
+    def stats(self) -> Stats:
+        from glslopt.stats import measure
+
+        with deep_recursion():
+            return measure(self.history, self.code)
+
+
+class Build:
+    """A shader being optimized, with each state that it has been in."""
+
+    def __init__(
+        self, program: Program, steps: Sequence[Pass], observers: Sequence[Observer] = ()
+    ) -> None:
+        self.program = program
+        self.history: list[tuple[Pass, Program]] = []
+        self._observers = [self._note, *observers]
+        self.run(steps)
+
+    def run(self, steps: Sequence[Pass]) -> None:
+        self.program = Pipeline(steps, observers=self._observers).run(self.program)
+
+    def record(self, step: Pass, program: Program) -> None:
+        """Take a change that was made outside a pipeline."""
+        for observer in self._observers:
+            observer(step, self.program, program)
+        self.program = program
+
+    def warn(self, span: Span, message: str) -> None:
+        report = Report(self.program)
+        report.warn(span, message)
+        self.program = report.attach(self.program)
+
+    def result(self, goals: Goals) -> Result:
+        return Result(self.program, tuple(self.history), goals)
+
+    def _note(self, step: Pass, before: Program, after: Program) -> None:
+        if after.resolved and (not self.history or after.statements is not before.statements):
+            self.history.append((step, after))
