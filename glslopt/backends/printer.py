@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import filterfalse
+from itertools import accumulate, filterfalse
 
 from glslopt.backends.expression_printer import ExpressionPrinter
 from glslopt.backends.naming import settle_names
@@ -11,6 +11,7 @@ from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.interface import Declared
 from glslopt.tree.nodes import Arm, Block, If, Statement, Variant
 from glslopt.tree.recursion import deep_recursion
+from glslopt.tree.source import Span
 
 _INDENT = "\t"
 _NEEDS_NO_BRACES = (
@@ -24,19 +25,35 @@ _NEEDS_NO_BRACES = (
 
 def to_glsl(program: nodes.Program) -> str:
     """The program as GLSL source."""
+    return "\n".join(_printed(program).lines).strip("\n") + "\n"
+
+
+def statement_marks(program: nodes.Program) -> list[tuple[int, Span]]:
+    """Where each statement starts in `to_glsl(program)`, and where the user wrote it."""
+    printer = _printed(program)
+    lines = printer.lines
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    return [
+        (starts[at] + len(lines[at]) - len(lines[at].lstrip(_INDENT)), span)
+        for at, span in printer.marks
+    ]
+
+
+def _printed(program: nodes.Program) -> _Printer:
     with deep_recursion():
         printer = _Printer(settle_names(program))
         printer.lines += [program.version_line] if program.version_line else []
         for licence in program.licences:
             printer.lines += [licence, ""]
         printer.statements(tuple(filterfalse(nodes.is_hosted, program.statements)), "")
-    return "\n".join(printer.lines).strip("\n") + "\n"
+    return printer
 
 
 class _Printer(ExpressionPrinter):
     def __init__(self, names: dict[Declared, str]) -> None:
         super().__init__(names)
         self.lines: list[str] = []
+        self.marks: list[tuple[int, Span]] = []  # each with an index into `lines`
         self.indent = ""  # of the statement being printed
 
     def members(self, members: tuple[nodes.Declaration, ...]) -> str:
@@ -61,6 +78,7 @@ class _Printer(ExpressionPrinter):
 
     def statement(self, node: Statement, indent: str) -> None:
         self.indent = indent
+        self.marks.append((len(self.lines), node.span))
         match node:
             case nodes.ExpressionStatement() | nodes.Declaration():
                 self.lines.append(f"{indent}{self.clause(node)};")
@@ -129,16 +147,21 @@ class _Printer(ExpressionPrinter):
     def branch(self, node: If, indent: str) -> None:
         """An `if` and its chain of `else if`, all with braces or all without."""
         arms = [(f"{node.attributes} if ({self.expression(node.condition)})".lstrip(), node.then)]
+        spans = [node.span]
         while node.otherwise and (rest := _tidy_variants(node.otherwise.statements)):
             if len(rest) > 1 or not isinstance(rest[0], If) or rest[0].attributes:
                 arms.append(("else", node.otherwise))
+                spans.append(node.otherwise.span)
                 break
             node = rest[0]
             arms.append((f"else if ({self.expression(node.condition)})", node.then))
+            spans.append(node.span)
         braces = any(_needs_braces(block) for _, block in arms)
         for index, (head, block) in enumerate(arms):
             if braces and index:
                 head = f"{self.lines.pop().lstrip()} {head}"
+            if index:
+                self.marks.append((len(self.lines), spans[index]))
             self.body(head, block, indent, braces)
 
     def loop(self, node: nodes.Loop, indent: str) -> None:
@@ -147,6 +170,7 @@ class _Printer(ExpressionPrinter):
         if node.form == "do":
             self.braced(keyword, node.body, indent)
             self.lines[-1] += f" while ({condition});"
+            self.marks.append((len(self.lines) - 1, (node.condition or node).span))
             return
         if node.form == "for":
             step = self.expression(node.step) if node.step else ""
