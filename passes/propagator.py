@@ -141,7 +141,7 @@ class Propagator(ValueReuse):
         place = place_of(target := self.target(node.target))
         value = self.stored_value(node)
         if place is None or value is None or not self.numbering.tracks(place.symbol):
-            result = self.value(node)
+            result = self.with_target(node, target)
             self.state.invalidate(self.effects.of(node).writes)
             return result
         numbers = self.numbering.stored(value, self.precisions.of(target))
@@ -149,9 +149,7 @@ class Propagator(ValueReuse):
             if self.effects_before_store(node).droppable:
                 return None  # it holds that already
         if isinstance(node, nodes.Assign) and node.op == "=":
-            result = self.with_operands(
-                node, [node.target, node.value], [target, self.value(value)]
-            )
+            result = self.with_target(node, target)
         else:
             result = self.update(node, target, value)
         self.state.invalidate(self.effects_before_store(node).writes)
@@ -184,6 +182,9 @@ class Propagator(ValueReuse):
         self.slot = slot
         if new is not None:
             return building.assign(target, new).expression
+        return self.with_target(node, target)
+
+    def with_target(self, node: nodes.Assign | nodes.Increment, target: Expression) -> Expression:
         old = operands_of(node)
         return self.with_operands(node, old, [target, *map(self.value, old[1:])])
 

@@ -215,7 +215,7 @@ class Liveness:
         elif isinstance(node, Assign | nodes.Increment):
             return self.store(node)
         elif isinstance(node, nodes.Call):
-            keep = not self.effects.of_call(node).droppable or self.writes_what_is_live(node)
+            keep = self.has_needed_effects(node)
         elif isinstance(node, nodes.Reference) or nodes.short_circuits(node):
             keep = not self.effects.of(node).droppable
         elif isinstance(node, nodes.Index) and is_unsized(node.base.type):
@@ -231,7 +231,10 @@ class Liveness:
             needed = self.drop(operand) or needed
         return needed
 
-    def writes_what_is_live(self, call: nodes.Call) -> bool:
+    def has_needed_effects(self, call: nodes.Call) -> bool:
+        _, writes, flags = self.effects.of_call(call)
+        if flags & fx.VISIBLE or any(s.pinned or self.live & self.bits(s) for s in writes):
+            return True
         assert call.function is not None
         return any(
             formal.direction != "in" and self.lanes_read(place_of(argument))

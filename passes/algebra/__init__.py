@@ -27,7 +27,7 @@ def _index(rules: tuple[Rule, ...]) -> dict[str, list[Compiled]]:
 class AlgebraicSimplifier(FunctionPass):
     """Apply the algebraic rules that keep every bit of the result.
 
-    x * 1.0 + -y / 4.0   ->   x + y * -0.25
+    x * 1.0 + -y / 4.0   ->   x - y * 0.25
     """
 
     is_local = True

@@ -119,8 +119,10 @@ def _fma(a: Component, b: Component, c: Component) -> Component:
     return (a.astype(wide) * b + c).astype(a.dtype)
 
 
-def _ldexp_overflows(x: Component, exponent: Component) -> Component:
-    return (exponent > np.finfo(x.dtype).maxexp) | np.isinf(np.ldexp(x, exponent))
+def _ldexp_leaves_range(x: Component, exponent: Component) -> Component:
+    limits, result = np.finfo(x.dtype), np.ldexp(x, exponent)
+    may_be_flushed = (x != 0) & (np.abs(result) < limits.smallest_normal)
+    return (exponent > limits.maxexp) | np.isinf(result) | may_be_flushed
 
 
 def _median(a: Component, b: Component, c: Component) -> Component:
@@ -178,7 +180,7 @@ KERNELS: dict[str, Kernel] = {
     "isinf": _lanewise(np.isinf),
     "fma": _lanewise(_fma),
     "frexp": _with_outputs(np.frexp, lambda x: ~np.isfinite(x)),
-    "ldexp": _lanewise(np.ldexp, _ldexp_overflows),
+    "ldexp": _lanewise(np.ldexp, _ldexp_leaves_range),
     "floatBitsToInt": _lanewise(lambda x: x.view(np.int32)),
     "floatBitsToUint": _lanewise(lambda x: x.view(np.uint32)),
     "intBitsToFloat": _lanewise(lambda x: x.view(np.float32), _is_special_float),
