@@ -14,7 +14,7 @@ from glslopt.interpreter import Interpreter
 from tests.running import compiled
 from tests.tools import CORPUS
 
-SHADERS = sorted(path for path in CORPUS.iterdir() if path.suffix != ".md")
+SHADERS = sorted(path for path in CORPUS.glob("*.*") if path.suffix != ".md")
 SMALL = """
 in float x;
 out float y;

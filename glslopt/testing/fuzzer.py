@@ -154,11 +154,10 @@ def _try_passes(subject: Subject, chosen: list[Pass] | None, random: Random) -> 
     random.shuffle(units)
     usual = optimizing_passes(HIGHEST_LEVEL) if chosen is None else chosen
     # One inexact pass loosens the comparison for all the others, so mostly they stay out.
-    inexact = [step for unit in units if not is_exact(unit) for step in unit]
     mixed = [unit for unit in units if is_exact(unit) or random.random() < 0.25]
     orders = [usual, [step for unit in mixed[: random.randint(2, 24)] for step in unit]]
-    if chosen is None and inexact and random.random() < 0.25:
-        orders.append([*optimizing_passes(HIGHEST_LEVEL), *inexact])
+    if chosen is None and random.random() < 0.25:
+        orders.append(optimizing_passes(HIGHEST_LEVEL, fast_math=True))
     for steps in orders[: len(units)] if chosen else orders:
         if failure := attempt(steps):
             return failure
@@ -194,11 +193,17 @@ def _finding(failure: _Failure, seed: int, number: int, shrinks: bool) -> Findin
 
 
 def _fewest(steps: Sequence[Pass], fails: Callable[[list[Pass]], bool]) -> list[Pass]:
-    kept = list(steps)
-    for step in kept:
-        if fails([step]):
-            return [] if fails([]) else [step]
+    kept: list[list[Pass]] = []
+    for step in steps:
+        if kept and isinstance(step, NodeRemover):
+            kept[-1].append(step)
+        else:
+            kept.append([step])
+    for unit in [[], *kept]:
+        if fails(unit):
+            return unit
     for number in reversed(range(len(kept))):
-        if fails(fewer := kept[:number] + kept[number + 1 :]):
+        fewer = kept[:number] + kept[number + 1 :]
+        if fails([step for unit in fewer for step in unit]):
             kept = fewer
-    return kept
+    return [step for unit in kept for step in unit]

@@ -16,6 +16,16 @@ ROUNDING_NOISE = 2.0**-21  # four units in the last place
 _ROUNDING = ("add", "sub", "mul", "div", "product", "builtin", "texture")
 # Their terms may cancel, so the error goes with the size of the terms and not of the result.
 _SUMS = ("dot", "cross", "mix", "mod", "reflect", "fma", "distance", "determinant")
+_SEE_BITS = ("floatBitsToInt", "floatBitsToUint", "packHalf2x16", "unpackDouble2x32")
+
+
+def sees_signed_zeros(module: Module) -> bool:
+    """Whether the sign of a zero could change a defined result by more than that."""
+    return any(
+        (op == "builtin" and (operands[0] in _SEE_BITS or operands[:2] == ("atan", 2)))
+        or (op == "texture" and "Cube" in operands[1])
+        for op, operands, _ in module.code
+    )
 
 
 class NoisyInterpreter(Interpreter):
@@ -35,6 +45,11 @@ class NoisyInterpreter(Interpreter):
         count = step.operands[1] if op == "builtin" else 2
 
         def run(machine: Machine, *operands: Any) -> None:
+            if op == "builtin" and not self._noise:  # an argument may be a bare input or literal
+                stack, width = machine.stack, len(machine.lanes)
+                stack[-count:] = [
+                    tuple([self._moved(c, 0, width) for c in v]) for v in stack[-count:]
+                ]
             terms = [c for value in machine.stack[-count:] for c in value] if is_sum else []
             step.handler(machine, *operands)
             floats = [abs(term) for term in terms if term.dtype.kind == "f"]

@@ -8,7 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from glslopt.interpreter.equivalence.cases import QUAD
-from glslopt.interpreter.equivalence.noise import ROUNDING_NOISE, NoisyInterpreter
+from glslopt.interpreter.equivalence.noise import (
+    ROUNDING_NOISE,
+    NoisyInterpreter,
+    sees_signed_zeros,
+)
 from glslopt.interpreter.equivalence.observations import (
     DISCARD,
     STRUCTURE,
@@ -92,7 +96,7 @@ class Trial:
     def mismatch(self) -> Mismatch | None:
         if self._first():
             self._excuse_unwritten()
-        if self._first():
+        if self._first() and (not self.exact or sees_signed_zeros(self.before.shader.module)):
             noisy = self.before.with_noise(0 if self.exact else ROUNDING_NOISE)
             self._excuse_noise(noisy, self.expected)
         if self._first() and not self.exact:

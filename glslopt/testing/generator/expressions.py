@@ -360,6 +360,15 @@ class ExpressionWriter(PlaceWriter):
         pattern = self.choose.pick(("dFdx($0)", "dFdy($0)", "fwidth($0)"))
         return self._across_quad(value.wrapped(pattern, value.size, value.degree))
 
+    def from_neighbours(self, type_: Type) -> Value:
+        """A derivative or a texture read, where the shader may have one."""
+        make = (
+            self._derivative
+            if self.has_derivatives and self.choose.chance(40)
+            else self._texture_read
+        )
+        return make(type_, 1) or self.expression(type_, 1)
+
     def _across_quad(self, value: Value) -> Value:
         self.reads.add(QUAD)
         return evolve(value, reads=value.reads | {QUAD})

@@ -5,10 +5,11 @@ from __future__ import annotations
 from glslopt.language.types import FLOAT, INT
 from glslopt.testing.generator.context import MOST_REPEATS
 from glslopt.testing.generator.model import Variable
-from glslopt.testing.generator.statements import Lines, StatementWriter, braced, indented
+from glslopt.testing.generator.statements import Lines, braced, indented
+from glslopt.testing.generator.traps import TrapWriter
 
 
-class LoopWriter(StatementWriter):
+class LoopWriter(TrapWriter):
     def loop(self) -> Lines:
         count = self.choose.weighted([(4, 2), (4, 3), (3, 4), (1, 1), (1, 0), (1, 7)])
         if self.at.repeats * count > MOST_REPEATS // 2:

@@ -10,7 +10,7 @@ from glslopt.testing.generator.expressions import ExpressionWriter
 from glslopt.testing.generator.model import QUAD, Function, Value, Variable, combine, kind_of
 
 Lines = list[str]
-_WEIGHTS = ("0.5", "-0.375", "0.25", "0.625", "-0.125", "0.4375", "-0.3125")
+WEIGHTS = ("0.5", "-0.375", "0.25", "0.625", "-0.125", "0.4375", "-0.3125")
 _DEEPEST = 3
 
 
@@ -20,6 +20,9 @@ class StatementWriter(ExpressionWriter):
     uniform_integer: Variable | None = None
 
     def loop(self) -> Lines:
+        raise NotImplementedError
+
+    def traps(self, may_declare: bool) -> list[tuple[int, Callable[[], Lines]]]:
         raise NotImplementedError
 
     def statements(self, percent: int, may_declare: bool = True) -> Lines:
@@ -40,8 +43,7 @@ class StatementWriter(ExpressionWriter):
             (28, self._assignment),
             (24 * may_declare, self.declaration),
             (10 * bool(self.functions), self._call_statement),
-            (5, self._lane_stores),
-            (7 * may_declare, self._across_a_store),
+            *self.traps(may_declare),
             (13 * nests, self._if),
             (10 * nests, self.loop),
             (4 * (nests and self.is_modern), self._switch),
@@ -126,54 +128,6 @@ class StatementWriter(ExpressionWriter):
     def _assignment(self) -> Lines:
         place = self.any_target(1)
         return [f"{self.assignment(place, self.depth()).text};"] if place else []
-
-    def _across_a_store(self) -> Lines:
-        """Save an expression, change something that it reads, then use the copy and the original."""
-        if not (writable := self.writable()):
-            return []
-        root = self.recent(writable)
-        part = self.place_in(root, 0).value
-        value = part
-        if kind_of(part.type) in ("float", "int") and self.choose.chance(70):
-            other = self.expression(part.type, 0)
-            if not other.clashes_with(part):
-                pattern = self.choose.pick(("$0 + $1", "$0 * $1", "$1 - $0"))
-                value = self.tamed(combine(pattern, part.type, [part, other], 2 * part.size))
-        lines, copies = [], []
-        for turn in range(2):
-            name = self.fresh_name()
-            if self.may_repeat(value):
-                lines.append(f"{self.declarator(value.type, name)} = {value.text};")
-                copies.append(self.declare(Variable(name, value.type, is_writable=False)))
-            if turn == 0 and self.lookup(root.name) is root:
-                lines += self._store_to(root)
-        return lines + (self.passed_on(copies) if self.choose.chance(50) else [])
-
-    def _store_to(self, root: Variable) -> Lines:
-        """Plainly, in a branch, or hidden in a call."""
-        writers = [f for f in self.functions if root in f.writes and self.may_call(f)]
-        if writers and self.choose.chance(60):
-            return self.call_and_keep(self.choose.pick(writers))
-        header = f"if ({self.condition().text}) " if self.choose.chance(35) else ""
-        with self.within(is_uniform=self.at.is_uniform and not header):
-            return [f"{header}{self.assignment(self.place_in(root, 1), 1).text};"]
-
-    def _lane_stores(self) -> Lines:
-        """`v.x = a.x + b.x; v.y = a.y + b.y;`, where `v` may be among the operands."""
-        type_ = numeric("float", 2 + self.choose.below(3))
-        if (place := self.target(type_, -1)) is None:
-            return []
-        left = place.value if self.choose.chance(35) else self.tamed(self.read(type_, -1))
-        right = self.tamed(self.read(type_, -1))
-        lines = []
-        pattern = self.choose.pick(("$0 + $1", "$0 * sin($1)", "$0 - $1", "$0 * #", "max($0, $1)"))
-        op = self.choose.weighted([(3, "="), (1, "+=")])
-        for lane in "xyzw"[: type_.rows]:
-            text = pattern.replace("#", self.choose.pick(_WEIGHTS))
-            for slot, operand in (("$0", left), ("$1", right)):
-                text = text.replace(slot, self.lane(operand, self.stray_lane(lane, type_)))
-            lines.append(f"{self.lane(place.value, lane)} {op} {text};")
-        return lines
 
     def _call_statement(self) -> Lines:
         found = [function for function in self.functions if self.may_call(function)]
@@ -305,14 +259,14 @@ class StatementWriter(ExpressionWriter):
         return [term for part in parts for term in self._terms(*part)]
 
     def _term(self, path: str, type_: Numeric) -> str:
-        rows, start = type_.rows, self.choose.below(len(_WEIGHTS))
+        rows, start = type_.rows, self.choose.below(len(WEIGHTS))
         if rows > 1 and self.choose.chance(25):
             first = self.choose.below(rows)
             lanes = "xyzw"[first : first + 1 + self.choose.below(rows - first)]
             path, rows = f"{path}.{lanes}", len(lanes)
         floats = numeric("float", rows)
         text = path if type_.kind == "float" else f"{floats}({path})"
-        weights = ", ".join((_WEIGHTS * 2)[start : start + rows])
+        weights = ", ".join((WEIGHTS * 2)[start : start + rows])
         return f"{text} * {weights}" if rows == 1 else f"dot({text}, {floats}({weights}))"
 
 

@@ -1,0 +1,118 @@
+"""Runs of statements that tempt a pass into a wrong rewrite, and that chance seldom makes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from glslopt.language.types import INT, Array, Numeric, Type, numeric
+from glslopt.testing.generator.context import parts_of
+from glslopt.testing.generator.model import Value, Variable, combine, kind_of
+from glslopt.testing.generator.places import Place
+from glslopt.testing.generator.statements import WEIGHTS, Lines, StatementWriter
+
+
+class TrapWriter(StatementWriter):
+    def traps(self, may_declare: bool) -> list[tuple[int, Callable[[], Lines]]]:
+        return [
+            (5, self._lane_stores),
+            (7 * may_declare, self._across_a_store),
+            (9 * may_declare, self._used_once),
+            (4 * (self.dialect.version != 100), self._indexed_store),
+        ]
+
+    def _indexed_store(self) -> Lines:
+        """`a[i++] += x`, whose index must be evaluated exactly once."""
+        found = [v for v in self.writable() if v.takes_dynamic_index and _elements(v.type)]
+        if not found:
+            return []
+        root = self.recent(found)
+        elements = _elements(root.type)
+        whole = self.part_of(root, root.type, -1, writing=True).value
+        index = self.in_range(self.with_side_effect(INT), len(elements))
+        if index.clashes_with(whole):
+            index = self.index(len(elements), 0)
+        if index.clashes_with(whole):
+            return []
+        element = combine(f"{root.name}[$1]", elements[0], [whole, index])
+        return [f"{self.assignment(Place(element, root, index), 1).text};"]
+
+    def _across_a_store(self) -> Lines:
+        """Save an expression, change something that it reads, and use the copy and itself."""
+        if not (writable := self.writable()):
+            return []
+        hidden = [v for v in writable if any(v in f.writes for f in self.functions)]
+        root = self.recent(hidden if hidden and self.choose.chance(50) else writable)
+        part = self.place_in(root, 0).value
+        value = part
+        if kind_of(part.type) in ("float", "int") and self.choose.chance(70):
+            other = self.expression(part.type, 0)
+            if not other.clashes_with(part):
+                pattern = self.choose.pick(("$0 + $1", "$0 * $1", "$1 - $0"))
+                value = self.tamed(combine(pattern, part.type, [part, other], 2 * part.size))
+        lines, copies = [], []
+        for turn in range(2):
+            name = self.fresh_name()
+            if self.may_repeat(value):
+                lines.append(f"{self.declarator(value.type, name)} = {value.text};")
+                copies.append(self.declare(Variable(name, value.type, is_writable=False)))
+            if turn == 0 and self.lookup(root.name) is root:
+                lines += self._store_to(root)
+        return lines + (self.passed_on(copies) if self.choose.chance(50) else [])
+
+    def _used_once(self) -> Lines:
+        """A temporary that cannot always move to its one use: past a store, or into a branch."""
+        type_ = numeric("float", 1 + self.choose.below(4))
+        make: Callable[[], Value] = self.choose.weighted(
+            [
+                (3, lambda: self.expression(type_, 2)),
+                (1, lambda: self.with_side_effect(type_)),
+                (4 * self.may_take_derivatives, lambda: self.from_neighbours(type_)),
+            ]
+        )
+        value, name = self.tamed(make()), self.fresh_name()
+        lines = [f"{self.declarator(type_, name)} = {value.text};"]
+        temporary = self.declare(Variable(name, type_, is_writable=False, is_readable=False))
+        stale = [variable for variable in self.writable() if variable in value.reads]
+        if stale and self.choose.chance(40):
+            lines += self._store_to(self.choose.pick(stale))
+        elif self.choose.chance(25):
+            lines += self.statement(may_declare=False)
+        if (place := self.target(type_, -1)) is None:
+            return lines
+        store = self.store(place, "+=", self.reference(temporary)).text
+        form, condition = self.choose.below(4), self.condition()
+        if form == 1 and not condition.writes:
+            return [*lines, f"{place.value.text} += {condition.operand} ? {name} : {type_}(0.5);"]
+        return [*lines, f"if ({condition.text}) {store};" if form > 1 else f"{store};"]
+
+    def _store_to(self, root: Variable) -> Lines:
+        """Plainly, in a branch, or hidden in a call."""
+        writers = [f for f in self.functions if root in f.writes and self.may_call(f)]
+        if writers and self.choose.chance(75):
+            return self.call_and_keep(self.choose.pick(writers))
+        header = f"if ({self.condition().text}) " if self.choose.chance(35) else ""
+        with self.within(is_uniform=self.at.is_uniform and not header):
+            return [f"{header}{self.assignment(self.place_in(root, 1), 1).text};"]
+
+    def _lane_stores(self) -> Lines:
+        """`v.x = a.x + b.x; v.y = a.y + b.y;`, where `v` may be among the operands."""
+        type_ = numeric("float", 2 + self.choose.below(3))
+        if (place := self.target(type_, -1)) is None:
+            return []
+        left = place.value if self.choose.chance(35) else self.tamed(self.read(type_, -1))
+        right = self.tamed(self.read(type_, -1))
+        lines = []
+        pattern = self.choose.pick(("$0 + $1", "$0 * sin($1)", "$0 - $1", "$0 * #", "max($0, $1)"))
+        op = self.choose.weighted([(3, "="), (1, "+=")])
+        for lane in "xyzw"[: type_.rows]:
+            text = pattern.replace("#", self.choose.pick(WEIGHTS))
+            for slot, operand in (("$0", left), ("$1", right)):
+                text = text.replace(slot, self.lane(operand, self.stray_lane(lane, type_)))
+            lines.append(f"{self.lane(place.value, lane)} {op} {text};")
+        return lines
+
+
+def _elements(type_: Type) -> list[Type]:
+    if isinstance(type_, Numeric) and not type_.is_scalar:
+        return [numeric(type_.kind, type_.rows if type_.is_matrix else 1)] * type_.rows
+    return parts_of(type_) if isinstance(type_, Array) else []
