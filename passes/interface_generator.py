@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from attrs import field, frozen
@@ -9,8 +10,9 @@ from attrs import field, frozen
 from glslopt.language.dialect import Dialect
 from glslopt.language.types import Opaque, Struct, innermost
 from glslopt.tree import nodes
+from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.interface import Declared, Interface
-from glslopt.tree.nodes import Function, Program
+from glslopt.tree.nodes import Function, Program, Statement
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 from glslopt.tree.visitor import Pass
 
@@ -36,7 +38,7 @@ class InterfaceGenerator(Pass):
         statements = list(nodes.flatten(program.statements))
         declared = [pair for statement in statements for pair in _declared_by(statement)]
         functions = [statement for statement in statements if isinstance(statement, Function)]
-        is_library = not any(function.name == "main" and function.body for function in functions)
+        is_library = main_of(program) is None
         has_partners = _calls_elsewhere(program, functions)
         observable: set[Declared] = set()
         for statement in filter(nodes.is_hosted, statements):
@@ -83,6 +85,31 @@ class InterfaceGenerator(Pass):
         return dialect.stage != "comp" and (has_value or "binding" in item.layout)
 
 
+def with_conditions(
+    statements: Sequence[Statement], outer: Condition = ALWAYS
+) -> Iterator[tuple[Statement, Condition]]:
+    """As `nodes.flatten`, with the settings under which each statement is there."""
+    for statement in statements:
+        if isinstance(statement, nodes.Variant):
+            reached = outer
+            for arm in statement.arms:
+                yield from with_conditions(arm.statements, reached & arm.condition)
+                reached &= ~arm.condition
+        else:
+            yield statement, outer
+
+
+def main_of(program: Program) -> Function | None:
+    functions = (each for each in nodes.flatten(program.statements) if isinstance(each, Function))
+    return next((each for each in functions if each.name == "main" and each.body), None)
+
+
+def is_whole_stage(program: Program) -> bool:
+    """Whether no other compilation unit is needed to complete the stage."""
+    functions = [each for each in nodes.flatten(program.statements) if isinstance(each, Function)]
+    return main_of(program) is not None and not _calls_elsewhere(program, functions)
+
+
 def _is_per_sample(symbol: Symbol) -> bool:
     base = innermost(symbol.type)
     members = base.fields if isinstance(base, Struct) else ()
@@ -105,7 +132,7 @@ def _declared_by(statement: nodes.Statement) -> list[tuple[Declared, nodes.Node]
 
 def _calls_elsewhere(program: Program, functions: list[Function]) -> bool:
     """Whether this is one of several units of a stage, which all share its global names."""
-    missing = {function.symbol for function in functions}
+    missing = {function.symbol for function in functions if not nodes.is_hosted(function)}
     missing -= {
         f.symbol for f in functions if f.body or any(q.word == "subroutine" for q in f.qualifiers)
     }

@@ -1,0 +1,49 @@
+"""Two neighbouring stages, and the shape of a rewrite that changes both."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from glslopt.linking.editing import Edit
+from glslopt.linking.varyings import Side, Varying
+from glslopt.tree.nodes import Program
+from glslopt.tree.symbols import Storage
+from glslopt.tree.visitor import Pass
+
+
+class Boundary:
+    """A producer's outputs and a consumer's inputs, with the edits planned for each."""
+
+    def __init__(self, producer: Program, consumer: Program, keep: Sequence[str] = ()) -> None:
+        self.outputs = Side(producer, Storage.OUT, keep)
+        self.inputs = Side(consumer, Storage.IN, keep)
+        self.producer, self.consumer = Edit(producer), Edit(consumer)
+        both = [*self.outputs.varyings, *self.inputs.varyings]
+        loose = self.outputs.loose_names | self.inputs.loose_names
+        kept = {each.key for each in both if each.is_kept or not loose.isdisjoint(each.key)}
+        # An input with a location may take its value from an output of any name.
+        goes_by_location = any(
+            "location" in each.layout and each.is_bound and each.key not in self.outputs.by_key
+            for each in self.inputs.varyings
+        )
+        for each in both:
+            each.is_kept = each.key in kept or (goes_by_location and "location" in each.layout)
+
+    def pairs(self) -> list[tuple[Varying, Varying]]:
+        """The outputs and inputs that may be reshaped together."""
+        return [
+            (output, twin)
+            for output in self.outputs.by_key.values()
+            if (twin := self.inputs.by_key.get(output.key))
+            and output.is_reshapable
+            and twin.is_reshapable
+            and output.type is twin.type
+        ]
+
+
+class LinkPass(Pass):
+    """A rewrite that needs both sides of a boundary, so the linker runs it and no Pipeline can."""
+
+    def plan(self, boundary: Boundary) -> None:
+        """Add edits to `boundary.producer` and `boundary.consumer`."""
+        raise NotImplementedError

@@ -1,0 +1,194 @@
+"""Declaring the inputs that a stage takes from the one before without naming their types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from glslopt.language.block_layout import has_conditional_members
+from glslopt.language.types import PRECISIONS, Array, Struct, Type, contains, innermost
+from glslopt.linking import declaring
+from glslopt.linking.varyings import Side, Varying
+from glslopt.passes.base import map_flat
+from glslopt.tree import building, nodes
+from glslopt.tree.conditions import ALWAYS
+from glslopt.tree.fresh_names import FreshNames
+from glslopt.tree.nodes import Declaration, InterfaceBlock, Program, Qualifier, Statement, Variable
+from glslopt.tree.source import GlslError, Span
+
+_CARRIED = declaring.INTERPOLATION | {"centroid", "sample", "patch"}
+_INVARIANCE_MUST_MATCH = "110-410 | 100-100es"
+
+
+class Inheritance:
+    """`known_as` maps the name of each of the producer's outputs to its name in the source."""
+
+    def __init__(self, outputs: Side, known_as: Mapping[str, str], names: FreshNames) -> None:
+        self.outputs, self.known_as, self.names = outputs, known_as, names
+        self.nameless: set[str] = set()  # blocks that have an instance only to be an array
+
+    def name_of(self, output: Varying) -> str:
+        return self.known_as.get(output.symbol.name, output.symbol.name)
+
+    def declare_inputs(self, program: Program, wants_all: bool) -> Program:
+        self.program, self.dialect = program, program.dialect
+        self.structs = set(declaring.struct_definitions(program))
+        own = list(nodes.flatten(program.statements))
+        own_blocks = {
+            each.name
+            for each in own
+            if isinstance(each, InterfaceBlock) and "in" in declaring.words_of(each)
+        }
+        declared, mentioned = (
+            declaring.global_names(program) | self.structs,
+            declaring.free_names(program),
+        )
+        wanted = [
+            output
+            for output in self.outputs.varyings
+            if (wants_all or self.name_of(output) in mentioned)
+            and self.name_of(output) not in declared
+            and output.block not in own_blocks
+            and not nodes.is_hosted(output.statement)
+        ]
+        self.added: list[Statement] = []
+        seen: set[Statement] = set()
+        for output in wanted:
+            if output.block and output.statement in seen:
+                continue
+            seen.add(output.statement)
+            members = [each for each in self.outputs.varyings if each.statement is output.statement]
+            line: Statement = self.block(members) if output.block else self.variable(output)
+            if output.condition != ALWAYS:
+                line = nodes.Variant((nodes.Arm(output.condition, (line,)),))
+            self.added.append(line)
+        statements = map_flat(program.statements, self.with_locations)
+        first_use = {"passthrough", *map(self.name_of, wanted)}
+        users = (i for i, s in enumerate(statements) if first_use & declaring.mentions(s))
+        at = next(users, len(statements))
+        return program.replace(statements=(*statements[:at], *self.added, *statements[at:]))
+
+    def with_locations(self, node: Statement) -> list[Statement]:
+        """An input that the stage declares itself still takes the output's location."""
+        if declaring.direction_of(node, self.dialect.stage) != "in":
+            return [node]
+        assert isinstance(node, declaring.Interfacing)
+        if declaring.has_location(node):
+            return [node]
+        if isinstance(node, InterfaceBlock):
+            parts: list[declaring.Interfacing] = [node]
+            sources = [self.outputs.members_of(node.name)]
+        else:
+            parts = [node.replace(variables=(variable,)) for variable in node.variables]
+            plain = self.outputs.members_of("")
+            sources = [[o for o in plain if self.name_of(o) == v.name] for v in node.variables]
+        layouts = [declaring.placed(found[0].symbol.layout) if found else [] for found in sources]
+        if not any(layouts):
+            return [node]
+        return [
+            part.replace(qualifiers=declaring.ordered([*layout, *part.qualifiers]))
+            for part, layout in zip(parts, layouts, strict=True)
+        ]
+
+    def is_arrayed(self, output: Varying) -> bool:
+        return self.dialect.stage in declaring.ARRAYED_INPUTS and "patch" not in output.qualifiers
+
+    def variable(self, output: Varying) -> Declaration:
+        words = [declaring.storage_word("in", self.dialect), *self.words(output)]
+        qualifiers = [*map(Qualifier, words), *declaring.placed(output.layout)]
+        outer = (nodes.Dimension(),) * self.is_arrayed(output)
+        variable = Variable(self.name_of(output), outer + _own_dimensions(output))
+        return self.line(qualifiers, output.type, variable, output.variable.span)
+
+    def block(self, members: list[Varying]) -> InterfaceBlock:
+        first = members[0]
+        head, span = first.statement, first.statement.span
+        assert isinstance(head, InterfaceBlock) and head.type
+        shared = declaring.words_of(head) & {"patch"}
+        lines = []
+        for member in members:
+            layout = (head.type.find(member.name) or member).layout
+            words = [word for word in self.words(member) if word not in shared]
+            qualifiers = [*map(Qualifier, words), *declaring.placed(layout)]
+            variable = Variable(member.name, _own_dimensions(member))
+            line = self.line(qualifiers, member.type, variable, member.variable.span)
+            lines.append(line.replace(condition=member.declaration.condition))
+        type_, instance = first.symbol.type, None
+        if self.outputs.program.dialect.stage == "tesc" and isinstance(type_, Array) and not shared:
+            type_ = type_.element
+        dimensions = (nodes.Dimension(),) * self.is_arrayed(first)
+        if first.has_instance:
+            instance = Variable(self.name_of(first), dimensions + _dimensions(type_), span=span)
+        elif dimensions:
+            self.nameless.add(head.name)
+            instance = Variable(self.names.like(f"{head.name}_in"), dimensions, span=span)
+        own = declaring.placed(first.symbol.layout) if "layout" in declaring.words_of(head) else []
+        qualifiers = [*own, *map(Qualifier, [*shared, "in"])]
+        return InterfaceBlock(tuple(qualifiers), head.name, tuple(lines), instance, span=span)
+
+    def words(self, output: Varying) -> list[str]:
+        written = output.qualifiers
+        if len(output.rivals) > 1:  # their one symbol has the qualifiers of them all
+            written = frozenset(
+                declaring.words_of(output.statement) | declaring.words_of(output.declaration)
+            )
+        words = sorted(written & _CARRIED)
+        if "invariant" in output.qualifiers and self.dialect.allows(_INVARIANCE_MUST_MATCH):
+            words.append("invariant")
+        return words + self.precision(output.precision, written)
+
+    def precision(self, precision: str | None, written: frozenset[str]) -> list[str]:
+        if not self.dialect.es or not written.isdisjoint(PRECISIONS):
+            return [word for word in PRECISIONS if word in written]
+        # highp is only the vertex stage's default, and these fragment stages may lack it.
+        if precision not in PRECISIONS or (
+            precision == "highp" and self.dialect.allows("100-100es frag") and not self.has_highp()
+        ):
+            return ["mediump"] if precision else []
+        return [str(precision)]
+
+    def has_highp(self) -> bool:
+        return any(
+            "highp" in (getattr(node, "word", None), getattr(node, "precision", None))
+            for statement in self.program.statements
+            if not isinstance(statement, nodes.Variant)
+            for node in statement.walk()
+        )
+
+    def line(
+        self, qualifiers: Iterable[Qualifier], type_: Type, variable: Variable, span: Span
+    ) -> Declaration:
+        base = innermost(type_)
+        if isinstance(base, Struct) and base.name not in self.structs:
+            self.define(base, span)
+        variable = variable.replace(span=span)
+        spec = nodes.TypeSpec(base.name, span=span)
+        return Declaration(declaring.ordered(qualifiers), spec, (variable,), span=span)
+
+    def define(self, struct: Struct, span: Span) -> None:
+        """A struct that only the producer's section has."""
+        if has_conditional_members(struct):
+            raise GlslError.at(
+                span, f"define '{struct}' before the first stage, where all can see it"
+            )
+        self.structs.add(struct.name)
+        members = []
+        for field in struct.fields:
+            qualifiers = map(Qualifier, self.precision(field.precision, field.qualifiers))
+            variable = Variable(field.name, _dimensions(field.type))
+            members.append(self.line(qualifiers, field.type, variable, span))
+        spec = nodes.TypeSpec(struct.name, tuple(members), span=span)
+        self.added.append(Declaration((), spec, span=span))
+
+
+def _own_dimensions(output: Varying) -> tuple[nodes.Dimension, ...]:
+    """For one vertex. A size that the host or the driver chooses stays as it is written."""
+    sizes = _dimensions(output.type)
+    if sizes and contains(output.type, lambda part: isinstance(part, Array) and part.is_open):
+        return (output.variable.dimensions + output.declaration.spec.dimensions)[-len(sizes) :]
+    return sizes
+
+
+def _dimensions(type_: Type) -> tuple[nodes.Dimension, ...]:
+    if isinstance(type_, Array) and type_.size is None:
+        return (nodes.Dimension(), *_dimensions(type_.element))
+    return building.dimensions_of(type_)

@@ -1,0 +1,140 @@
+"""Checks the stages of a program against each other, and optimizes them together."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from glslopt import specialization
+from glslopt.builds import Build, Goals, Result
+from glslopt.language.dialect import STAGES
+from glslopt.linking import fitting
+from glslopt.linking.boundary import Boundary, LinkPass
+from glslopt.linking.forwarding import ConstantForwarder, VaryingMerger
+from glslopt.linking.plumbing import plumb
+from glslopt.linking.pruning import VaryingNarrower, VaryingPruner
+from glslopt.passes.interface_generator import InterfaceGenerator, is_whole_stage
+from glslopt.pipeline import MAX_ROUNDS, Observer, optimizing_passes
+from glslopt.tree.nodes import Program
+from glslopt.tree.recursion import deep_recursion
+from glslopt.tree.source import Diagnostic, GlslError
+from glslopt.tree.visitor import Pass
+
+
+def link_sources(
+    sources: Sequence[Sequence[Program]], goals: Goals, observers: Sequence[Observer] = ()
+) -> list[Result]:
+    """Each source is its untyped stages. Gives a result for each stage, in the same order."""
+    with deep_recursion():
+        builds = _checked(sources, goals, observers)
+        ordered = sorted(builds, key=lambda build: STAGES.index(build.program.dialect.stage))
+        consumers = _links(ordered)
+        specialization.specialize(builds, goals, [p for source in sources for p in source])
+        _Optimizer(ordered, consumers, goals).run()
+    return [build.result(goals) for build in builds]
+
+
+def check_sources(sources: Sequence[Sequence[Program]]) -> list[Program]:
+    """The typed stages, each with its warnings. Raises GlslError unless they are valid and fit."""
+    return [result.program for result in link_sources(sources, Goals(level=0))]
+
+
+def _checked(
+    sources: Sequence[Sequence[Program]], goals: Goals, observers: Sequence[Observer]
+) -> list[Build]:
+    builds: list[Build] = []
+    problems: list[Diagnostic] = []
+    for source in sources:
+        try:
+            stages = [specialization.with_constants(each, goals.uniforms) for each in source]
+            if len(stages) == 1:
+                builds.append(Build(stages[0], goals.checking(), observers))
+            else:
+                generator = InterfaceGenerator(goals.keep, goals.keep_interface)
+                builds += [Build(program, [generator], observers) for program in plumb(stages)]
+        except GlslError as error:
+            problems += error.diagnostics
+    if problems:
+        raise GlslError(problems)
+    return builds
+
+
+def _links(ordered: list[Build]) -> dict[Build, Build]:
+    """The consumer of each producer. Raises GlslError if the stages do not fit."""
+    programs = [build.program for build in ordered]
+    problems = list(fitting.check_program(programs))
+    consumers = {}
+    for at in producers(programs):
+        producer, consumer = ordered[at : at + 2]
+        boundary = Boundary(producer.program, consumer.program)
+        if fitting.fits_only_by_position(boundary):
+            message = "no input has an output's name, so these stages fit only as separable ones"
+            consumer.warn(boundary.inputs.varyings[0].variable.span, message)
+        else:
+            problems += fitting.check_boundary(boundary)
+            consumers[producer] = consumer
+    if problems:
+        raise GlslError(problems)
+    return consumers
+
+
+def producers(ordered: Sequence[Program]) -> list[int]:
+    """The places of the stages that feed the next one, with both sides known in full."""
+    stages = [program.dialect.stage for program in ordered]
+    return [
+        at
+        for at, (first, second) in enumerate(pairwise(stages))
+        if stages.count(first) == stages.count(second) == 1
+        and second != "comp"
+        and (first != "tesc" or second == "tese")
+        and is_whole_stage(ordered[at])
+        and is_whole_stage(ordered[at + 1])
+    ]
+
+
+class _Optimizer:
+    """What is unread flows back from consumer to producer, and what is known flows forward."""
+
+    def __init__(self, ordered: list[Build], consumers: dict[Build, Build], goals: Goals) -> None:
+        self.ordered, self.consumers, self.goals = ordered, consumers, goals
+        level = 0 if goals.keep_interface else goals.level
+        self.backward: list[LinkPass] = [VaryingPruner(), VaryingNarrower()][:level]
+        self.forward: list[LinkPass] = [ConstantForwarder(), VaryingMerger()] if level > 1 else []
+        self.stale = set(ordered)
+
+    def run(self) -> None:
+        goals = self.goals
+        if not (goals.minify and goals.passes is None):
+            return self.settle(goals.optimizing())
+        # The search for the smallest form is slow, and does best on code that is not yet unrolled.
+        self.settle(optimizing_passes(min(goals.level, 1)))
+        self.stale.update(self.ordered)
+        self.sweep_back(goals.optimizing())
+
+    def settle(self, steps: list[Pass]) -> None:
+        for _ in range(MAX_ROUNDS):  # the stages fit at every point on the way, so the cap is safe
+            self.sweep_back(steps)
+            for producer in self.consumers:
+                self.edit(producer, self.backward + self.forward)
+            if not self.stale:
+                break
+
+    def sweep_back(self, steps: list[Pass]) -> None:
+        for build in reversed(self.ordered):
+            if build in self.consumers:
+                self.edit(build, self.backward)
+            if build in self.stale:
+                self.stale.remove(build)
+                build.run(steps)
+
+    def edit(self, producer: Build, steps: list[LinkPass]) -> None:
+        consumer, boundary = self.consumers[producer], None
+        generator = InterfaceGenerator(self.goals.keep, self.goals.keep_interface)
+        for step in steps:
+            boundary = boundary or Boundary(producer.program, consumer.program, self.goals.keep)
+            step.plan(boundary)
+            for build, edit in ((producer, boundary.producer), (consumer, boundary.consumer)):
+                if (program := edit.apply()) is not build.program:
+                    build.record(step, generator.run(program))
+                    self.stale.add(build)
+                    boundary = None

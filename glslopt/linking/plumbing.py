@@ -1,0 +1,106 @@
+"""Turning the sections of one source into ordinary stages that fit each other."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from glslopt.linking import declaring
+from glslopt.linking.function_outputs import (
+    FragmentOutputReplacer,
+    FunctionOutputHoister,
+    function_output_names,
+)
+from glslopt.linking.inheriting import Inheritance
+from glslopt.linking.locations import with_locations
+from glslopt.linking.passthrough import PassthroughExpander, has_passthrough, sets_position
+from glslopt.linking.shared_part import fit_shared_part
+from glslopt.linking.varyings import Side
+from glslopt.passes import DeclarationCombiner, VariableResolver
+from glslopt.passes.base import map_flat
+from glslopt.passes.variable_renamer import VariableRenamer
+from glslopt.pipeline import Pipeline
+from glslopt.tree.fresh_names import FreshNames
+from glslopt.tree.nodes import Declaration, InterfaceBlock, Program, Qualifier, Statement
+from glslopt.tree.symbols import Storage
+
+
+def plumb(sections: Sequence[Program]) -> list[Program]:
+    """From untyped stages in pipeline order to typed ones. Raises GlslError."""
+    names, done = FreshNames(sections), list[Program]()
+    # The host binds these, so an earlier stage's output of the same name is the one to give way.
+    bound = {n for s in sections if s.dialect.stage == "frag" for n in function_output_names(s)}
+    before: Inheritance | None = None
+    for program in fit_shared_part(sections):
+        stage = program.dialect.stage
+        program, known_as = _expand(program, None if stage == "comp" else before, names)
+        program = Pipeline([DeclarationCombiner(), VariableResolver()]).run(program)
+        renames: dict[str, str] = {}
+        if before and stage != "comp":
+            inputs = {each.name for each in Side(program, Storage.IN).members_of("")}
+            plain = {before.name_of(each): each.name for each in before.outputs.members_of("")}
+            renames = {name: own for name, own in plain.items() if name in inputs and name != own}
+        if stage == "frag":
+            others = declaring.global_names(program) - renames.keys()
+            renames |= {own: name for own, name in known_as.items() if name not in others}
+        else:
+            for name in sorted(bound & {v.name for v in Side(program, Storage.OUT).members_of("")}):
+                renames[name] = names.like(f"{declaring.PREFIXES[stage]}_{name}")
+                known_as[renames[name]] = name
+        done.append(VariableRenamer(renames).run(program))
+        before = Inheritance(Side(done[-1], Storage.OUT), known_as, names)
+    return done
+
+
+def _expand(
+    program: Program, before: Inheritance | None, names: FreshNames
+) -> tuple[Program, dict[str, str]]:
+    """The stage as plain GLSL, and the name in the source of each output that has another."""
+    inherited = set(map(before.name_of, before.outputs.varyings)) if before else set()
+    hoister = FunctionOutputHoister(names, inherited)
+    program = hoister.run(program)
+    declared_as, forwards = hoister.declared_as, has_passthrough(program)
+    if before:
+        program = before.declare_inputs(program, wants_all=forwards)
+    if forwards:
+        expander = PassthroughExpander(
+            names,
+            {*declared_as, *declaring.global_names(program, "out")},
+            before.nameless if before else (),
+            bool(before and sets_position(before.outputs.program)),
+        )
+        program = expander.run(program)
+        declared_as |= expander.declared_as
+    program = _completed(program)
+    if program.dialect.stage == "frag" and not program.dialect.allows(declaring.IN_AND_OUT):
+        program = FragmentOutputReplacer().run(program)
+    if program.dialect.vulkan:
+        program = with_locations(program)
+    return program, {own: name for name, own in declared_as.items() if own != name}
+
+
+def _completed(program: Program) -> Program:
+    """Add `flat` where it is needed, and use the words that the version has for in and out."""
+    dialect, structs = program.dialect, declaring.struct_definitions(program)
+    faces_the_host = {"vert": "in", "frag": "out"}.get(dialect.stage)
+
+    def flat(line: Declaration, outer: set[str]) -> Declaration:
+        words = outer | declaring.words_of(line)
+        if words & {*declaring.INTERPOLATION, "patch"} or not dialect.allows("130 | 300es"):
+            return line
+        if not declaring.holds_integers(line.spec, structs):
+            return line
+        return line.replace(qualifiers=declaring.ordered([Qualifier("flat"), *line.qualifiers]))
+
+    def complete(node: Statement) -> list[Statement]:
+        direction = declaring.direction_of(node, dialect.stage)
+        if direction and isinstance(node, InterfaceBlock):
+            members = [flat(member, declaring.words_of(node)) for member in node.members]
+            return [node.replace(members=tuple(members))]
+        if direction and isinstance(node, Declaration):
+            word = declaring.storage_word(direction, dialect)
+            spelt = [q.replace(word=word) if q.word == direction else q for q in node.qualifiers]
+            line = node.replace(qualifiers=tuple(spelt))
+            return [line if direction == faces_the_host else flat(line, set())]
+        return [node]
+
+    return program.replace(statements=map_flat(program.statements, complete))
