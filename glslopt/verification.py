@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from attrs import evolve
 
 from glslopt.backends.printer import to_glsl
@@ -27,28 +30,45 @@ class VerificationError(GlslError):
 
 def verify_output(result: Result, options: ParseOptions) -> Verdict:
     """Raises VerificationError. What runs is the code read back, so a fault in printing shows."""
-    history, code = result.history, result.code
+    history = result.history
     original = history[0][1]
-    dialect = original.dialect
-    options = evolve(
-        options, name="<output>", stage=dialect.stage, vulkan=dialect.vulkan, defines={}
-    )
     baseline = Baseline(original)
 
-    def judge(text: str, steps: int) -> Verdict:
+    def judge(read: Callable[[], Program], steps: int) -> Verdict:
         try:
-            program = Pipeline(checking_passes()).run(read_program(text, options))
+            program = read()
         except GlslError as error:
             return Difference(f"the output is not valid\n{error}")
         exact = all(getattr(step, "exact", True) for step, _ in history[:steps])
         return baseline.compare(program, exact=exact)
 
-    verdict = judge(code, len(history))
+    verdict = judge(partial(read_back, result, options), len(history))
     if not isinstance(verdict, Difference):
         return verdict
     culprit = "the printer"
     for number, (step, program) in enumerate(history):
-        if isinstance(judge(to_glsl(program), number + 1), Difference):
+        read = partial(_checked, to_glsl(program), original, options)
+        if isinstance(judge(read, number + 1), Difference):
             culprit = type(step).__name__ if number else culprit
             break
     raise VerificationError(original, evolve(verdict, culprit=culprit))
+
+
+def read_back(result: Result, options: ParseOptions) -> Program:
+    """The result's code, parsed and checked, with the host's old names. Raises GlslError."""
+    program = _checked(result.code, result.program, options)
+    old_names = {new: old for old, new in result.names.items() if new != old}
+    if not old_names:
+        return program
+    from glslopt.minify.output import with_host_names
+
+    # Inputs and outputs are matched by name, so this also tests that the map tells the truth.
+    return _checked(with_host_names(program, old_names), result.program, options)
+
+
+def _checked(text: str, like: Program, options: ParseOptions) -> Program:
+    dialect = like.dialect
+    options = evolve(
+        options, name="<output>", stage=dialect.stage, vulkan=dialect.vulkan, defines={}
+    )
+    return Pipeline(checking_passes()).run(read_program(text, options))

@@ -1,0 +1,65 @@
+"""How long code will be once it is minified, before its names are chosen."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from glslopt.backends.expression_printer import Printed
+from glslopt.language.dialect import Dialect
+from glslopt.language.operators import ASSIGNMENT
+from glslopt.language.types import Struct
+from glslopt.minify.printer import CompactPrinter
+from glslopt.minify.visibility import is_external
+from glslopt.tree import nodes
+from glslopt.tree.nodes import Expression, Statement
+from glslopt.tree.symbols import Symbol
+
+
+class Ruler(CompactPrinter):
+    """Counts one letter for each name that will be shortened."""
+
+    def __init__(self, dialect: Dialect, short_interface: bool = False) -> None:
+        super().__init__(dialect)
+        self.short_interface = short_interface
+        self._known: dict[Expression, Printed] = {}
+
+    def name(self, declared: Any, written: str) -> str:
+        if isinstance(declared, Symbol):
+            if declared.builtin or (is_external(declared) and not self.short_interface):
+                return written
+        return "a"
+
+    def field(self, struct: Struct, name: str) -> str:
+        return "a"
+
+    def letters(self, node: nodes.Swizzle) -> str:
+        return "xyzw"
+
+    def printed(self, node: Expression) -> Printed:
+        known = self._known.get(node)
+        if known is None:
+            known = self._known[node] = self._METHODS[type(node)](self, node)
+        return known
+
+    def width(self, node: Expression, floor: int = ASSIGNMENT) -> int:
+        text, level = self.printed(node)
+        return len(text) + 2 * (level < floor)
+
+    def saving(self, old: Expression, new: Expression) -> int:
+        """Not knowing what is around them, it counts parentheses that only `new` may need."""
+        text, level = self.printed(old)
+        return len(text) - self.width(new, level)
+
+    def length(self, *statements: Statement) -> int:
+        return len(self.text_of(statements))
+
+
+class Sketch(Ruler):
+    """For code whose declarations are still to be merged, after which few locals need a type."""
+
+    def declaration(self, node: nodes.Declaration, owner: Struct | None = None) -> str:
+        symbol = node.variables[0].symbol if node.variables else None
+        if symbol is None or not symbol.is_local or node.spec.members:
+            return super().declaration(node, owner)
+        variables = ",".join([self.variable(variable) for variable in node.variables])
+        return ("qual " if node.qualifiers else "T ") + variables

@@ -1,0 +1,123 @@
+"""What the shortening passes share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from glslopt.language.types import Numeric
+from glslopt.minify.ruler import Ruler
+from glslopt.passes.base import FunctionPass
+from glslopt.tree import building, nodes
+from glslopt.tree.nodes import Expression, Node, Program, Statement
+from glslopt.tree.symbols import FunctionSymbol, Symbol
+
+# In characters. Drivers limit how deep an expression may be, so none is grown past this.
+LONGEST_EXPRESSION = 400
+
+
+class ShorteningPass(FunctionPass):
+    """A FunctionPass that can measure text. With `short_interface`, every name counts as short."""
+
+    repeats = False  # many of these undo what the optimizing passes do
+
+    def __init__(self, short_interface: bool = False) -> None:
+        self.short_interface = short_interface
+
+    def prepare(self, program: Program) -> None:
+        super().prepare(program)
+        rulers = self.facts.memory(Ruler)
+        if self.short_interface not in rulers:
+            rulers[self.short_interface] = Ruler(program.dialect, self.short_interface)
+        self.ruler: Ruler = rulers[self.short_interface]
+        self.has_plain_loops = self.dialect.allows("100-100es")  # as WebGL 1 demands
+
+    def can_change(self, *statements: Statement) -> bool:
+        return self.protection.nodes.isdisjoint(statements)
+
+    def mentions(self, node: Node) -> frozenset[Symbol]:
+        effects = self.effects.of(node)
+        return effects.reads | effects.writes
+
+    def is_private(self, symbol: Symbol | None) -> bool:
+        """Whether only this shader's own code, all of which may change, knows of the variable."""
+        return (
+            symbol is not None
+            and not self.protection.covers(symbol)
+            and self.program.require_interface(self).may_drop(symbol)
+            and (symbol.generated or symbol.name not in self.program.reserved)
+        )
+
+    def can_join(self, node: Expression) -> bool:
+        """Whether it may stand beside a comma. WebGL 2 forbids that to void and to arrays."""
+        return isinstance(node.type, Numeric) or not self.dialect.has_precision
+
+    def expressions_in(self, statements: Iterable[Statement]) -> list[Expression] | None:
+        """The statements as operands for commas, if all of them can be that."""
+        found = []
+        for statement in statements:
+            if not isinstance(statement, nodes.ExpressionStatement):
+                return None
+            if not self.can_change(statement) or not self.can_join(statement.expression):
+                return None
+            found.append(statement.expression)
+        return found if len(found) <= _MOST_COMMAS else None
+
+
+_MOST_COMMAS = 40
+
+
+def sequence(parts: Sequence[Expression]) -> Expression:
+    """The parts with commas between them, and no parentheses."""
+    flat: list[Expression] = []
+    pending = list(reversed(parts))
+    while pending:
+        part = pending.pop()
+        if isinstance(part, nodes.Comma):
+            pending += [part.right, part.left]
+        else:
+            flat.append(part)
+    return reduce(lambda a, b: nodes.Comma(a, b, type=b.type, span=a.span), flat)
+
+
+def as_statement(node: Expression) -> nodes.ExpressionStatement:
+    return nodes.ExpressionStatement(node, span=node.span)
+
+
+def opposite(condition: Expression) -> Expression:
+    """The shortest negation. A NaN makes both `a < b` and `a >= b` false, so floats keep a `!`."""
+    match condition:
+        case nodes.Unary("!", inner):
+            return inner
+        case nodes.Binary(op, left) if op in _OPPOSITES:
+            if op in ("==", "!=") or (isinstance(left.type, Numeric) and left.type.is_integer):
+                return condition.replace(op=_OPPOSITES[op])
+    return building.negation(condition)
+
+
+_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+
+def logical(op: str, left: Expression, right: Expression) -> Expression:
+    """`a && (b && c)` needs no parentheses."""
+    if isinstance(right, nodes.Binary) and right.op == op:
+        left, right = logical(op, left, right.left), right.right
+    return nodes.Binary(op, left, right, type=left.type, span=left.span)
+
+
+def whole_store(statement: Statement) -> tuple[Symbol, nodes.Assign] | None:
+    """Of `x = ...;` or `x += ...;`."""
+    match statement:
+        case nodes.ExpressionStatement(
+            nodes.Assign(target=nodes.Reference(symbol=Symbol() as symbol)) as store
+        ):
+            return symbol, store
+    return None
+
+
+def is_own_call(node: Node) -> bool:
+    return isinstance(node, nodes.Call) and isinstance(node.function, FunctionSymbol)
+
+
+def has_labels(statements: Iterable[Statement]) -> bool:
+    return nodes.Case in map(type, statements)

@@ -1,0 +1,62 @@
+"""JumpShortener: an `else` that a jump makes needless, and a jump that an `if` does."""
+
+from __future__ import annotations
+
+from glslopt.analysis.jumps import always_jumps
+from glslopt.passes.base import with_statements
+from glslopt.passes.minify.base import ShorteningPass, has_labels, opposite
+from glslopt.tree import nodes
+from glslopt.tree.nodes import Block, If, Statement
+
+
+class JumpShortener(ShorteningPass):
+    """Drop `else` after a jump, and a `return;` or `continue;` that only skips the rest.
+
+    if (c) return a; else { f(); g(); }   ->   if (c) return a; f(); g();
+    for (...) { if (c) continue; f(); }   ->   for (...) { if (!c) f(); }
+    """
+
+    sees_expressions = False
+
+    def rewrite_body(self, body: Block) -> Block:
+        return self.without_skip(self.transform(body), nodes.Return)
+
+    def leave_loop(self, node: nodes.Loop) -> nodes.Loop:
+        body = self.without_skip(node.body, nodes.Continue)
+        return node if body is node.body else node.replace(body=body)
+
+    def leave_if(self, node: If) -> Statement | list[Statement]:
+        then, otherwise = node.then, node.otherwise
+        if otherwise is None or node.attributes:
+            return node
+        choices: list[list[Statement]] = []
+        if always_jumps(then):
+            choices.append([node.replace(otherwise=None), *otherwise.statements])
+        if always_jumps(otherwise):
+            flipped = If(opposite(node.condition), otherwise, span=node.span)
+            choices.append([flipped, *then.statements])
+        if not choices:  # the other way round may need no braces, or no `!`
+            choices = [[node], [If(opposite(node.condition), otherwise, then, span=node.span)]]
+        best = min(choices, key=lambda statements: self.ruler.length(*statements))
+        return best[0] if len(best) == 1 else best
+
+    def without_skip(self, block: Block, jump: type[Statement]) -> Block:
+        """For a block at whose end control goes where the jump would take it."""
+        statements = block.statements
+        if has_labels(statements) or not self.can_change(*statements):
+            return block
+        if any(isinstance(each, nodes.Variant | nodes.Directive) for each in statements):
+            return block
+        for position in reversed(range(len(statements))):
+            match statements[position]:
+                case If(condition, Block([*before, last]), None, "") as branch:
+                    if not isinstance(last, jump) or last.children():
+                        continue
+                    rest = Block(statements[position + 1 :])
+                    if before:
+                        new = If(condition, Block(tuple(before)), rest, span=branch.span)
+                    else:
+                        new = If(opposite(condition), rest, span=branch.span)
+                    if self.ruler.length(new) < self.ruler.length(*statements[position:]):
+                        statements = (*statements[:position], new)
+        return with_statements(block, statements)

@@ -1,0 +1,96 @@
+"""The algebraic rules that shorten the text, and the passes that apply them."""
+
+from __future__ import annotations
+
+from glslopt.analysis.lanes import size
+from glslopt.passes.algebra import AlgebraicSimplifier
+from glslopt.passes.algebra.matching import Compiled
+from glslopt.passes.algebra.rules import (
+    RULES,
+    Bound,
+    by_power_of_two,
+    exact,
+    inexact,
+    is_float,
+    is_integer,
+)
+from glslopt.passes.constant_folder import known_value
+from glslopt.passes.minify.base import ShorteningPass
+from glslopt.tree.nodes import Expression
+
+
+def _are_in_order(bound: Bound) -> bool:
+    low, high = known_value(bound["a"]), known_value(bound["b"])
+    return low is not None and high is not None and max(low) <= min(high)
+
+
+def _is_small_integer(bound: Bound) -> bool:
+    """So that one more or less neither wraps nor leaves the range of lowp."""
+    return is_integer(bound) and all(0 < lane < 255 for lane in known_value(bound["c"]) or (0,))
+
+
+def _are_alike(bound: Bound) -> bool:
+    return size(bound["x"]) == size(bound["y"])
+
+
+# These only matter for size, so each applies only where it saves a character.
+SHORTER = [
+    # Floating-point sums and products commute, though they do not associate.
+    exact("x * (y * z)", "y * z * x"),
+    exact("x * (y / z)", "y / z * x"),
+    exact("x + (y + z)", "y + z + x"),
+    exact("x + (y - z)", "y - z + x"),
+    exact("x - (y - z)", "z - y + x"),
+    exact("-(x * y)", "-x * y"),
+    exact("-(x / y)", "-x / y", when=is_float),
+    exact("#c + x", "x - -c", when=is_float),
+    exact("z + x * #c", "z - x * -c", when=is_float),
+    exact("z - x * #c", "z + x * -c", when=is_float),
+    exact("x - #c", "x + -c", when=is_float),
+    exact("x * #c", "x / (1 / c)", when=by_power_of_two),
+    # The specification defines these built-ins by the other side.
+    exact("distance(x, y)", "length(x - y)"),
+    exact("min(max(x, #a), #b)", "clamp(x, a, b)", when=_are_in_order),
+    exact("x <= #c", "x < c + 1", when=_is_small_integer),
+    exact("x >= #c", "x > c - 1", when=_is_small_integer),
+    exact("p ? q : false", "p && q"),
+    exact("p ? true : q", "p || q"),
+    exact("p ? false : q", "!p && q"),
+    exact("p ? q : true", "!p || q"),
+    inexact("x - (y + z)", "x - y - z"),
+    inexact("x / (y * z)", "x / y / z", when=is_float),
+    inexact("x * (1 / y)", "x / y", when=is_float),
+    inexact("sqrt(dot(x, x))", "length(x)"),
+    inexact("inversesqrt(x)", "1 / sqrt(x)"),
+    inexact("x + (y - x) * z", "mix(x, y, z)", when=_are_alike),
+]
+
+
+class ShortAlgebra(ShorteningPass, AlgebraicSimplifier):
+    """Apply the exact algebraic rules that make the text no longer.
+
+    a * (b * c) * 0.25 + distance(p, q)   ->   b * c * a / 4.0 + length(p - q)
+    """
+
+    def __init__(self, short_interface: bool = False) -> None:
+        ShorteningPass.__init__(self, short_interface)
+        AlgebraicSimplifier.__init__(self, RULES + SHORTER)
+
+    def keeps_precision(
+        self, compiled: Compiled, bound: Bound, old: Expression, new: Expression
+    ) -> bool:
+        """The last word on a match, and the first time that the replacement can be measured."""
+        is_enough = self.ruler.saving(old, new) >= (compiled.rule in _ONLY_FOR_SIZE)
+        return is_enough and super().keeps_precision(compiled, bound, old, new)
+
+
+class ShortFastMath(ShortAlgebra):
+    """Apply the rules that change rounding and make the text no longer.
+
+    x * (1.0 / y) - (a + b)   ->   x / y - a - b
+    """
+
+    exact = False
+
+
+_ONLY_FOR_SIZE = frozenset(SHORTER)

@@ -1,0 +1,296 @@
+"""VariableInliner: a value written where it is read, and not stored first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from glslopt.analysis import effects as fx
+from glslopt.analysis.constants import operands_of
+from glslopt.analysis.cost import is_texture_read
+from glslopt.analysis.jumps import JUMPS, escapes
+from glslopt.language.types import Numeric, Struct
+from glslopt.passes.base import Holder, head_of, single_variable, with_head, with_statements
+from glslopt.passes.minify.base import (
+    LONGEST_EXPRESSION,
+    ShorteningPass,
+    has_labels,
+    is_own_call,
+    whole_store,
+)
+from glslopt.passes.minify.lifetimes import Lifetimes
+from glslopt.passes.substitution import replace_within
+from glslopt.tree import building, nodes
+from glslopt.tree.nodes import Access, Block, Expression, Node, Reference, Statement
+from glslopt.tree.symbols import Storage, Symbol
+
+_TYPE_SHARE = 3  # what a variable's type costs on average, once declarations are merged
+_FARTHEST = 200  # statements between a store and a read
+
+
+class _Refused(Exception):
+    pass
+
+
+class VariableInliner(ShorteningPass):
+    """Put a stored value in place of all its reads, where that is shorter.
+
+    float d = length(p); d -= r; return d * d;   ->   float d = length(p) - r; return d * d;
+
+    No call or texture read is ever repeated, or moved into a loop.
+    """
+
+    sees_expressions = False
+
+    def rewrite_body(self, body: Block) -> Block:
+        self.lifetimes = Lifetimes(self.effects, self.function)
+        self.originals: list[tuple[Statement, ...]] = []
+        return self.transform(body)
+
+    def enter_block(self, node: Holder) -> None:
+        self.originals.append(node.statements)  # lifetimes are known for these only
+
+    def leave_block(self, node: Holder) -> Holder:
+        originals = self.originals.pop()
+        if has_labels(originals):
+            return node
+        result: list[Statement | None] = list(node.statements)
+        for position, statement in enumerate(result):
+            definition = self.definition(statement) if statement else None
+            if statement is None or definition is None:
+                continue
+            declares = isinstance(statement, nodes.Declaration)
+            try:
+                move = _Move(self, *definition, ends_here=declares and isinstance(node, Block))
+                changes = move.through(result, originals, position)
+            except _Refused:
+                continue
+            if move.count > 1 and not self.pays(statement, result, changes):
+                continue
+            for index, new in changes.items():
+                result[index] = new
+            result[position] = None
+            if isinstance(statement, nodes.Declaration):
+                later = [each for each in result[position + 1 :] if each]
+                if not move.ends_here or any(move.symbol in self.mentions(s) for s in later):
+                    bare = statement.variables[0].replace(initializer=None)
+                    result[position] = statement.replace(variables=(bare,))
+        return with_statements(node, [statement for statement in result if statement])
+
+    enter_arm, leave_arm = enter_block, leave_block
+
+    def definition(self, statement: Statement) -> tuple[Symbol, Expression] | None:
+        symbol = value = None
+        if variable := single_variable(statement):
+            symbol, value = variable.symbol, variable.initializer
+        elif found := whole_store(statement):
+            symbol, value = found[0], _stored_by(found[1])
+        if symbol is None or value is None or not self.can_change(statement):
+            return None
+        is_plain = symbol.is_local or symbol.storage in (Storage.GLOBAL, Storage.OUT)
+        if (
+            not is_plain
+            or fx.is_memory(symbol, self.dialect.stage)
+            or symbol.constant
+            or self.protection.covers(symbol)
+            or not isinstance(symbol.type, Numeric | Struct)
+            or isinstance(value, nodes.InitializerList)
+            or self.precisions.is_inherited(value)
+            or symbol in self.effects.of(value).writes
+            or self.ruler.width(value) > LONGEST_EXPRESSION
+        ):
+            return None
+        return symbol, value
+
+    def pays(
+        self, store: Statement, old: Sequence[Statement | None], changes: dict[int, Statement]
+    ) -> bool:
+        head = head_of(store)
+        assert head is not None
+        saved = self.ruler.width(head) + 1
+        if isinstance(store, nodes.Declaration):
+            saved += len("a=") + _TYPE_SHARE * (1 + len(store.qualifiers))
+        before = [statement for index in changes if (statement := old[index])]
+        return self.ruler.length(*changes.values()) - self.ruler.length(*before) <= saved
+
+
+def _stored_by(store: nodes.Assign) -> Expression | None:
+    if store.op == "=":
+        return store.value
+    current = nodes.with_access(store.target, Access.READ)
+    return building.binary(store.op[:-1], current, store.value, store.span)
+
+
+class _Move:
+    """One value on its way to the reads that it reaches. Raises _Refused."""
+
+    def __init__(
+        self, owner: VariableInliner, symbol: Symbol, value: Expression, ends_here: bool
+    ) -> None:
+        self.owner, self.symbol, self.value = owner, symbol, value
+        self.ends_here = ends_here  # the variable goes out of scope with this block
+        self.effects = owner.effects.of(value)
+        self.count = 0
+        self.is_stale = False  # the value could no longer be computed here
+        self.is_conditional = False
+        self._is_cheap: bool | None = None
+
+    @property
+    def is_cheap(self) -> bool:
+        if self._is_cheap is None:
+            self._is_cheap = self.effects.pure and not any(
+                is_own_call(node) or is_texture_read(node) for node in self.value.walk()
+            )
+        return self._is_cheap
+
+    def through(
+        self, statements: Sequence[Statement | None], originals: Sequence[Statement], start: int
+    ) -> dict[int, Statement]:
+        """The new form of each statement that reads the value, by position."""
+        owner, symbol, changes = self.owner, self.symbol, {}
+        outlives = not symbol.is_local or symbol.qualifiers & {"out", "inout"}
+        jumps = JUMPS if outlives else (nodes.Break, nodes.Continue)
+        for index in range(start + 1, min(len(statements), start + _FARTHEST)):
+            statement = statements[index]
+            if statement is None:
+                continue
+            effects = owner.effects.of(statement)
+            self.is_stale = self.is_stale or isinstance(statement, nodes.Directive)
+            if not symbol.is_local and effects.flags & fx.VISIBLE:
+                raise _Refused
+            if symbol in effects.writes:
+                changes[index] = self.overwriting(statement)
+                break
+            if not self.ends_here and escapes(statement, jumps):
+                raise _Refused
+            new = self.statement(statement)
+            if new is not statement:
+                changes[index] = new
+                if not owner.lifetimes.is_read_after(originals[index], symbol):
+                    break
+        else:
+            raise _Refused
+        if not self.count:
+            raise _Refused
+        return changes
+
+    def overwriting(self, statement: Statement) -> Statement:
+        found = whole_store(statement)
+        value = _stored_by(found[1]) if found and found[0] is self.symbol else None
+        if not found or value is None or not self.owner.can_change(statement):
+            raise _Refused
+        if self.symbol in self.owner.effects.of(value).writes:
+            raise _Refused
+        new = self.expression(value, self.owner.effects_before_store(value))
+        if new is value:
+            return statement
+        return building.assign(found[1].target, new).replace(span=statement.span)
+
+    def passing(self, node: Node) -> None:
+        if self.is_stale:
+            return
+        self.is_stale = self.effects.conflicts(self.owner.effects.of(node))
+        if not self.effects.pure and isinstance(node, Statement) and escapes(node):
+            self.is_stale = True
+
+    def statement(self, node: Statement) -> Statement:
+        owner, effects = self.owner, self.owner.effects.of(node)
+        new = node
+        if self.symbol not in effects.reads:
+            pass
+        elif not owner.can_change(node):
+            raise _Refused
+        elif head := head_of(node):
+            around = owner.effects_before_store(head)
+            if isinstance(head, nodes.Assign | nodes.Increment) and self.effects.writes:
+                around = around.union(owner.effects.of(head.target))
+            new = with_head(node, self.expression(head, around))
+            self.passing(head)
+            if isinstance(new, nodes.If):
+                then, otherwise = self.arm(new.then), new.otherwise and self.arm(new.otherwise)
+                new = new.replace(then=then, otherwise=otherwise)
+            elif isinstance(new, nodes.Switch):
+                self.passing(node)
+                new = new.replace(body=self.arm(new.body))
+        else:
+            self.passing(node)
+            if not (self.is_cheap if isinstance(node, nodes.Loop) else self.effects.pure):
+                raise _Refused
+            new = self.anywhere(node)
+        self.passing(node)
+        return new
+
+    def arm(self, block: Block) -> Block:
+        outer = self.is_stale, self.is_conditional
+        self.is_conditional = True
+        statements = [self.statement(statement) for statement in block.statements]
+        self.is_stale, self.is_conditional = outer
+        return with_statements(block, statements)
+
+    def anywhere(self, node: Statement) -> Statement:
+        """In a statement that changes nothing that the value reads."""
+
+        def within(part: Node) -> Node:
+            if self.symbol not in self.owner.effects.of(part).reads:
+                return part
+            if isinstance(part, Expression):
+                return self.expression(part, fx.Effects())
+            if isinstance(part, nodes.Loop) and not self.is_cheap:
+                raise _Refused
+            changes: dict[str, object] = {}
+            for name in part.child_fields:
+                if old := getattr(part, name):
+                    changes[name] = tuple(map(within, old)) if type(old) is tuple else within(old)
+            return part.replace(**changes)
+
+        new = within(node)
+        assert isinstance(new, Statement)
+        return new
+
+    def expression(self, root: Expression, around: fx.Effects) -> Expression:
+        """`around` is what else is evaluated with the reads, in no known order."""
+        owner = self.owner
+        if self.symbol not in owner.effects.of(root).reads:
+            return root
+        if self.is_stale or self.effects.conflicts(around):
+            raise _Refused
+        reads = self.reads_in(root)
+        self.count += len(reads)
+        if self.count > 1 and not self.is_cheap:
+            raise _Refused
+        # A copy marks each place, since the value may hold reads of the same variable.
+        marked: dict[Node, Expression] = {read: self.value.replace() for read in reads}
+        new = replace_within(owner, root, marked)
+        if not marked.keys().isdisjoint(_outside(new, set(marked.values()))):
+            raise _Refused  # a guard has kept one
+        if owner.ruler.width(new) > max(2 * LONGEST_EXPRESSION, owner.ruler.width(root)):
+            raise _Refused
+        return new
+
+    def reads_in(self, root: Expression) -> list[Reference]:
+        found, pending = [], [(root, self.is_conditional)]
+        while pending:
+            node, conditional = pending.pop()
+            if type(node) is Reference:
+                if node.symbol is self.symbol:
+                    if conditional and not self.effects.pure:
+                        raise _Refused
+                    found.append(node)
+                continue
+            if isinstance(node, nodes.Call) and not self.symbol.is_local:
+                if self.symbol in self.owner.effects.of_call(node).reads:
+                    raise _Refused
+            skips = nodes.short_circuits(node)
+            conditional = conditional or isinstance(node, nodes.Length)
+            for position, operand in enumerate(operands_of(node)):
+                pending.append((operand, conditional or (skips and position > 0)))
+        return found
+
+
+def _outside(root: Expression, stops: set[Expression]) -> list[Expression]:
+    found, pending = [], [root]
+    while pending:
+        node = pending.pop()
+        if node not in stops:
+            found.append(node)
+            pending += operands_of(node)
+    return found
