@@ -3,37 +3,68 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from glslopt.api import check, link, optimize, parse
-from glslopt.backends.printer import to_glsl
-from glslopt.builds import Result
-from glslopt.pipeline import Pipeline
-from glslopt.tree import nodes
-from glslopt.tree.nodes import Program
-from glslopt.tree.source import Diagnostic, GlslError
-from glslopt.tree.visitor import REMOVE, SKIP, NodeGatherer, Pass, Transformer, Visitor
 from glslopt.version import __version__
 
-# These need NumPy, which is slow to load, so they are imported on first use.
-_LAZY = {"Interpreter": "glslopt.interpreter", "to_bytecode": "glslopt.backends.bytecode"}
-
 if TYPE_CHECKING:
+    from glslopt import passes
+    from glslopt.api import check, link, optimize, parse
     from glslopt.backends.bytecode import to_bytecode
+    from glslopt.backends.embedding import embed
+    from glslopt.backends.printer import to_glsl
+    from glslopt.batch.api import Batch, Job, optimize_many
+    from glslopt.batch.outcomes import Outcome
+    from glslopt.builds import Result
+    from glslopt.emitting import to_source_map
     from glslopt.interpreter import Interpreter
+    from glslopt.minify import NameMap, NameMapError
+    from glslopt.pipeline import Pipeline
+    from glslopt.tree import nodes
+    from glslopt.tree.nodes import Program
+    from glslopt.tree.source import Diagnostic, GlslError
+    from glslopt.tree.visitor import REMOVE, SKIP, NodeGatherer, Pass, Transformer, Visitor
 else:
+    # Each name is imported on first use, so that a command loads only what it needs.
+    _MODULES = {"nodes": "tree.nodes", "passes": "passes"}
+    _NAMES = {
+        "api": "check link optimize parse",
+        "backends.bytecode": "to_bytecode",
+        "backends.embedding": "embed",
+        "backends.printer": "to_glsl",
+        "batch.api": "Batch Job optimize_many",
+        "batch.outcomes": "Outcome",
+        "builds": "Result",
+        "emitting": "to_source_map",
+        "interpreter": "Interpreter",
+        "minify": "NameMap NameMapError",
+        "pipeline": "Pipeline",
+        "tree.nodes": "Program",
+        "tree.source": "Diagnostic GlslError",
+        "tree.visitor": "REMOVE SKIP NodeGatherer Pass Transformer Visitor",
+    }
+    _HOMES = _MODULES | {name: home for home, names in _NAMES.items() for name in names.split()}
 
     def __getattr__(name):
-        if name not in _LAZY:
+        if name not in _HOMES:
             raise AttributeError(f"module 'glslopt' has no attribute {name!r}")
-        return getattr(import_module(_LAZY[name]), name)
+        module = import_module(f"glslopt.{_HOMES[name]}")
+        return globals().setdefault(name, module if name in _MODULES else getattr(module, name))
+
+    def __dir__():
+        return __all__
 
 
 __all__ = [
     "REMOVE",
     "SKIP",
+    "Batch",
     "Diagnostic",
     "GlslError",
     "Interpreter",
+    "Job",
+    "NameMap",
+    "NameMapError",
     "NodeGatherer",
+    "Outcome",
     "Pass",
     "Pipeline",
     "Program",
@@ -42,10 +73,14 @@ __all__ = [
     "Visitor",
     "__version__",
     "check",
+    "embed",
     "link",
     "nodes",
     "optimize",
+    "optimize_many",
     "parse",
+    "passes",
     "to_bytecode",
     "to_glsl",
+    "to_source_map",
 ]

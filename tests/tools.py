@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 CORPUS = Path(__file__).parent.parent / "corpus"
+WEB = Path(__file__).parent / "web"
 _LOOP_AND_INDEX_LIMITS = (
     "nonInductiveForLoops whileLoops doWhileLoops generalUniformIndexing "
     "generalAttributeMatrixVectorIndexing generalVaryingIndexing generalSamplerIndexing "
@@ -39,3 +40,20 @@ def glslang_complaint(source, stage, vulkan=False, webgl=False):
             command.append(Path(folder, "webgl.conf"))
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     return done.stdout if done.returncode else None
+
+
+def require_programs(*names):
+    for name in names:
+        require(shutil.which(name), name)
+
+
+def require_npm_packages():
+    """`npm ci --prefix tests/web` installs them."""
+    require_programs("node")
+    require((WEB / "node_modules").is_dir(), "tests/web/node_modules")
+
+
+def recipe(page, heading, language):
+    """The first block of code in that language under a heading of the manual."""
+    text = (CORPUS.parent / "docs" / page).read_text(encoding="utf-8")
+    return text.split(f"# {heading}\n")[1].split(f"```{language}\n")[1].split("```")[0]

@@ -11,7 +11,7 @@ from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.interface import Declared
 from glslopt.tree.nodes import Arm, Block, If, Statement, Variant
 from glslopt.tree.recursion import deep_recursion
-from glslopt.tree.source import Span
+from glslopt.tree.source import NO_SPAN, Span
 
 _INDENT = "\t"
 _NEEDS_NO_BRACES = (
@@ -34,9 +34,14 @@ def statement_marks(program: nodes.Program) -> list[tuple[int, Span]]:
     lines = printer.lines
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     return [
-        (starts[at] + len(lines[at]) - len(lines[at].lstrip(_INDENT)), span)
-        for at, span in printer.marks
+        (starts[at] + len(lines[at]) - len(lines[at].lstrip(_INDENT)), _origin(node))
+        for at, node in printer.marks
     ]
+
+
+def _origin(node: nodes.Node) -> Span:
+    """A statement that a pass made up is traced to the first part of it that the user wrote."""
+    return next((part.span for part in node.walk() if part.span is not NO_SPAN), NO_SPAN)
 
 
 def _printed(program: nodes.Program) -> _Printer:
@@ -53,7 +58,7 @@ class _Printer(ExpressionPrinter):
     def __init__(self, names: dict[Declared, str]) -> None:
         super().__init__(names)
         self.lines: list[str] = []
-        self.marks: list[tuple[int, Span]] = []  # each with an index into `lines`
+        self.marks: list[tuple[int, nodes.Node]] = []  # each with an index into `lines`
         self.indent = ""  # of the statement being printed
 
     def members(self, members: tuple[nodes.Declaration, ...]) -> str:
@@ -78,7 +83,7 @@ class _Printer(ExpressionPrinter):
 
     def statement(self, node: Statement, indent: str) -> None:
         self.indent = indent
-        self.marks.append((len(self.lines), node.span))
+        self.marks.append((len(self.lines), node))
         match node:
             case nodes.ExpressionStatement() | nodes.Declaration():
                 self.lines.append(f"{indent}{self.clause(node)};")
@@ -147,21 +152,21 @@ class _Printer(ExpressionPrinter):
     def branch(self, node: If, indent: str) -> None:
         """An `if` and its chain of `else if`, all with braces or all without."""
         arms = [(f"{node.attributes} if ({self.expression(node.condition)})".lstrip(), node.then)]
-        spans = [node.span]
+        origins: list[nodes.Node] = [node]
         while node.otherwise and (rest := _tidy_variants(node.otherwise.statements)):
             if len(rest) > 1 or not isinstance(rest[0], If) or rest[0].attributes:
                 arms.append(("else", node.otherwise))
-                spans.append(node.otherwise.span)
+                origins.append(node.otherwise)
                 break
             node = rest[0]
             arms.append((f"else if ({self.expression(node.condition)})", node.then))
-            spans.append(node.span)
+            origins.append(node)
         braces = any(_needs_braces(block) for _, block in arms)
         for index, (head, block) in enumerate(arms):
             if braces and index:
                 head = f"{self.lines.pop().lstrip()} {head}"
             if index:
-                self.marks.append((len(self.lines), spans[index]))
+                self.marks.append((len(self.lines), origins[index]))
             self.body(head, block, indent, braces)
 
     def loop(self, node: nodes.Loop, indent: str) -> None:
@@ -170,7 +175,7 @@ class _Printer(ExpressionPrinter):
         if node.form == "do":
             self.braced(keyword, node.body, indent)
             self.lines[-1] += f" while ({condition});"
-            self.marks.append((len(self.lines) - 1, (node.condition or node).span))
+            self.marks.append((len(self.lines) - 1, node.condition or node))
             return
         if node.form == "for":
             step = self.expression(node.step) if node.step else ""

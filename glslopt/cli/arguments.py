@@ -81,6 +81,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         default=cores or 1,
         help="workers (default: all cores)",
     )
+    parser.add_argument("--cache-dir", metavar="DIR", type=Path, help="reuse results kept in DIR")
 
 
 def source_options(arguments: argparse.Namespace) -> ParseOptions:

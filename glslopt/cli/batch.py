@@ -1,98 +1,83 @@
-"""Running one job for each input, on several processes when that is quicker."""
+"""Building the programs that a command was given, and reporting on each as it ends."""
 
 from __future__ import annotations
 
 import gc
-import os
-import signal
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from glslopt.cli.failures import FAULT, INPUT_ERROR, OK, describe_fault, describe_os_error
-from glslopt.cli.files import STANDARD_STREAM, write_whole
-from glslopt.tree.source import GlslError
+from attrs import frozen
 
-_BYTES_WORTH_A_WORKER = 16_000
-
-
-class Target(NamedTuple):
-    path: str
-    destination: Path | None  # None for standard output
-
-
-class Output(NamedTuple):
-    destination: Path | None
-    data: bytes
+from glslopt.batch.outcomes import Outcome
+from glslopt.batch.runner import Runner
+from glslopt.batch.tasks import Task, Wanted
+from glslopt.builds import Goals
+from glslopt.cli.failures import FAULT, INPUT_ERROR, OK, CommandError, describe_os_error
+from glslopt.cli.files import Input, read_source
+from glslopt.cli.terminal import progress, report
+from glslopt.cli.workers import workers_for
+from glslopt.frontend.parser import ParseOptions
 
 
-Task = Sequence[Target]
+class Built(NamedTuple):
+    inputs: Sequence[Input]
+    outcome: Outcome
 
 
-class Outcome(NamedTuple):
-    status: int
-    log: list[str]  # for standard error
-    outputs: Sequence[Output] = ()
+@frozen(kw_only=True)
+class Builder:
+    options: ParseOptions
+    goals: Goals
+    wanted: Wanted
+    workers: int
+    cache_dir: Path | None = None
+    name_map: Path | None = None
 
+    def build(self, programs: Sequence[Sequence[Input]]) -> tuple[list[Built], int]:
+        """The programs that came out well, and the worst status."""
+        # Trees have no cycles to collect, and looking for them takes a quarter of the time.
+        gc.freeze()
+        gc.set_threshold(200_000, 50, 50)
+        readable = [(inputs, task) for inputs in programs if (task := self._task(inputs))]
+        tasks = [task for _, task in readable]
+        built, status = [], OK if len(tasks) == len(programs) else INPUT_ERROR
+        with workers_for(tasks, self.workers) as executor, progress(len(tasks)) as shown:
+            runner = Runner(executor)
+            if self.cache_dir:
+                from glslopt.batch.cache import Cache
 
-# Takes the files of one program and a log to add to, and returns what to write.
-Job = Callable[[Task, list[str]], Sequence[Output]]
+                runner.cache = Cache(self.cache_dir)
+            for (inputs, _), outcome in zip(readable, self._outcomes(tasks, runner), strict=True):
+                messages = [outcome.error] if outcome.error else map(str, outcome.diagnostics)
+                for message in [*outcome.notes, *messages]:
+                    shown.report(message)
+                shown.advance()
+                if outcome.error:
+                    status = max(status, FAULT if outcome.is_fault else INPUT_ERROR)
+                else:
+                    built.append(Built(inputs, outcome))
+        if runner.cache and runner.cache.complaint:
+            report(f"glslopt: warning: {runner.cache.complaint}")
+        return built, status
 
-
-def run_batch(job: Job, tasks: Sequence[Task], workers: int) -> int:
-    """Returns the worst status."""
-    # Trees have no cycles to collect, and looking for them takes a quarter of the time.
-    gc.freeze()
-    gc.set_threshold(200_000, 50, 50)
-    worst = OK
-    # Reading everything first keeps an output from changing an include that a later input needs.
-    outcomes = []
-    for outcome in _outcomes(partial(_attempt, job), tasks, workers):
-        outcomes.append(outcome)
-        worst = max(worst, outcome.status)
-        for entry in outcome.log:
-            print(entry, file=sys.stderr)
-    for destination, data in (output for outcome in outcomes for output in outcome.outputs):
+    def _task(self, inputs: Sequence[Input]) -> Task | None:
         try:
-            write_whole(destination, data)
+            sources = [read_source(each.path, self.options) for each in inputs]
         except OSError as error:
-            if destination is None:
-                raise
-            print(describe_os_error(error, destination), file=sys.stderr)
-            worst = max(worst, INPUT_ERROR)
-    return worst
+            report(describe_os_error(error))
+            return None
+        return Task(tuple(sources), self.goals, self.wanted)
 
+    def _outcomes(self, tasks: list[Task], runner: Runner) -> Iterator[Outcome]:
+        if not self.goals.rename_interface:
+            yield from runner.outcomes(tasks)
+            return
+        from glslopt.batch.naming import FileRegister, Register, renamed_outcomes
+        from glslopt.minify import NameMap, NameMapError
 
-def _attempt(job: Job, task: Task) -> Outcome:
-    path = task[0].path
-    log: list[str] = []
-    try:
-        return Outcome(OK, log, job(task, log))
-    except GlslError as error:
-        return Outcome(INPUT_ERROR, [*log, str(error)])
-    except OSError as error:
-        return Outcome(INPUT_ERROR, [*log, describe_os_error(error, error.filename or path)])
-    except Exception as error:
-        return Outcome(FAULT, [*log, describe_fault(error, path)])
-
-
-def _outcomes(
-    attempt: Callable[[Task], Outcome], tasks: Sequence[Task], workers: int
-) -> Iterator[Outcome]:
-    paths = [target.path for task in tasks for target in task]
-    size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
-    workers = min(workers, len(tasks), size // _BYTES_WORTH_A_WORKER)
-    if workers < 2 or STANDARD_STREAM in paths:
-        yield from map(attempt, tasks)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(
-        workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
-    try:
-        yield from pool.map(attempt, tasks, chunksize=max(1, min(8, len(tasks) // (workers * 16))))
-    finally:
-        pool.shutdown(cancel_futures=True)
+        try:
+            register = FileRegister(self.name_map) if self.name_map else Register(NameMap())
+            yield from renamed_outcomes(tasks, runner, register)
+        except NameMapError as error:
+            raise CommandError(error) from None

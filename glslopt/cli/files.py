@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +15,7 @@ from glslopt.frontend.detection import STAGE_SUFFIXES
 from glslopt.frontend.includes import decode
 from glslopt.frontend.parser import ParseOptions, read_program
 from glslopt.tree.nodes import Program
+from glslopt.writing import write_file
 
 STANDARD_STREAM = "-"
 _SHADER_SUFFIXES = {"glsl", *STAGE_SUFFIXES}
@@ -34,12 +34,16 @@ def find_inputs(given: Sequence[str], skip: Path | None = None) -> list[Input]:
         if name == STANDARD_STREAM or not root.is_dir():
             found.append(Input(name, Path(root.name)))
             continue
-        inner = skip.resolve() if skip and root.resolve() in skip.resolve().parents else None
+        inner = _real(skip) if skip and _real(root) in _real(skip).parents else None
         for path in sorted(root.rglob("*")):
             is_shader = path.suffix[1:].lower() in _SHADER_SUFFIXES and path.is_file()
-            if is_shader and not (inner and inner in path.resolve().parents):
+            if is_shader and not (inner and inner in _real(path).parents):
                 found.append(Input(str(path), path.relative_to(root)))
     return found
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # `resolve` raises RuntimeError on a loop of links
 
 
 def read_bytes(path: str) -> bytes:
@@ -57,25 +61,9 @@ def load(path: str, options: ParseOptions, data: bytes | None = None) -> Program
     return read_program(*read_source(path, options, data))
 
 
-def encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
-
-
 def write_whole(path: Path | None, data: bytes) -> None:
     """To standard output when there is no path."""
     if path is None:
         sys.stdout.buffer.write(data)
-        return
-    if path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
-        path.write_bytes(data)
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".glslopt-{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(data)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    else:
+        write_file(path, data)

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
-from glslopt.cli.failures import FAULT, INPUT_ERROR, describe_fault, describe_os_error
-from glslopt.tree.source import GlslError
+from glslopt.cli.failures import FAULT, INPUT_ERROR, INTERRUPTED, CommandError, describe_os_error
+from glslopt.cli.terminal import report
+from glslopt.faults import describe_fault
 
 # Each is a module here with `main(words) -> int`, imported only when it is the one asked for.
 COMMANDS = {
@@ -19,28 +21,47 @@ COMMANDS = {
     "fuzz": "try the passes on generated shaders",
     "passes": "list the passes",
 }
-_INTERRUPTED = 130
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if words is None else words)
+    # A stream that was closed before we started is None. Writing to this standard output fails.
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    try:
+        return _run(list(sys.argv[1:] if words is None else words))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            with suppress(OSError):
+                report(describe_os_error(error))
+        _drop_what_cannot_be_written()
+        return INPUT_ERROR
+
+
+def _run(words: list[str]) -> int:
+    from glslopt.tree.source import GlslError  # here, where Ctrl-C during the import is caught
+
     command = words.pop(0) if words and words[0] in COMMANDS else "optimize"
     try:
         status: int = import_module(f"glslopt.cli.{command}").main(words)
-        sys.stdout.flush()
         return status
-    except GlslError as error:
-        print(error, file=sys.stderr)
-        return INPUT_ERROR
-    except BrokenPipeError:
-        # Python flushes standard output again as it exits, and would complain then.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return INPUT_ERROR
-    except OSError as error:
-        print(describe_os_error(error), file=sys.stderr)
-        return INPUT_ERROR
-    except KeyboardInterrupt:
-        return _INTERRUPTED
+    except (GlslError, CommandError) as error:
+        report(error)
+        return error.status if isinstance(error, CommandError) else INPUT_ERROR
+    except OSError:
+        raise
     except Exception as error:
-        print(describe_fault(error), file=sys.stderr)
+        report(describe_fault(error))
         return FAULT
+    finally:
+        sys.stdout.flush()
+
+
+def _drop_what_cannot_be_written() -> None:
+    """Python flushes these again as it exits, and would complain then."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -12,6 +12,7 @@ from attrs import evolve
 from glslopt.cli.arguments import comma_list, new_parser, positive
 from glslopt.cli.files import read_bytes
 from glslopt.cli.running import add_running_options, with_shader
+from glslopt.cli.terminal import report
 from glslopt.interpreter import Hazard, InputError, Interpreter, StepLimitExceeded
 from glslopt.interpreter.plain import plain, plain_result
 
@@ -52,7 +53,7 @@ def _run_main(
     for warning in map(str, result.warnings.values()):
         if warning not in warned:
             warned.add(warning)
-            print(warning, file=sys.stderr)
+            report(warning)
     for _, message in result.prints:
         print(message.removesuffix("\n"), file=sys.stderr)
     return plain_result(shader.module, result)

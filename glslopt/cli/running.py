@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -19,6 +18,7 @@ from glslopt.cli.arguments import (
 )
 from glslopt.cli.failures import INPUT_ERROR, OK
 from glslopt.cli.files import load, read_bytes
+from glslopt.cli.terminal import report
 from glslopt.interpreter import InputError, Interpreter, Texture, texel_axes
 from glslopt.interpreter.interpreter import DEFAULT_STEP_LIMIT
 from glslopt.language.types import Opaque
@@ -61,10 +61,10 @@ def with_shader(arguments: argparse.Namespace, action: Action) -> int:
         shader = _load(arguments)
         action(shader, dict(arguments.set) | _textures(shader, arguments.texture), arguments)
     except (BytecodeError, InputError) as error:
-        print(f"{arguments.file}: error: {error}", file=sys.stderr)
+        report(f"{arguments.file}: error: {error}")
         return INPUT_ERROR
     except MemoryError:
-        print(f"{arguments.file}: error: these inputs need too much memory", file=sys.stderr)
+        report(f"{arguments.file}: error: these inputs need too much memory")
         return INPUT_ERROR
     return OK
 
@@ -76,7 +76,7 @@ def _load(arguments: argparse.Namespace) -> Interpreter:
     program = load(arguments.file, source_options(arguments), data)
     program = Pipeline(checking_passes()).run(program)
     for warning in program.diagnostics:
-        print(warning, file=sys.stderr)
+        report(warning)
     return Interpreter(to_bytecode(program), arguments.step_limit)
 
 

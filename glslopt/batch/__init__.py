@@ -1,0 +1,1 @@
+"""Many shaders at once: on any executor, through a cache, and with one name map."""

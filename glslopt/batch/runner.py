@@ -1,0 +1,54 @@
+"""Getting each task's outcome: from the cache, from an executor, or here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from glslopt.batch.outcomes import Outcome
+from glslopt.batch.tasks import Task, perform, perform_all
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+    from glslopt.batch.cache import Cache
+
+# Tasks travel in groups to spread the cost of a trip, while there are enough to keep workers even.
+_LARGEST_GROUP = 8
+_FEWEST_GROUPS = 64
+
+
+class Runner:
+    """Only this process uses the cache, so a hit costs no trip and workers need not see it."""
+
+    def __init__(self, executor: Executor | None = None, cache: Cache | None = None) -> None:
+        self.executor = executor
+        self.cache = cache
+        self._futures: list[Future[list[Outcome]]] = []
+
+    def outcomes(self, tasks: Sequence[Task]) -> Iterator[Outcome]:
+        """In the order of the tasks, whichever finishes first."""
+        hits = [self.cache.load(task) if self.cache else None for task in tasks]
+        fresh = self._perform([task for task, hit in zip(tasks, hits, strict=True) if not hit])
+        for task, outcome in zip(tasks, hits, strict=True):
+            if outcome is None:
+                outcome = next(fresh)
+                if self.cache:
+                    self.cache.store(task, outcome)
+            yield outcome
+
+    def cancel(self) -> None:
+        """Withdraw what the executor has not begun."""
+        for future in self._futures:
+            future.cancel()
+
+    def _perform(self, tasks: list[Task]) -> Iterator[Outcome]:
+        if self.executor is None:
+            yield from map(perform, tasks)
+            return
+        size = max(1, min(_LARGEST_GROUP, len(tasks) // _FEWEST_GROUPS))
+        first = len(self._futures)
+        for start in range(0, len(tasks), size):
+            self._futures.append(self.executor.submit(perform_all, tasks[start : start + size]))
+        for future in self._futures[first:]:
+            yield from future.result()

@@ -1,0 +1,60 @@
+"""Which inputs form a program, and where each one's output goes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from attrs import frozen
+
+from glslopt.cli.files import STANDARD_STREAM, Input, find_inputs
+from glslopt.frontend.detection import stage_of_name
+
+
+@frozen
+class Layout:
+    inputs: list[Input]
+    output: Path | None  # None for standard output
+    is_folder: bool  # otherwise all that is written goes into one file
+
+
+def plan_layout(given: Sequence[str], output: str | None, embeds: bool) -> Layout:
+    """Only embedded shaders can share a file. Raises ValueError for wrong usage."""
+    target = None if output in (None, STANDARD_STREAM) else Path(str(output))
+    inputs = find_inputs(given, skip=target)
+    if not inputs:
+        raise ValueError(f"no shaders in {', '.join(given)}")
+    is_batch = len(given) > 1 or os.path.isdir(given[0])
+    if target is None:
+        if is_batch and not embeds:
+            raise ValueError("a folder or several inputs need -o FOLDER")
+        is_folder = False
+    else:
+        is_folder = os.path.isdir(target) or str(output).endswith(("/", os.sep))
+        is_folder |= is_batch and not (embeds and target.suffix)
+    if is_folder and STANDARD_STREAM in given:
+        raise ValueError("standard input has no name to give its output in a folder")
+    if is_folder and os.path.isfile(str(target)):
+        raise ValueError(f"{output} is a file, but a folder is needed")
+    owners: dict[Path, Input] = {}
+    for each in inputs:
+        if (other := owners.setdefault(each.relative, each)) != each:
+            place = Path(target or "", each.relative) if is_folder else "one constant"
+            raise ValueError(f"{other.path} and {each.path} would both be written to {place}")
+    return Layout(list(owners.values()), target, is_folder)
+
+
+def programs_of(inputs: Sequence[Input], given: Sequence[str], link: bool) -> list[list[Input]]:
+    """Linked, files that were named are one program, and in a folder those that share a stem."""
+    if not link:
+        return [[each] for each in inputs]
+    programs: dict[object, list[Input]] = {}
+    for each in inputs:
+        programs.setdefault(each.path in given or _stem(Path(each.path)), []).append(each)
+    return list(programs.values())
+
+
+def _stem(path: Path) -> Path:
+    has_two_suffixes = path.suffix == ".glsl" and stage_of_name(path.name)
+    return (path.with_suffix("") if has_two_suffixes else path).with_suffix("")
