@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from glslopt.analysis.facts import Facts
 from glslopt.linking.editing import Edit
 from glslopt.linking.varyings import Side, Varying
 from glslopt.tree.nodes import Program
@@ -39,6 +40,11 @@ class Boundary:
             and twin.is_reshapable
             and output.type is twin.type
         ]
+
+    def replaceable_pairs(self) -> list[tuple[Varying, Varying]]:
+        """Less those that feed `invariant` or `precise`, which must not depend on the partner."""
+        protection = Facts.of(self.inputs.program, self).protection
+        return [pair for pair in self.pairs() if not protection.covers(pair[1].symbol)]
 
 
 class LinkPass(Pass):

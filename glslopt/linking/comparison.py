@@ -145,9 +145,13 @@ class _Comparison:
         """The outputs that linking was free to drop or to reshape, and did."""
         if at not in self.producers:
             return frozenset()
-        same = {str(port) for port in after.outputs}
-        ports = ports_of(Side(self.before[at], Storage.OUT, self.keep), before).values()
-        return frozenset([p.name for p, v in ports if not v.is_bound and str(p) not in same])
+        same = set(map(str, before.outputs)) & set(map(str, after.outputs))
+        return frozenset(
+            port.name
+            for program, module in ((self.before[at], before), (self.after[at], after))
+            for port, varying in ports_of(Side(program, Storage.OUT, self.keep), module).values()
+            if not varying.is_bound and str(port) not in same
+        )
 
     def fixed(self, program: Program, module: Module) -> dict[str, Any]:
         roots = {port.alias or port.name.partition(".")[0] for port in module.inputs}

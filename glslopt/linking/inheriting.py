@@ -9,11 +9,12 @@ from glslopt.language.types import PRECISIONS, Array, Struct, Type, contains, in
 from glslopt.linking import declaring
 from glslopt.linking.varyings import Side, Varying
 from glslopt.passes.base import map_flat
+from glslopt.passes.interface_generator import with_conditions
 from glslopt.tree import building, nodes
 from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.fresh_names import FreshNames
 from glslopt.tree.nodes import Declaration, InterfaceBlock, Program, Qualifier, Statement, Variable
-from glslopt.tree.source import GlslError, Span
+from glslopt.tree.source import NO_SPAN, GlslError, Span
 
 _CARRIED = declaring.INTERPOLATION | {"centroid", "sample", "patch"}
 _INVARIANCE_MUST_MATCH = "110-410 | 100-100es"
@@ -139,20 +140,21 @@ class Inheritance:
     def precision(self, precision: str | None, written: frozenset[str]) -> list[str]:
         if not self.dialect.es or not written.isdisjoint(PRECISIONS):
             return [word for word in PRECISIONS if word in written]
-        # highp is only the vertex stage's default, and these fragment stages may lack it.
-        if precision not in PRECISIONS or (
-            precision == "highp" and self.dialect.allows("100-100es frag") and not self.has_highp()
-        ):
-            return ["mediump"] if precision else []
-        return [str(precision)]
+        if precision == "highp" and self.dialect.allows("100-100es frag"):
+            return self.best_precision()
+        return [str(precision) if precision in PRECISIONS else "mediump"] if precision else []
 
-    def has_highp(self) -> bool:
-        return any(
-            "highp" in (getattr(node, "word", None), getattr(node, "precision", None))
-            for statement in self.program.statements
-            if not isinstance(statement, nodes.Variant)
-            for node in statement.walk()
-        )
+    def best_precision(self) -> list[str]:
+        """highp is only the vertex stage's default, and this fragment stage may run without it."""
+        for statement, condition in with_conditions(self.program.statements):
+            for node in statement.walk():
+                words = getattr(node, "word", None), getattr(node, "precision", None)
+                if "highp" in words and node.span is not NO_SPAN:
+                    if condition == ALWAYS:
+                        return ["highp"]
+                    if isinstance(node, nodes.DefaultPrecision) and node.spec.name == "float":
+                        return []  # the stage asks the driver, and its answer serves here too
+        return ["mediump"]
 
     def line(
         self, qualifiers: Iterable[Qualifier], type_: Type, variable: Variable, span: Span

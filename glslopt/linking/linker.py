@@ -10,7 +10,8 @@ from glslopt.builds import Build, Goals, Result
 from glslopt.language.dialect import STAGES
 from glslopt.linking import fitting
 from glslopt.linking.boundary import Boundary, LinkPass
-from glslopt.linking.forwarding import ConstantForwarder, VaryingMerger
+from glslopt.linking.forwarding import ConstantForwarder
+from glslopt.linking.merging import VaryingMerger
 from glslopt.linking.plumbing import plumb
 from glslopt.linking.pruning import VaryingNarrower, VaryingPruner
 from glslopt.passes.interface_generator import InterfaceGenerator, is_whole_stage
@@ -98,8 +99,11 @@ class _Optimizer:
     def __init__(self, ordered: list[Build], consumers: dict[Build, Build], goals: Goals) -> None:
         self.ordered, self.consumers, self.goals = ordered, consumers, goals
         level = 0 if goals.keep_interface else goals.level
-        self.backward: list[LinkPass] = [VaryingPruner(), VaryingNarrower()][:level]
-        self.forward: list[LinkPass] = [ConstantForwarder(), VaryingMerger()] if level > 1 else []
+        self.backward: list[LinkPass] = [VaryingPruner()] if level else []
+        self.forward: list[LinkPass] = []
+        if level > 1:  # two varyings that are narrowed apart would no longer look alike
+            self.backward = [VaryingMerger(), VaryingPruner(), VaryingNarrower()]
+            self.forward = [ConstantForwarder()]
         self.stale = set(ordered)
 
     def run(self) -> None:

@@ -86,6 +86,10 @@ class Varying:
         return self.variable.symbol is not self.symbol
 
     @property
+    def writes(self) -> list[Use]:
+        return [use for use in self.uses if use.access & Access.WRITE]
+
+    @property
     def interpolation(self) -> str:
         return min(self.qualifiers & {"flat", "noperspective"}, default="smooth")
 

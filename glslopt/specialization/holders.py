@@ -32,11 +32,11 @@ class Holders:
             if isinstance(part, nodes.Reference)
         }
         hosted = [n for s in program.statements if nodes.is_hosted(s) for n in s.walk()]
-        self._hosted = {node.symbol for node in hosted if isinstance(node, Variable)}
+        self.hosted = {node.symbol for node in hosted if isinstance(node, Variable)}
 
     def try_replacing(self, uniform: Symbol) -> None:
         """A plain uniform that is fixed as a whole gives its name and its place to its value."""
-        if not uniform.block and uniform not in self._hosted and self.can_hold(uniform, ()):
+        if not uniform.block and uniform not in self.hosted and self.can_hold(uniform, ()):
             self.replaced.add(uniform)
             self.of(uniform, ())
 

@@ -63,7 +63,8 @@ class Specializer(Transformer):
             symbol = node.symbol if isinstance(node, nodes.Reference | nodes.Variable) else None
             if symbol in self.fixed and symbol and symbol not in self.holders.replaced:
                 is_hosted = nodes.is_hosted(statement) and isinstance(node, nodes.Reference)
-                if is_hosted or symbol.pinned or symbol.name in program.reserved:
+                is_exposed = symbol.name in program.reserved and symbol not in self.holders.hosted
+                if is_hosted or is_exposed or symbol.pinned:
                     message = f"cannot fix '{symbol.name}': code that stays as written may read it"
                     raise GlslError.at(node.span, message)
 
