@@ -100,6 +100,7 @@ def optimizing_passes(level: int, fast_math: bool = False) -> list[Pass]:
         *cleaning,
         # First expose the work: flat statements, no calls, no aggregates.
         passes.StatementFlattener(),
+        passes.VariantSimplifier(),
         passes.Inliner(),
         passes.GlobalLocalizer(),
         passes.AggregateSplitter(),
@@ -120,6 +121,8 @@ def optimizing_passes(level: int, fast_math: bool = False) -> list[Pass]:
         passes.LoopUnroller(),
         passes.InvariantHoister(),
         passes.SignatureTrimmer(),
+        passes.ConditionSinker(),
+        passes.VariantSimplifier(),
     ]
 
 

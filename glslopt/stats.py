@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from glslopt.analysis.cost import Cost, program_cost
+from glslopt.analysis.protection import outside_expressions
 from glslopt.backends.printer import to_glsl
-from glslopt.tree.nodes import Program
+from glslopt.tree.nodes import Function, Program, Verbatim
+from glslopt.tree.source import Span
 from glslopt.tree.visitor import Pass
 
 
@@ -26,6 +28,8 @@ class Stats:
     before: Figures
     after: Figures
     saved_by: dict[str, Figures]  # for each pass that changed something; negative if it added
+    conditionals: int = 0  # those of the input that stay open
+    kept_as_text: int = 0  # of those, the ones that are or hold code that could not be modelled
 
     def __str__(self) -> str:
         rows = {"before": self.before, **self.saved_by, "after": self.after}
@@ -34,6 +38,10 @@ class Stats:
             sign, form = (-1, "+") if name in self.saved_by else (1, "")
             cells = (row.operations, 11), (row.texture_reads, 15), (row.bytes, 9)
             lines.append(f"{name:28}" + "".join(f"{sign * n:>{form}{size}}" for n, size in cells))
+        if self.conditionals:
+            lines.append(
+                f"open conditionals: {self.conditionals}, kept as text: {self.kept_as_text}"
+            )
         return "\n".join(lines)
 
 
@@ -53,7 +61,25 @@ def measure(history: Sequence[tuple[Pass, Program]], code: str) -> Stats:
             total.texture_reads + old.texture_reads - new.texture_reads,
             total.bytes + old.bytes - new.bytes,
         )
-    return Stats(before, figures[-1], saved)
+    original = history[0][1]
+    return Stats(before, figures[-1], saved, len(set(original.conditionals)), _kept(original))
+
+
+def _kept(program: Program) -> int:
+    """The conditionals that kept code overlaps, and the innermost one around each piece of it."""
+    kept: set[Span] = set()
+    for node in outside_expressions(program):
+        is_untyped = isinstance(node, Function) and not node.fully_typed
+        if is_untyped or isinstance(node, Verbatim) or getattr(node, "is_opaque", False):
+            source, start, end = node.span
+            near = [
+                s
+                for s in program.conditionals
+                if s.source is source and s.start < end and start < s.end
+            ]
+            around = [span for span in near if span.start <= start and end <= span.end]
+            kept.update(set(near) - set(around), sorted(around, key=lambda span: span.start)[-1:])
+    return len(kept)
 
 
 def _figures(cost: Cost, text: str) -> Figures:

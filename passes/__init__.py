@@ -2,6 +2,7 @@
 
 from glslopt.passes.aggregate_splitter import AggregateSplitter
 from glslopt.passes.algebra import AlgebraicSimplifier, FastMath
+from glslopt.passes.condition_sinker import ConditionSinker
 from glslopt.passes.constant_folder import ConstantFolder
 from glslopt.passes.dead_branch_remover import DeadBranchRemover
 from glslopt.passes.dead_lane_remover import DeadLaneRemover
@@ -21,12 +22,14 @@ from glslopt.passes.swizzle_simplifier import SwizzleSimplifier
 from glslopt.passes.temporary_folder import TemporaryFolder
 from glslopt.passes.unreachable_code_remover import UnreachableCodeRemover
 from glslopt.passes.unused_variable_locator import UnusedVariableLocator
+from glslopt.passes.variant_simplifier import VariantSimplifier
 from glslopt.passes.vector_narrower import VectorNarrower
 from glslopt.passes.vectorizer import Vectorizer
 
 __all__ = [
     "AggregateSplitter",
     "AlgebraicSimplifier",
+    "ConditionSinker",
     "ConstantFolder",
     "DeadBranchRemover",
     "DeadLaneRemover",
@@ -47,6 +50,7 @@ __all__ = [
     "UnreachableCodeRemover",
     "UnusedVariableLocator",
     "VariableResolver",
+    "VariantSimplifier",
     "VectorNarrower",
     "Vectorizer",
 ]

@@ -147,7 +147,7 @@ def _is_array(type_: Type) -> bool:
 def _can_divide(type_: Type) -> bool:
     if isinstance(type_, Array):
         return not type_.is_open and (type_.size or _MAX_ELEMENTS + 1) <= _MAX_ELEMENTS
-    return isinstance(type_, Struct)
+    return isinstance(type_, Struct) and not any(member.conditional for member in type_.fields)
 
 
 def _divide(whole: Expression) -> list[Expression]:

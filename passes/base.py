@@ -135,6 +135,7 @@ class FunctionPass(Transformer):
             symbol is not None
             and symbol.storage.value == "local"
             and not self.protection.covers(symbol)
+            and symbol not in self.protection.in_opaque
         )
 
     def effects_before_store(self, node: Expression) -> Effects:

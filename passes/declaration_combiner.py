@@ -45,11 +45,13 @@ class _Combiner:
         self.functions: dict[tuple[str, ...], int] = {}  # each maps to a place in `kept`
         self.variables: dict[str, int] = {}
         self.last_mention: dict[str, int] = {}
-        self.scanned = 0
+        self.scanned, self.last_chunk = 0, -1
 
     def combine(self) -> tuple[Statement, ...]:
         for statement in self.source:
-            if isinstance(statement, Function):
+            if nodes.is_hosted(statement):
+                self.kept.append(statement)
+            elif isinstance(statement, Function):
                 self.kept.append(self.function(statement))
             elif isinstance(statement, Declaration):
                 self.kept.append(self.declaration(statement))
@@ -67,8 +69,9 @@ class _Combiner:
                     self.last_mention[node.name] = index
                 elif isinstance(node, nodes.Verbatim):
                     self.last_mention.update(dict.fromkeys(node.names, index))
+                    self.last_chunk = index if node.is_rewritten else self.last_chunk
         self.scanned = len(self.kept)
-        return self.last_mention.get(name, -1) > at
+        return max(self.last_mention.get(name, -1), self.last_chunk) > at
 
     def function(self, node: Function) -> Function | None:
         key = (node.name, *(_spell_type(p.spec, p.variable.dimensions) for p in node.parameters))
@@ -156,6 +159,7 @@ class _Combiner:
         if (
             at is None
             or not isinstance(earlier, QualifierStatement)
+            or nodes.is_hosted(earlier)
             or self.dialect.stage == "comp"
         ):
             return node

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Container
+
 from glslopt.passes.base import (
     FunctionPass,
+    Holder,
     plain_store,
     single_variable,
     with_head,
@@ -29,11 +33,13 @@ class DeclarationSinker(FunctionPass):
         effects = self.effects.of(node)
         return effects.reads | effects.writes
 
-    def block(self, node: Block, inherited: _Pending) -> Block:
-        pending = dict(inherited)
+    def block(self, node: Holder, inherited: _Pending, later: Container[Symbol] = ()) -> Holder:
+        """`later` has what is named after an arm, which is no scope."""
+        pending: _Pending = dict(inherited)
         order = {symbol: position for position, symbol in enumerate(pending)}
         mentioned = [self.mentions(statement) for statement in node.statements]
         last_mention = {symbol: i for i, symbols in enumerate(mentioned) for symbol in symbols}
+        last_mention |= {symbol: len(mentioned) for symbol in last_mention if symbol in later}
         result: list[Statement] = []
         for index, statement in enumerate(node.statements):
             variable = single_variable(statement)
@@ -43,21 +49,37 @@ class DeclarationSinker(FunctionPass):
                 and not variable.initializer
                 and self.is_free(variable.symbol)
             ):
-                if last_mention[variable.symbol] > index and isinstance(
-                    statement, nodes.Declaration
-                ):
+                is_named = last_mention[variable.symbol] > index
+                if is_named and isinstance(statement, nodes.Declaration):
                     pending[variable.symbol], order[variable.symbol] = statement, len(order)
                     continue
-            due = {
+            due: _Pending = {
                 s: pending.pop(s)
                 for s in sorted(mentioned[index] & pending.keys(), key=order.__getitem__)
             }
             only_here = {symbol: due[symbol] for symbol in due if last_mention[symbol] == index}
-            if statement not in self.protection.nodes:
+            if isinstance(statement, nodes.Variant) and statement not in self.protection.nodes:
+                beyond = {symbol for symbol in mentioned[index] if last_mention[symbol] > index}
+                statement, taken = self.variant(statement, only_here, beyond)
+                due = {symbol: due[symbol] for symbol in due if symbol not in taken}
+            elif statement not in self.protection.nodes:
                 statement, taken = self.receive(statement, due, only_here)
                 due = {symbol: due[symbol] for symbol in due if symbol not in taken}
             result += [*due.values(), statement]
-        return with_statements(node, [*pending.values(), *result])
+        return with_statements(
+            node, [*result, *pending.values()] if later else [*pending.values(), *result]
+        )
+
+    def variant(
+        self, node: nodes.Variant, only_here: _Pending, later: set[Symbol]
+    ) -> tuple[Statement, set[Symbol]]:
+        counts = Counter([symbol for arm in node.arms for symbol in self.mentions(arm)])
+        taken = {symbol for symbol in only_here if counts[symbol] == 1}
+        arms = []
+        for arm in node.arms:
+            given = {s: each for s, each in only_here.items() if s in taken & self.mentions(arm)}
+            arms.append(self.block(arm, given, later))
+        return node if tuple(arms) == node.arms else node.replace(arms=tuple(arms)), taken
 
     def receive(
         self, node: Statement, due: _Pending, only_here: _Pending

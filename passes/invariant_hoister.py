@@ -40,7 +40,8 @@ class InvariantHoister(FunctionPass):
         hoisted: list[Statement] = []
         kept: list[Statement] = []
         for statement in node.body.statements:
-            head, variable = head_of(statement), single_variable(statement)
+            head = None if statement.is_opaque else head_of(statement)
+            variable = single_variable(statement)
             symbol = variable.symbol if variable else None
             self.found: list[Expression] = []
             cost = self.search(head) if head and not (symbol and symbol.constant) else None

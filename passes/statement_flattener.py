@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from glslopt.passes.base import FunctionPass, with_statements
+from glslopt.passes.base import FunctionPass, Holder, with_statements
 from glslopt.passes.substitution import Substituter
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Block, Declaration, Statement
@@ -26,7 +26,7 @@ class StatementFlattener(FunctionPass):
         body = self.transform(body)
         return Substituter(self.no_longer_const).transform(body) if self.no_longer_const else body
 
-    def leave_block(self, node: Block) -> Block:
+    def leave_block(self, node: Holder) -> Holder:
         flat: list[Statement] = []
         for statement in node.statements:
             if isinstance(statement, Block) and statement not in self.protection.nodes:
@@ -34,6 +34,8 @@ class StatementFlattener(FunctionPass):
             else:
                 flat.append(statement)
         return with_statements(node, flat)
+
+    leave_arm = leave_block
 
     def enter_loop(self, node: nodes.Loop) -> Skip:
         return SKIP

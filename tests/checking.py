@@ -4,6 +4,7 @@ import re
 
 import glslopt
 from glslopt.frontend.includes import Includes, make_source
+from glslopt.frontend.open_macros import OpenMacros
 from glslopt.frontend.preprocessor import Preprocessor
 from glslopt.frontend.tokens import strip
 from glslopt.language.dialect import Dialect
@@ -64,7 +65,13 @@ def preprocessed(text, version=330, es=False, defines=None):
     """The tokens of a text with no open conditionals. Raises GlslError at any error."""
     source, report = make_source("<source>", text), Report()
     dialect = Dialect(version=version, es=es)
-    preprocessor = Preprocessor(dialect, defines or {}, Includes((), source, None), report)
+    preprocessor = Preprocessor(
+        dialect,
+        defines or {},
+        Includes((), source, None),
+        report,
+        OpenMacros(dialect, (), False, False),
+    )
     preprocessor.read(source, strip(source))
     if any(each.severity == "error" for each in report.diagnostics):
         raise glslopt.GlslError(report.diagnostics)

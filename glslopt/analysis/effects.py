@@ -19,6 +19,7 @@ DISCARDS = int(Effect.DISCARDS)
 CONVERGENT = int(Effect.CONVERGENT)
 ANYTHING = int(Effect.UNKNOWN)
 VISIBLE = WRITES_MEMORY | int(Effect.BARRIER) | EMITS | DISCARDS | ANYTHING
+OPAQUE = ANYTHING << 1  # there is an opaque statement in it
 
 # Merely mentioning one of these makes the shader run once for each sample.
 _PER_SAMPLE = ("gl_SampleID", "gl_SamplePosition")
@@ -106,7 +107,9 @@ class EffectAnalysis:
     def _scanned(self, node: Node) -> _Direct:
         direct = self._scans.get(node)
         if direct is None:
-            if type(node) is nodes.ExpressionStatement:
+            if isinstance(node, nodes.Statement) and node.is_opaque:
+                direct = self._opaque(node)
+            elif type(node) is nodes.ExpressionStatement:
                 direct = self._scanned(node.expression)
             elif type(node) in _COMPOUND:
                 parts = [self._scanned(child) for child in node.children()]
@@ -116,6 +119,15 @@ class EffectAnalysis:
                 direct = _scan(node, self.stage)
             self._scans[node] = direct
         return direct
+
+    def _opaque(self, node: Node) -> _Direct:
+        """It may do anything to what it names, and call any overload of what it calls."""
+        (reads, writes, _), callees = _scan(node, self.stage)
+        names = {part.name for part in node.walk() if isinstance(part, nodes.Call)}
+        callees += tuple([function for function in self.definitions if function.name in names])
+        flags = OPAQUE | READS_MEMORY | WRITES_MEMORY | DISCARDS | CONVERGENT | EMITS
+        flags |= ANYTHING * any(type(part) is nodes.SubroutineCall for part in node.walk())
+        return _Direct(Effects(reads | writes, reads | writes, flags), callees)
 
     def of_all(self, parts: Sequence[Node]) -> Effects:
         return _union([self.of(part) for part in parts])

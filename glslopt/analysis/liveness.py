@@ -81,6 +81,10 @@ class Liveness:
 
     def statement(self, node: Statement) -> bool:
         match node:
+            case _ if node.is_opaque:
+                self.use_all_of(node)
+                self.live |= self._globals
+                self.mentioned |= self.effects.of(node).writes
             case nodes.ExpressionStatement():
                 return self.drop(node.expression)
             case nodes.Declaration():

@@ -69,7 +69,9 @@ class Numbering:
 
     def tracks(self, symbol: Symbol) -> bool:
         """Whether the variable changes only where this function can see it change."""
-        if symbol in self._unstable or self._protection.covers(symbol):
+        if symbol in self._unstable or symbol.pinned or symbol in self._protection.symbols:
+            return False
+        if symbol.has_rivals and (self._precisions.matters or symbol.constant):
             return False
         if symbol.storage is Storage.OUT and self._effects.stage == "geom":
             return False  # emitting a vertex leaves it undefined

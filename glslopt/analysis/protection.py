@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from glslopt.analysis.effects import ANYTHING, EffectAnalysis
+from glslopt.analysis.effects import ANYTHING, OPAQUE, EffectAnalysis
 from glslopt.language.dialect import Dialect
 from glslopt.language.types import PRECISIONS, Struct, innermost
 from glslopt.tree import nodes
@@ -57,6 +57,7 @@ class Protection:
         self._known_words = known_words
         self.nodes: set[Node] = set()
         self.symbols: set[Symbol] = set()
+        self.in_opaque: set[Symbol] = set()  # these must keep their types
         self._effects = effects
         self._closed: set[FunctionSymbol] = set()
         statements = list(nodes.flatten(program))
@@ -68,6 +69,11 @@ class Protection:
         for function in functions:
             if not self._can_model(function, "GL_EXT_nonuniform_qualifier" in dialect.extensions):
                 self.nodes.add(function)
+            elif effects.globals_used_by(function).flags & OPAQUE:
+                for node in outside_expressions(function):
+                    if isinstance(node, nodes.Statement) and node.is_opaque:
+                        self.nodes.add(node)
+                        self.in_opaque |= effects.of(node).writes
         if words & _EXACT:
             self._protect_exact(statements, functions, "all outputs" in words)
 
@@ -83,7 +89,7 @@ class Protection:
     def _can_model(self, function: Function, may_be_nonuniform: bool) -> bool:
         assert function.symbol is not None
         avoided = {"precision", "conditional label", "binding", "prototype", "nonuniformEXT"}
-        if not function.fully_typed or self._words(function) & avoided:
+        if not function.fully_typed or nodes.is_hosted(function) or self._words(function) & avoided:
             return False
         if may_be_nonuniform:  # the mark holds only within the expression that it is written in
             if any(

@@ -191,7 +191,7 @@ class _Aligner:
     def nested(self, items: list[Item], at: int, context: Condition, output: list[Token]) -> int:
         """The statement under a keyword. Braces keep a directive before it in the same place."""
         start = at
-        while _text(items, at).startswith("#"):
+        while _text(items, at).startswith("#") and type(items[at]) is DirectiveToken:
             at += 1
         if at == start or at == len(items):
             return self.statement(items, at, context, output) if at < len(items) else at

@@ -31,7 +31,7 @@ from glslopt.frontend.stream import (
     TYPE,
     Stream,
 )
-from glslopt.frontend.tokens import Marker, spell
+from glslopt.frontend.tokens import HostToken, Marker, spell
 from glslopt.language.operators import ASSIGNMENT, COMMA
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Block, Expression, Statement
@@ -48,6 +48,7 @@ _AT_GLOBAL_SCOPE = (
     nodes.DefaultPrecision,
     nodes.Directive,
     nodes.Variant,
+    nodes.Verbatim,
 )
 
 
@@ -129,6 +130,23 @@ def _variant(stream: Stream, start: int) -> Parsed:
     if marker.text != "#endif":
         raise stream.expected(at, "a statement")
     return at + 1, [nodes.Variant(tuple(arms), span=stream.tokens[start].span)]
+
+
+def _directive(stream: Stream, at: int) -> Parsed:
+    text, span = token = stream.tokens[at]
+    if not isinstance(token, HostToken):
+        return at + 1, [nodes.Directive(text, span=span)]
+    if stream[at - 1] in (")", KINDS["else"], KINDS["do"]):
+        raise stream.report.fatal(span, "a chunk under a branch or a loop needs braces around it")
+    return at + 1, [nodes.Verbatim(text, frozenset(), True, span=span)]
+
+
+def _conditional_member(stream: Stream, start: int) -> Parsed:
+    marker = stream.tokens[start]
+    at, [member] = _plain_member._parse(stream, start + 1)
+    if stream[at] != KINDS["#endif"] or not isinstance(marker, Marker):
+        raise stream.expected(start, "a member")
+    return at + 1, [member.replace(condition=marker.condition)]
 
 
 def _attributes(stream: Stream, start: int) -> Parsed:
@@ -236,7 +254,10 @@ _type = Choose(
     {_STRUCT: Build(_struct, skip("struct") - Maybe(_name, NAME) - _member_list - _dimensions)},
     Build(_type_spec, Take(TYPE + NAME, "a type") - _dimensions),
 )
-_member <<= Build(nodes.Declaration, _qualifiers - _type - Separated(_bare_variable) - _semicolon)
+_plain_member = Build(
+    nodes.Declaration, _qualifiers - _type - Separated(_bare_variable) - _semicolon
+)
+_member <<= Choose({KINDS["#if"]: Custom(_conditional_member)}, _plain_member)
 
 _variables = Build(
     _declaration, _qualifiers - _type - Maybe(Separated(_variable), unless=";") - _semicolon
@@ -300,7 +321,7 @@ _KEYWORD_STATEMENTS = {
 _any_statement: pp.ParserElement = Choose(
     {
         **{KINDS[word]: element for word, element in _KEYWORD_STATEMENTS.items()},
-        DIRECTIVE: Build(nodes.Directive, Take(DIRECTIVE, "a directive")),
+        DIRECTIVE: Custom(_directive),
         "variables": _variables,
         "function": Build(
             _function, _function_head - Choose({"{": Custom(_function_body)}, _semicolon)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from glslopt.frontend.macros import Macros
+from collections.abc import Mapping
+
+from glslopt.frontend.macros import Macro, Macros
 from glslopt.frontend.numbers import integer_value
-from glslopt.frontend.tokens import Item, Region, Token, is_name
+from glslopt.frontend.tokens import Item, Region, Token, is_name, tokenize
 from glslopt.language import values
 from glslopt.language.operators import BINARY_PRECEDENCE
 from glslopt.language.types import INT
 from glslopt.tree.conditions import ALWAYS, NEVER, Condition, atom
-from glslopt.tree.source import GlslError, Span
+from glslopt.tree.source import NO_SPAN, GlslError, Source, Span
 
 # A known number, a truth that depends on open macros, or the text of a number that does.
 _Operand = int | Condition | str
@@ -24,6 +26,21 @@ def evaluate(
 ) -> Condition:
     """When `strict`, as in GLSL ES, a name that is not a macro is an error rather than 0."""
     return _evaluate(macros.expand(_guard_defined(tokens), context), span, macros, context, strict)
+
+
+def holds(condition: Condition, values: Mapping[str, int | None]) -> bool:
+    """With these macros defined, and no others."""
+    if condition.op:
+        parts = [holds(part, values) for part in condition.parts]
+        return all(parts) if condition.op == "&&" else any(parts) == (condition.op == "||")
+    if condition.tested_macro:
+        return values.get(condition.tested_macro) is not None
+    macros, text = Macros(lambda _: False), condition.text
+    for name in condition.macros:
+        if (value := values.get(name)) is not None:
+            macros.set(name, Macro(None, ("-", str(-value)) if value < 0 else (str(value),)))
+    tokens = tokenize(Source("<condition>", text), text, 0, len(text))
+    return evaluate(tokens, NO_SPAN, macros, ALWAYS, False) == ALWAYS
 
 
 def _evaluate(
@@ -126,7 +143,7 @@ class _Evaluator:
                 raise self.unexpected(closer)
             return inner
         if is_name(text):
-            if self.macros.is_open(text):
+            if self.macros.is_open(text, self.context):
                 return text
             if self.strict and live:
                 raise GlslError.at(

@@ -8,8 +8,9 @@ from pathlib import Path
 from glslopt.tree.source import GlslError, Source, Span
 
 
-def make_source(name: str, text: str) -> Source:
-    return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+def make_source(name: str, text: str, hosted: bool = False) -> Source:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return Source(name, text, hosted)
 
 
 def decode(data: bytes) -> str:
@@ -25,21 +26,26 @@ class Includes:
         self._confined = folder is None
         self._folders = {main: folder}
         self._sources: dict[Path, Source] = {}
+        self.lookups: dict[str, Source | None] = {}  # each path tried, and what was there
 
     def load(self, written: str, span: Span) -> Source:
         """`written` is the operand with its quotes or angle brackets. One file is one Source."""
         if written[:1] + written[-1:] not in ('""', "<>") or not written[1:-1].isprintable():
             raise GlslError.at(span, '#include needs a file name, as "name" or <name>')
-        own = self._folders[span.source] if written[0] == '"' else None
+        own = self._folders.get(span.source) if written[0] == '"' else None
         folders = [own, *self._directories] if own else self._directories
         try:
             for folder in folders:
                 path = folder / written[1:-1]
                 if path.is_file() and self._may_read(real := path.resolve()):
                     if real not in self._sources:
-                        self._sources[real] = make_source(str(path), decode(path.read_bytes()))
+                        self._sources[real] = make_source(
+                            str(path), decode(path.read_bytes()), span.source.hosted
+                        )
                         self._folders[self._sources[real]] = path.parent
+                    self.lookups[str(path)] = self._sources[real]
                     return self._sources[real]
+                self.lookups[str(path)] = None
         except OSError as error:
             raise GlslError.at(span, f"cannot read {written}: {error.strerror}") from None
         searched = f"in {', '.join(map(str, folders))}" if folders else "with no include folder"

@@ -24,6 +24,11 @@ class Macro:
     parameters: tuple[str, ...] | None  # None for an object-like macro
     body: tuple[str, ...]
     compute: Callable[[Span], int] | None = None  # for __LINE__ and __FILE__
+    is_open: bool = False  # surely defined, but with a value that is set at run time
+
+
+# An open macro after `#undef`, which no setting defines.
+UNDEFINED = Macro(None, (), lambda _: 0)
 
 
 class _Finished(Token):
@@ -42,18 +47,15 @@ class Macros:
         self._is_open = is_open
         # For each name, exclusive conditions that cover every setting. None is "not defined by us".
         self._table: dict[str, list[tuple[Condition, Macro | None]]] = {}
-        self._undefined: set[str] = set()
         self._budget = MAX_EXPANDED_TOKENS
 
     def set(self, name: str, macro: Macro | None, when: Condition = ALWAYS) -> None:
-        """Define a macro, or undefine it with None."""
+        """Define a macro. None leaves it to the driver or the engine, if it is open to them."""
         merged: dict[Macro | None, Condition] = {}
         if when != ALWAYS:
             for condition, old in self._table.get(name, [(ALWAYS, None)]):
                 if (rest := condition & (~when).given(condition)).is_possible:
                     merged[old] = rest
-        elif macro is None:
-            self._undefined.add(name)
         merged[macro] = merged.get(macro, NEVER) | when
         self._table[name] = [(condition, each) for each, condition in merged.items()]
 
@@ -63,17 +65,20 @@ class Macros:
             return entries
         return [entry for entry in entries if (entry[0] & context).is_possible]
 
-    def is_open(self, name: str) -> bool:
-        """Whether the driver decides what a name means where we have no definition for it."""
-        return self._is_open(name) and name not in self._undefined
+    def is_open(self, name: str, context: Condition) -> bool:
+        """Whether a name's meaning is decided at run time, in some setting."""
+        macros = [macro for _, macro in self.choices(name, context)]
+        return any(macro is None or macro.is_open for macro in macros) and self._is_open(name)
 
     def defined_when(self, name: str, context: Condition) -> Condition:
         choices = self.choices(name, context)
-        result = defined(name) if self.is_open(name) else NEVER
+        ours = lost = NEVER
         for condition, macro in choices:
-            if macro is not None:
-                result |= condition if len(choices) > 1 else ALWAYS
-        return result
+            if macro is UNDEFINED:
+                lost |= condition
+            elif macro is not None:
+                ours |= condition if len(choices) > 1 else ALWAYS
+        return (defined(name) & ~lost) | ours if self.is_open(name, context) else ours
 
     def expand(self, tokens: list[Token], context: Condition) -> list[Item]:
         output: list[Item] = []
@@ -127,7 +132,7 @@ class Macros:
         if len(choices) > 1:
             raise _Fork([condition for condition, _ in choices])
         macro = choices[0][1]
-        if macro is None:
+        if macro is None or macro is UNDEFINED:
             return None
         if macro.compute:
             return [Token(str(macro.compute(name.span)), name.span)]

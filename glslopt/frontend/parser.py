@@ -12,18 +12,23 @@ from attrs import evolve, field, frozen
 from glslopt.frontend import detection
 from glslopt.frontend.alignment import align
 from glslopt.frontend.grammar import parse_statements
+from glslopt.frontend.hosts import HOSTS as HOSTS
+from glslopt.frontend.hosts import Host, find_host
 from glslopt.frontend.includes import Includes, make_source
+from glslopt.frontend.members import mark_members
+from glslopt.frontend.open_macros import OpenMacros
 from glslopt.frontend.preprocessor import Preprocessor
 from glslopt.frontend.stream import MAX_NESTING, Stream
-from glslopt.frontend.tokens import strip
+from glslopt.frontend.tokens import DirectiveToken, Region, strip, tokens_in
 from glslopt.language.dialect import STAGES, Dialect, parse_version
+from glslopt.language.types import UNKNOWN
+from glslopt.tree.conditions import defined
 from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.report import Report
 from glslopt.tree.source import GlslError, Source, Span
 
-HOSTS = ("shadertoy", "threejs")
-
+_THREEJS_REWRITES = re.compile(r"#include +<|#pragma unroll_loop_start")
 _VERSION = re.compile(r"\s*(#[ \t]*version\b(.*))")
 
 
@@ -39,7 +44,7 @@ class ParseOptions:
     glsl_version: str | None = None
     vulkan: bool = False
     webgl: bool = False
-    host: str | None = None  # the name of one that we know
+    host: str | None = field(default=None)  # the name of one that we know
     prelude: tuple[str, str] | None = None  # the file name and the text of any other host's
     keep_ifdefs: bool = False
     keep_macros: tuple[str, ...] = ()
@@ -50,27 +55,34 @@ class ParseOptions:
         if stage is not None and stage not in STAGES:
             raise ValueError(f"unknown stage {stage!r}; choose from {', '.join(STAGES)}")
 
+    @host.validator
+    def _check_host(self, _: object, host: str | None) -> None:
+        if host is not None and host not in HOSTS:
+            raise ValueError(f"unknown host {host!r}; choose from {', '.join(HOSTS)}")
+
 
 def read_program(text: str, options: ParseOptions) -> Program:
     """Errors that we can recover from are left in the Program's diagnostics; others are raised."""
     source = make_source(options.name, text)
     stripped = strip(source)
+    host = find_host(options.host, options.prelude, stripped[0], _named_stage(options))
     dialect, version_line, start = _read_version(source, stripped[0], options)
-
-    def preprocess(dialect: Dialect) -> tuple[Preprocessor, Report]:
-        report, includes = Report(), Includes(options.include_dirs, source, options.folder)
-        preprocessor = Preprocessor(dialect, options.defines, includes, report)
-        preprocessor.read(source, stripped, start)
-        return preprocessor, report
-
+    if host and not version_line:
+        given = evolve(options, glsl_version=options.glsl_version or host.version)
+        dialect = _read_version(host.before, strip(host.before)[0], given)[0]
     with deep_recursion():
-        preprocessor, report = preprocess(dialect)
+        reading = _Reading(source, stripped, start, dialect, options, host)
         may_be_vulkan = dialect.allows("140 !vulkan | 310es !vulkan")
-        if may_be_vulkan and detection.looks_like_vulkan(preprocessor.output):
+        if may_be_vulkan and detection.looks_like_vulkan(reading.items):
             dialect = evolve(dialect, vulkan=True)
-            preprocessor, report = preprocess(dialect)
-        tokens = align(preprocessor.output)
-        stage, guessed = options.stage or detection.stage_of_name(options.name), False
+            reading = _Reading(source, stripped, start, dialect, options, host)
+        if forbidden := reading.preprocessor.forbidden:
+            settled = evolve(options, defines={**options.defines, **dict.fromkeys(forbidden)})
+            reading = _Reading(source, stripped, start, dialect, settled, host)
+            reading.forbid(forbidden)
+        report, preprocessor = reading.report, reading.preprocessor
+        tokens = align(mark_members(reading.items))
+        stage, guessed = (host and host.stage) or _named_stage(options), False
         if stage is None:
             stage, guessed = detection.stage_of_text(tokens, dialect.es)
         extensions = frozenset(preprocessor.extensions)
@@ -83,11 +95,81 @@ def read_program(text: str, options: ParseOptions) -> Program:
             )
         end = len(source.text.rstrip())
         stream = Stream.of(tokens, Span(source, end, end), dialect, report)
+        open_macros = dict.fromkeys(host.untyped if host else (), UNKNOWN)
+        stream.open_macros = open_macros | reading.open_macros.types(tokens)
         _check_nesting(stream)
         statements = parse_statements(stream)
-    licences = tuple(preprocessor.licences)
-    span = Span(source, 0, end)
-    return report.attach(Program(statements, dialect, source, version_line, licences, span=span))
+    program = Program(
+        statements,
+        dialect,
+        source,
+        version_line,
+        tuple(preprocessor.licences),
+        reserved=frozenset(stream.open_macros) | reading.host_names(),
+        open_macros=stream.open_macros,
+        conditionals=tuple([span for span in preprocessor.conditionals if not span.source.hosted]),
+        lookups=tuple(reading.includes.lookups.items()),
+        span=Span(source, 0, end),
+    )
+    return report.attach(program)
+
+
+def _named_stage(options: ParseOptions) -> str | None:
+    return options.stage or detection.stage_of_name(options.name)
+
+
+class _Reading:
+    """One run of the preprocessor, over a source and what its host puts around it."""
+
+    def __init__(
+        self,
+        source: Source,
+        stripped: tuple[str, list[str]],
+        start: int,
+        dialect: Dialect,
+        options: ParseOptions,
+        host: Host | None,
+    ) -> None:
+        self.host, self.report = host, Report()
+        is_threejs = bool(host and host.is_threejs)
+        given = dict(host.macros if host else ())
+        kept = [*options.keep_macros, *(given.keys() - options.defines.keys())]
+        self.open_macros = OpenMacros(dialect, kept, options.keep_ifdefs or is_threejs, is_threejs)
+        self.includes = Includes(options.include_dirs, source, options.folder)
+        self.preprocessor = preprocessor = Preprocessor(
+            dialect, {**given, **options.defines}, self.includes, self.report, self.open_macros
+        )
+        if host:
+            before = strip(host.before)
+            version = _VERSION.match(before[0])
+            preprocessor.read(host.before, before, version.end() if version else 0)
+        preprocessor.leaves_to_host = is_threejs and bool(_THREEJS_REWRITES.search(stripped[0]))
+        preprocessor.read(source, stripped, start)
+        if host and host.after:
+            for name in filter(preprocessor.is_macro, host.entry_points):
+                message = f"the host calls '{name}', so it must be a function and not a macro"
+                raise self.report.fatal(
+                    Span(source, *[max(0, source.text.find(name))] * 2), message
+                )
+            preprocessor.read(host.after, strip(host.after))
+        self.items = preprocessor.defaults + preprocessor.output
+
+    def forbid(self, macros: Mapping[str, tuple[Span, str]]) -> None:
+        """With one of these defined the input does not compile, so neither may the output."""
+        for name, (span, problem) in macros.items():
+            self.report.error(span, problem, defined(name), "the output refuses that too")
+            error = DirectiveToken(f"#error {name} must not be defined", span)
+            self.items.insert(0, Region(span, [(defined(name), [error])]))
+
+    def host_names(self) -> frozenset[str]:
+        """Those in the host's text, and in the `#define` lines that are left for it to see."""
+        if self.host is None:
+            return frozenset()
+        sources = [self.host.before, self.host.after, *self.includes.lookups.values()]
+        texts = [strip(source)[0] for source in sources if source and source.hosted]
+        texts += [token.text for token in tokens_in(self.items) if token.text.startswith("#def")]
+        names = re.findall(r"(?<![\w.])[A-Za-z_]\w*", " ".join(texts))
+        return frozenset([*names, *self.host.entry_points])
 
 
 def _read_version(source: Source, text: str, options: ParseOptions) -> tuple[Dialect, str, int]:

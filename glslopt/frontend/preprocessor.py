@@ -9,12 +9,24 @@ from attrs import Factory, define
 
 from glslopt.frontend import if_expression
 from glslopt.frontend.includes import Includes
-from glslopt.frontend.macros import Macro, Macros
+from glslopt.frontend.macros import UNDEFINED, Macro, Macros
 from glslopt.frontend.numbers import integer_value
-from glslopt.frontend.tokens import DirectiveToken, Item, Region, Token, is_name, strip, tokenize
+from glslopt.frontend.open_macros import OpenMacros, literal_type
+from glslopt.frontend.tokens import (
+    DIRECTIVE_LINE,
+    DirectiveToken,
+    HostToken,
+    Item,
+    Region,
+    Token,
+    is_name,
+    strip,
+    tokenize,
+    tokens_in,
+)
 from glslopt.language import extensions
 from glslopt.language.dialect import Dialect
-from glslopt.language.types import PRECISIONS
+from glslopt.language.types import PRECISIONS, UNKNOWN
 from glslopt.tree.conditions import ALWAYS, NEVER, Condition, defined
 from glslopt.tree.report import Report
 from glslopt.tree.source import GlslError, Source, Span
@@ -22,7 +34,10 @@ from glslopt.tree.source import GlslError, Source, Span
 MAX_INCLUDE_DEPTH = 64
 MAX_INCLUDES = 10_000
 
-_DIRECTIVE = re.compile(r"^[ \t\f\v]*(#)[ \t]*(\w*)(.*)", re.MULTILINE)
+_REWRITTEN = re.compile(
+    r"#include +<[\w./]+>|#pragma unroll_loop_start\s.*?#pragma unroll_loop_end", re.DOTALL
+)
+_ENDIF = re.compile(r"\s*#\s*endif\b")
 _PREDEFINED = ("__LINE__", "__FILE__", "__VERSION__", "GL_ES")
 # These only switch on directives that we resolve, and many drivers lack them.
 _RESOLVED_EXTENSIONS = (
@@ -68,8 +83,17 @@ class Preprocessor:
         defines: Mapping[str, str | None],
         includes: Includes,
         report: Report,
+        open_macros: OpenMacros,
     ) -> None:
         self.output: list[Item] = []
+        self.defaults: list[Item] = []  # of open macros, to go ahead of all else
+        self.conditionals: list[Span] = []  # those that stay open
+        self.forbidden: dict[
+            str, tuple[Span, str]
+        ] = {}  # open macros that make it invalid, and why
+        self.leaves_to_host = False  # three.js's chunks and unrolled loops, and so each #define
+        self._open_macros = open_macros
+        self._undefined: set[str] = set()  # open macros that the source undefines
         self.extensions: set[str] = set()
         self.licences: dict[str, None] = {}
         self._dialect = dialect
@@ -82,32 +106,35 @@ class Preprocessor:
         self._once: dict[Source, Condition] = {}  # when `#pragma once` has been met
         self._line_shift: dict[Source, int] = {}
         self._file_number = 0
-        self._macros = Macros(self._is_drivers)
+        self._macros = Macros(open_macros.test)
         self._predefine(defines)
-
-    def _is_drivers(self, name: str) -> bool:
-        if name == "GL_ES":
-            return self._dialect.maybe_es
-        return name.startswith(("GL_", "__")) or name == "VULKAN"
 
     def _predefine(self, defines: Mapping[str, str | None]) -> None:
         macros, dialect = self._macros, self._dialect
         macros.set("__LINE__", Macro(None, (), self._line_number))
         macros.set("__FILE__", Macro(None, (), lambda _: self._file_number))
-        macros.set("__VERSION__", Macro(None, (str(dialect.version),)))
-        if dialect.maybe_es:
-            macros.set("__VERSION__", Macro(None, ("100",)), defined("GL_ES"))
+        # With no #version, an engine that sets macros may well add one too.
+        if not (dialect.maybe_es and self._open_macros.keep_all):
+            macros.set("__VERSION__", Macro(None, (str(dialect.version),)))
+            if dialect.maybe_es:
+                macros.set("__VERSION__", Macro(None, ("100",)), defined("GL_ES"))
         if dialect.es:
             macros.set("GL_ES", Macro(None, ("1",)))
         if dialect.vulkan:
             macros.set("VULKAN", Macro(None, ("100",)))
         for name, value in defines.items():
-            if value is None:
-                macros.set(name, None)
-            else:
+            macro = UNDEFINED
+            if value is not None:
                 text = f"{name} {value}"
                 span = Span(Source("<command line>", text), 0, len(text))
-                macros.set(*self._read_definition(_Line("define", span, text, 0)))
+                name, macro = self._read_definition(_Line("define", span, text, 0))
+            if name not in self._open_macros.kept:
+                macros.set(name, macro)
+            elif macro is not UNDEFINED:
+                self._open_macros.examples[name] = macro.body
+
+    def is_macro(self, name: str) -> bool:
+        return any(each not in (None, UNDEFINED) for _, each in self._macros.choices(name, ALWAYS))
 
     def _line_number(self, span: Span) -> int:
         return span.line + self._line_shift.get(span.source, 0)
@@ -115,9 +142,10 @@ class Preprocessor:
     def read(self, source: Source, stripped: tuple[str, list[str]], at: int = 0) -> None:
         """Preprocess a file from an offset: the main file is read from past its #version."""
         text, licences = stripped
-        self.licences.update(dict.fromkeys(licences))
+        self.licences.update(dict.fromkeys(() if source.hosted else licences))
+        self._open_macros.note_file(text)
         outer, self._open = self._open, []
-        for match in _DIRECTIVE.finditer(text, at):
+        while match := DIRECTIVE_LINE.search(text, at):
             if self._context is not NEVER:
                 self._unexpanded += tokenize(source, text, at, match.start())
             at = match.end()
@@ -126,7 +154,10 @@ class Preprocessor:
                 self._conditional(line)
             elif self._context is not NEVER and (line.word or line.rest):
                 self._flush()
-                self._directive(line)
+                if end := self._leave_to_host(line):
+                    at = end
+                else:
+                    self._directive(line)
         if self._open:
             raise self._report.fatal(self._open[-1].span, "this conditional has no #endif")
         self._open = outer
@@ -135,8 +166,21 @@ class Preprocessor:
 
     def _flush(self) -> None:
         if self._unexpanded:
-            self.output += self._macros.expand(self._unexpanded, self._context)
+            expanded = self._macros.expand(self._unexpanded, self._context)
+            for name, span in tokens_in(expanded) if self._undefined else ():
+                if name in self._undefined and not self._macros.is_open(name, self._context):
+                    message = f"'{name}' is both an open macro and a name; settle it with -U {name}"
+                    raise self._report.fatal(span, message)
+            self.output += expanded
             self._unexpanded = []
+
+    def _leave_to_host(self, line: _Line) -> int | None:
+        """Keep text that the host rewrites, and return where it ends."""
+        rewritten = _REWRITTEN.match(line.text, line.span.start) if self.leaves_to_host else None
+        if rewritten:
+            lines = [each.strip() for each in rewritten[0].split("\n")]
+            self.output.append(HostToken("\n".join(filter(None, lines)), line.span))
+        return rewritten.end() if rewritten else None
 
     def _error(self, span: Span, message: str) -> None:
         self._report.error(span, message, self._context)
@@ -160,6 +204,7 @@ class Preprocessor:
             self._context = self._open.pop().outer
             if group.arms:
                 self.output.append(Region(group.span, group.arms))
+                self.conditionals.append(group.span.through(line.span))
             return
         group.seen_else = line.word == "else"
         reached = group.outer & group.untaken
@@ -188,6 +233,7 @@ class Preprocessor:
             test = ~test if line.word == "ifndef" else test
         else:
             raise self._report.fatal(line.span, f"#{line.word} needs the name of a macro")
+        self._open_macros.note_condition(test)
         return test.given(reached)
 
     # Other directives
@@ -246,13 +292,36 @@ class Preprocessor:
         if self._context != ALWAYS and {name, *macro.body} <= set(PRECISIONS):
             # Expanding `#define highp mediump` would double every declaration, for no gain.
             return self._keep(line)
+        if name in self._open_macros.kept and self._is_default(line, name, macro):
+            default = DirectiveToken(f"#define {name} {line.rest[len(name) :].strip()}", line.span)
+            self.defaults.append(Region(line.span, [(~defined(name), [default])]))
+            self._open_macros.examples[name] = macro.body
+            return self._macros.set(name, Macro(None, (name,), is_open=True))
         choices = self._macros.choices(name, self._context)
         for condition, old in choices:
-            if old is not None and old != macro:
+            if old not in (None, UNDEFINED, macro):
                 message = f"macro '{name}' is already defined differently"
                 when = self._context & (condition if len(choices) > 1 else ALWAYS)
                 self._report.error(line.span, message, when)
+                if (macro_name := when.given(ALWAYS).tested_macro) in self._open_macros.met:
+                    self.forbidden.setdefault(str(macro_name), (line.span, message))
         self._macros.set(name, macro, self._context)
+        if self.leaves_to_host and not line.span.source.hosted:
+            self._keep(line)
+
+    def _is_default(self, line: _Line, name: str, macro: Macro) -> bool:
+        """Whether the definition could as well stand first in the file, under `#ifndef`."""
+        guards = self._context == ~defined(name) and bool(self._open)
+        if guards:
+            before = line.text[self._open[-1].span.end : line.span.start]
+            guards = before.isspace() and bool(_ENDIF.match(line.text, line.span.end))
+        return (
+            (guards or self._context == ALWAYS)
+            and self._open_macros.tests[name] == guards
+            and self._macros.choices(name, ALWAYS) == [(ALWAYS, None)]
+            and macro.parameters is None
+            and literal_type(macro.body, self._dialect) is not UNKNOWN
+        )
 
     def _undefine(self, line: _Line) -> None:
         name = line.rest
@@ -261,9 +330,12 @@ class Preprocessor:
         elif name in _PREDEFINED or (name.startswith("GL_") and self._dialect.es):
             self._error(line.span, f"the predefined macro '{name}' cannot be undefined")
         else:
-            if name in PRECISIONS or (self._context != ALWAYS and self._is_drivers(name)):
+            if name in PRECISIONS or self.leaves_to_host:
                 self._keep(line)
-            self._macros.set(name, None, self._context)
+            if self._open_macros.tests[name]:
+                self._undefined.add(name)
+            is_open = self._open_macros.may_be_open(name)
+            self._macros.set(name, UNDEFINED if is_open else None, self._context)
 
     def _include(self, line: _Line) -> None:
         self._include_count += 1

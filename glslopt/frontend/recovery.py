@@ -5,7 +5,7 @@ from __future__ import annotations
 import pyparsing as pp
 
 from glslopt.frontend.stream import END, KINDS, NAME, Stream
-from glslopt.frontend.tokens import Marker, spell
+from glslopt.frontend.tokens import HostToken, Marker, spell
 from glslopt.language.extensions import KNOWN
 from glslopt.tree.nodes import Verbatim
 
@@ -18,15 +18,20 @@ def recover(stream: Stream, start: int, error: pp.ParseBaseException) -> tuple[i
     if end is None:
         # With brackets out of step, whatever we said about the rest would be noise.
         raise stream.report.fatal(span, message) from None
+    tokens = stream.tokens[start:end]
+    names = frozenset(stream.tokens[at].text for at in range(start, end) if stream[at] == NAME)
+    is_rewritten = any(isinstance(token, HostToken) for token in tokens)
     if stream[error.loc] == _IF and isinstance(stream.tokens[error.loc], Marker):
         stream.report.warn(span, "too many conditionals cut this statement; kept as written")
+    elif is_rewritten:
+        stream.report.warn(span, "a chunk cuts this statement; kept as written")
+    elif macros := sorted(names & stream.open_macros.keys()):
+        stream.report.warn(span, f"{message}; kept as written, as it depends on '{macros[0]}'")
     elif stream.dialect.extensions <= KNOWN:
         stream.report.error(span, message, stream.context)
     else:
         stream.report.warn(span, f"{message}; kept as written, as it may need an unknown extension")
-    tokens = stream.tokens[start:end]
-    names = frozenset(stream.tokens[at].text for at in range(start, end) if stream[at] == NAME)
-    return end, [Verbatim(spell(tokens), names, span=stream.span(start, end))]
+    return end, [Verbatim(spell(tokens), names, is_rewritten, span=stream.span(start, end))]
 
 
 def _end_of_statement(stream: Stream, start: int) -> int | None:

@@ -5,8 +5,10 @@ A location is then a token's index, lookahead is a string operation, and nothing
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
 from itertools import pairwise
+from types import MappingProxyType
 
 from pyparsing import ParseSyntaxException
 
@@ -14,6 +16,7 @@ from glslopt.frontend.tokens import DirectiveToken, Marker, Token, is_name
 from glslopt.language import keywords
 from glslopt.language.dialect import NEVER, Dialect, unavailable
 from glslopt.language.operators import ASSIGNMENTS, BINARY_PRECEDENCE
+from glslopt.language.types import Type
 from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.report import Report
 from glslopt.tree.source import Span
@@ -67,6 +70,7 @@ class Stream(str):
     tokens: list[Token]
     dialect: Dialect
     report: Report
+    open_macros: Mapping[str, Type] = MappingProxyType({})
     in_function = False
     depth = 0  # of branches and loops
     context = ALWAYS  # the condition of the arm being parsed

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from attrs import frozen
@@ -18,6 +19,7 @@ _TOKEN = re.compile(
     | \S""",
     re.VERBOSE | re.ASCII,
 )
+DIRECTIVE_LINE = re.compile(r"^[ \t\f\v]*(#)[ \t]*(\w*)(.*)", re.MULTILINE)
 _CONTINUATION = re.compile(r"(?:\\\n[^\s\\]*)+")
 _COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|//.*(?:\n[ \t]*//.*)*|/\*(?s:.*?)(?:\*/|\Z)')
 _LICENCE = re.compile(r"\A/[*/]!\s|copyright|licen[cs]e|spdx-|@preserve|\(c\) *\d{4}|©", re.I)
@@ -30,6 +32,10 @@ class Token(NamedTuple):
 
 class DirectiveToken(Token):
     """A whole preprocessor line that stays in the output."""
+
+
+class HostToken(DirectiveToken):
+    """Lines that the host replaces before it compiles, such as `#include <chunk>` in three.js."""
 
 
 class Marker(Token):
@@ -53,6 +59,16 @@ class Region:
 
 
 Item = Token | Region
+
+
+def tokens_in(items: list[Item]) -> Iterator[Token]:
+    """With those of every arm in place of each Region."""
+    for item in items:
+        if isinstance(item, Region):
+            for _, arm in item.arms:
+                yield from tokens_in(arm)
+        else:
+            yield item
 
 
 def is_name(text: str) -> bool:

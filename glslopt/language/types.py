@@ -86,6 +86,7 @@ class Field:
     precision: str | None = None
     qualifiers: frozenset[str] = frozenset()
     layout: Mapping[str, int | None] = field(factory=dict)
+    conditional: bool = False  # it exists only under some settings of the open macros
 
 
 @frozen(eq=False, repr=False)

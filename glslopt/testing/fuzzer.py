@@ -18,6 +18,7 @@ from glslopt.passes import NodeRemover, UnusedVariableLocator
 from glslopt.pipeline import HIGHEST_LEVEL, known_passes, named_passes, optimizing_passes
 from glslopt.testing.damage import damaged
 from glslopt.testing.generator import SeededChoices, Shader, generate
+from glslopt.testing.pairs import check_seeded_pair
 from glslopt.testing.properties import QUICK, Subject, Violation, crash_on, is_exact, violation_in
 from glslopt.testing.shrinking import shrink
 from glslopt.tree.visitor import Pass
@@ -25,6 +26,7 @@ from glslopt.tree.visitor import Pass
 _SIZES = (4, 8, 12, 16)
 _ALONE = 3  # passes that each shader tries alone, out of those that change it
 _EXAMPLES_A_TASK = 4
+_EXAMPLES_A_PAIR = 5  # a linked vertex and fragment shader come with every fifth
 
 
 @frozen
@@ -57,6 +59,7 @@ class _Failure(NamedTuple):
     shader: Shader
     steps: list[Pass] | None  # None when the text is damaged
     violation: Violation
+    is_shrunk: bool = False
 
 
 class _Outcome(NamedTuple):
@@ -142,6 +145,11 @@ def _example(chosen: list[Pass] | None, seed: int, number: int) -> _Outcome:
         text = Shader(damaged(shader.source, random), shader.stage)
         if crash := crash_on(text):
             failure = _Failure(text, None, crash)
+    if failure is None and chosen is None and number % _EXAMPLES_A_PAIR == 0:
+        pair = check_seeded_pair(seed, number // _EXAMPLES_A_PAIR)
+        subject.fired.update(pair.fired)
+        if pair.violation:
+            failure = _Failure(Shader(str(pair.pair), "vert and frag"), [], pair.violation, True)
     return _Outcome(subject.fired, subject.was_compared, failure)
 
 
@@ -169,7 +177,9 @@ def _try_passes(subject: Subject, chosen: list[Pass] | None, random: Random) -> 
 
 
 def _finding(failure: _Failure, seed: int, number: int, shrinks: bool) -> Finding:
-    shader, steps, violation = failure
+    shader, steps, violation, is_shrunk = failure
+    if is_shrunk:
+        return Finding(str(violation), shader, (), violation.output, seed, number)
     effort = _effort(seed, number)
 
     def test(candidate: Shader, steps: list[Pass] | None, explains: bool) -> Violation | None:

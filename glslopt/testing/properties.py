@@ -5,7 +5,9 @@ from __future__ import annotations
 import traceback
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 from attrs import evolve
@@ -37,8 +39,15 @@ class Subject:
 
     def __init__(self, shader: Shader, effort: Effort = QUICK) -> None:
         self.shader = shader
-        self.program = check(shader.source, stage=shader.stage, webgl=shader.is_webgl)
+        self._parse = partial(parse, stage=shader.stage, webgl=shader.is_webgl)
+        self._check = partial(check, stage=shader.stage, webgl=shader.is_webgl)
+        self.program = self._check(shader.source, keep_ifdefs=bool(shader.switches))
         self.baseline = Baseline(self.program, effort)
+        # With switches, each setting is chosen in the text, so that the front end is tested too.
+        self._settings = [
+            (defines, Baseline(self._check(shader.source, defines=defines), effort))
+            for defines in _settings(shader.switches, effort.seed)
+        ]
         self.fired: set[str] = set()  # the passes that have changed it
         self.was_compared = False
         self._passed: set[str] = set()
@@ -77,21 +86,40 @@ class Subject:
 
     def _judge(self, text: str, exact: bool) -> Violation | None:
         try:
-            parsed = parse(text, stage=self.shader.stage, webgl=self.shader.is_webgl)
-            reread = Pipeline(checking_passes()).run(parsed)
+            parsed = self._parse(text, keep_ifdefs=bool(self._settings))
+            pairs = [
+                (baseline, self._check(text, defines=defines), defines)
+                for defines, baseline in self._settings
+            ] or [(self.baseline, Pipeline(checking_passes()).run(parsed), {})]
         except GlslError as error:
             return Violation("invalid output", str(error), text)
-        if (again := to_glsl(parsed)) != text:
+        printed = text
+        if self._settings:  # reading settles what the conditionals around decide, but only once
+            parsed = self._parse(printed := to_glsl(parsed), keep_ifdefs=True)
+        if (again := to_glsl(parsed)) != printed:
             return Violation("unstable printing", f"read back, it prints as\n{again}", text)
-        verdict = self.baseline.compare(reread, exact=exact)
-        self.was_compared |= isinstance(verdict, Agreement)
-        if isinstance(verdict, Difference):
-            return Violation("different behaviour", str(verdict), text)
-        if not isinstance(verdict, Agreement) or verdict.gaps:
-            if verdict != (own := self.baseline.compare(self.program)):
-                if not (isinstance(verdict, Agreement) and verdict.gaps == getattr(own, "gaps", 0)):
+        for baseline, reread, defines in pairs:
+            verdict = baseline.compare(reread, exact=exact)
+            self.was_compared |= isinstance(verdict, Agreement)
+            if isinstance(verdict, Difference):
+                flags = [f"-D{name}={value}" for name, value in defines.items()]
+                verdict = evolve(verdict, macros=(*flags, *verdict.macros))
+                return Violation("different behaviour", str(verdict), text)
+            if not isinstance(verdict, Agreement) or verdict.gaps:
+                own = baseline.compare(baseline.program)
+                if verdict != own and getattr(verdict, "gaps", 1) != getattr(own, "gaps", 0):
                     return Violation("output cannot run", str(verdict), text)
         return None
+
+
+def _settings(switches: Sequence[str], seed: int) -> list[dict[str, int]]:
+    """A setting and its opposite, which between them take each `#ifdef` both ways, and one more."""
+    random = Random(seed)
+    first, other = [{name for name in switches if random.random() < 0.5} for _ in range(2)]
+    chosen = (
+        dict.fromkeys(map(frozenset, [first, set(switches) - first, other])) if switches else ()
+    )
+    return [{name: random.choice((1, 2)) for name in sorted(names)} for names in chosen]
 
 
 def violation_in(
@@ -108,7 +136,7 @@ def violation_in(
 def crash_on(text: Shader) -> Violation | None:
     """Any text at all must give a result or a GlslError."""
     try:
-        to_glsl(optimize(text.source, stage=text.stage).program)
+        to_glsl(optimize(text.source, stage=text.stage, keep_ifdefs=bool(text.switches)).program)
     except GlslError:
         pass
     except Exception as error:

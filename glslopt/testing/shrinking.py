@@ -41,7 +41,7 @@ class _Shrinker:
 
     def _tree(self) -> Program | None:
         try:
-            return check(self.best.source, stage=self.best.stage)
+            return check(self.best.source, stage=self.best.stage, keep_ifdefs=True)
         except Exception:  # the failure being shrunk may be just this
             return None
 

@@ -30,6 +30,22 @@ def same_shape(first: Expression, second: Expression) -> bool:
     return True
 
 
+def same_code(first: Node, second: Node) -> bool:
+    """Whether two nodes differ in nothing but their place in the source."""
+    pending: list[tuple[object, object]] = [(first, second)]
+    while pending:
+        a, b = pending.pop()
+        if type(a) is not type(b):
+            return False
+        if isinstance(a, Node):
+            pending += [(getattr(a, name), getattr(b, name)) for name in a.field_names[1:]]
+        elif type(a) is tuple and isinstance(b, tuple) and len(a) == len(b):
+            pending += zip(a, b, strict=True)
+        elif a != b or (isinstance(a, float) and repr(a) != repr(b)):
+            return False
+    return True
+
+
 def size_of(node: Node, limit: int = 1 << 30) -> int:
     """How many nodes there are, counting no further than `limit`."""
     count, pending = 0, [node]

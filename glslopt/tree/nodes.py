@@ -6,7 +6,7 @@ type (an unknown extension, an invalid arm of an open conditional) stays that wa
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import IntFlag
 from typing import Any, ClassVar, Self
 
@@ -311,7 +311,9 @@ class Parameter(Node):
 
 @frozen(eq=False, repr=False)
 class Statement(Node):
-    pass
+    # A function or a simple statement that could not be typed, as in an invalid arm, but that
+    # reaches only what it names. It stays whole, and the code around it is optimized.
+    is_opaque: bool = field(default=False, kw_only=True)
 
 
 @frozen(eq=False, repr=False)
@@ -387,6 +389,7 @@ class Declaration(Statement):
     qualifiers: tuple[Qualifier, ...] = field(metadata=_CHILD)
     spec: TypeSpec = field(metadata=_CHILD)
     variables: tuple[Variable, ...] = field(default=(), metadata=_CHILD)
+    condition: Condition = ALWAYS  # when a member exists; other declarations go in a Variant
 
 
 @frozen(eq=False, repr=False)
@@ -399,7 +402,7 @@ class Function(Statement):
     parameters: tuple[Parameter, ...] = field(default=(), metadata=_CHILD)
     body: Block | None = field(default=None, metadata=_CHILD)
     symbol: FunctionSymbol | None = None
-    fully_typed: bool = True  # False when it holds something that the resolver could not type
+    fully_typed: bool = True  # False when more than opaque statements could not be typed
     default_precisions: tuple[str | None, str | None] = (None, None)  # of float and int, in it
 
 
@@ -466,6 +469,7 @@ class Verbatim(Statement):
 
     text: str
     names: frozenset[str] = frozenset()
+    is_rewritten: bool = False  # the host puts other text in its place, which may name anything
 
 
 @frozen(eq=False, repr=False)
@@ -482,6 +486,10 @@ class Program(Node):
     invalid_when: Condition = ~ALWAYS
     # Names that text out of our sight may use or define, so that none is renamed or taken.
     reserved: frozenset[str] = frozenset()
+    # Macros that are set at run time, each with its type as a value, if that can be told.
+    open_macros: Mapping[str, Type] = field(factory=dict)
+    conditionals: tuple[Span, ...] = ()  # the open ones, each from its #if to its #endif
+    lookups: tuple[tuple[str, Source | None], ...] = ()  # each path that an #include tried
     resolved: bool = False  # set by VariableResolver
     interface: Interface | None = None  # set by InterfaceGenerator
     unused: frozenset[Node] = frozenset()  # set by UnusedVariableLocator, for NodeRemover

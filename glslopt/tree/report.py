@@ -16,13 +16,18 @@ class Report:
         self.diagnostics = dict.fromkeys(program.diagnostics if program else ())
         self.invalid_when = program.invalid_when if program else NEVER
         self._errors = 0
+        self._excused: set[tuple[Span, str]] = set()
 
     def warn(self, span: Span, message: str) -> None:
         self.diagnostics[Diagnostic.at(span, message, "warning")] = None
 
-    def error(self, span: Span, message: str, when: Condition = ALWAYS) -> None:
+    def error(
+        self, span: Span, message: str, when: Condition = ALWAYS, outcome: str = "kept as written"
+    ) -> None:
         if self.rule_out(when):
-            self.warn(span, f"{message} (only when {when}; kept as written)")
+            if (span, message) not in self._excused:  # one setting is enough to show
+                self._excused.add((span, message))
+                self.warn(span, f"{message} (only when {when.given(ALWAYS)}; {outcome})")
             return
         self.diagnostics[Diagnostic.at(span, message)] = None
         self._errors += 1

@@ -40,6 +40,18 @@ class _Validator(Visitor):
             self.scopes[-1].add(item)
             self.visible.add(item)
 
+    def enter_declaration(self, node: nodes.Statement) -> Skip | None:
+        if not node.is_opaque:
+            return None
+        for part in node.walk():
+            if isinstance(part, nodes.Variable):
+                self.declare(part.symbol)
+            elif isinstance(part, nodes.Reference) and part.symbol and not part.symbol.builtin:
+                self.check(part.symbol in self.visible, part, f"{part.symbol} is not in scope")
+        return SKIP
+
+    enter_expression_statement = enter_declaration
+
     def enter_block(self, node: Node) -> None:
         self.scopes.append(set())
 

@@ -4,26 +4,13 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from attrs import evolve
-
-from glslopt.language.builtins.limits import GEOMETRY
-from glslopt.language.keywords import ALWAYS, COMPUTE, TESSELLATION
 from glslopt.passes.resolver import functions, stage_layouts, statements, type_specs
 from glslopt.passes.resolver.context import Context
+from glslopt.passes.resolver.guesses import alternatives
 from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.source import GlslError
 from glslopt.tree.visitor import Pass
-
-# When nothing tells the stage, a shader that is invalid in the one guessed is tried in these.
-_PLAUSIBLE_STAGES = {
-    "frag": ALWAYS,
-    "vert": ALWAYS,
-    "comp": COMPUTE,
-    "geom": GEOMETRY,
-    "tese": TESSELLATION,
-    "tesc": TESSELLATION,
-}
 
 
 class VariableResolver(Pass):
@@ -38,12 +25,13 @@ class VariableResolver(Pass):
     tolerates_errors = True
 
     def run(self, program: Program) -> Program:
-        best, dialect = _resolve(program), program.dialect
-        for stage, rule in _PLAUSIBLE_STAGES.items() if dialect.stage_is_guess else ():
-            if _errors(best) > _errors(program) and stage != dialect.stage and dialect.allows(rule):
-                with suppress(GlslError):  # too many errors
-                    other = _resolve(program.replace(dialect=evolve(dialect, stage=stage)))
-                    best = min(best, other, key=_errors)
+        best, least = _resolve(program), _errors(program)
+        for guess in alternatives(program) if _errors(best) > least else ():
+            with suppress(GlslError):  # too many errors
+                if _errors(other := _resolve(guess(program))) < _errors(best):
+                    program, best = guess(program), other
+            if _errors(best) == least:
+                break
         return best
 
 
@@ -63,6 +51,10 @@ def _resolve(program: Program) -> Program:
 
             webgl.check(context, resolved)
     program = program.replace(
-        statements=resolved, resolved=True, interface=None, unused=frozenset()
+        statements=resolved,
+        resolved=True,
+        interface=None,
+        unused=frozenset(),
+        reserved=program.reserved | context.exposed,
     )
     return context.report.attach(program)

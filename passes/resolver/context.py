@@ -10,7 +10,7 @@ from glslopt.backends.expression_printer import ExpressionPrinter
 from glslopt.language import extensions
 from glslopt.language.builtins.variables import builtin_variable
 from glslopt.language.dialect import Dialect, unavailable
-from glslopt.language.types import UNKNOWN, Type
+from glslopt.language.types import INT, UNKNOWN, Type
 from glslopt.passes.resolver.scopes import Scopes
 from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.nodes import Expression, Node, Program, Reference, Statement
@@ -34,7 +34,11 @@ class Context:
         self.scopes = Scopes()
         self.condition = ALWAYS  # of the arm being resolved
         self.problems = 0  # errors so far, excused ones too
-        self.unsure_names: set[str] = set()  # from statements that did not parse
+        self.open_macros = program.open_macros
+        self.unsure_names = set(program.open_macros)  # and those in statements that did not parse
+        self.has_verbatim = False
+        self.pinned: list[Symbol] = []  # by expressions, in order
+        self.exposed: set[str] = set()  # names that text which we cannot see may use
         self.function: FunctionSymbol | None = None
         # The loops (None) and switches around the statement being resolved, the innermost last.
         self.breakables: list[SwitchLabels | None] = []
@@ -73,9 +77,15 @@ class Context:
         """`known` holds names that may have been meant, besides those in scope."""
         if name in self.unsure_names or self.lenient:
             self.problems += 1
+            if name in self.open_macros:
+                message = f"'{name}' is set at run time and has no known type; kept as written"
+                self.report.warn(node.span, message)
         else:
             if message.endswith("not declared"):
-                message += suggestion(name, [*self.scopes.names(), *known])
+                hint = "; if it is set at run time, use --keep-macro"
+                message += suggestion(name, [*self.scopes.names(), *known]) or hint * (
+                    name.isupper() and bool(self.open_macros)
+                )
             self.error(node, message)
             if self.condition is ALWAYS:
                 self.unsure_names.add(name)  # one error for a name is enough
@@ -97,9 +107,21 @@ class Context:
         while pending:
             part = pending.pop()
             if isinstance(part, Reference) and part.symbol:
+                self.pinned += [] if part.symbol.pinned else [part.symbol]
                 part.symbol.pinned = True
             elif not (isinstance(part, Expression) and part.type is UNKNOWN):  # done already
                 pending += part.children()
+
+    def open_value(self, name: str) -> Symbol | None:
+        """An open macro used as a value is a constant that is only known at run time."""
+        type_ = (
+            INT if name.startswith(("GL_", "__VERSION__")) else self.open_macros.get(name, UNKNOWN)
+        )
+        if type_ is UNKNOWN:
+            return None
+        constant, words = Constancy(is_open=True), frozenset({"const"})
+        symbol = Symbol(name, type_, Storage.GLOBAL, None, words, {}, constant, builtin=True)
+        return self._builtins.setdefault(name, symbol)
 
     def builtin(self, name: str) -> Symbol | None:
         if name not in self._builtins:

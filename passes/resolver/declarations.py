@@ -147,7 +147,8 @@ def interface_block(context: Context, node: nodes.InterfaceBlock) -> nodes.Inter
         for variable in member.variables
     }
     if block_rules.check_head(context, node, qualified, storage):
-        block_rules.check_body(context, node, whole, list(parts.values()))
+        sure = [parts[v] for each in members if each.condition == ALWAYS for v in each.variables]
+        block_rules.check_body(context, node, whole, sure)
     names.declare_block(context, node, storage)
     is_doubtful = problems != context.problems
 
@@ -162,10 +163,12 @@ def interface_block(context: Context, node: nodes.InterfaceBlock) -> nodes.Inter
         assert instance.symbol is not None
         stage_layouts.size_per_vertex(context, instance, instance.symbol)
     else:
-        members = tuple(
-            member.replace(variables=tuple([declare(v, parts[v].symbol) for v in member.variables]))
-            for member in members
-        )
+        outer, declared = context.condition, []
+        for member in members:
+            context.condition = outer if member.condition == ALWAYS else outer & member.condition
+            variables = tuple([declare(v, parts[v].symbol) for v in member.variables])
+            declared.append(member.replace(variables=variables))
+        context.condition, members = outer, tuple(declared)
     return nodes.InterfaceBlock(
         qualified.nodes, node.name, members, instance, block, span=node.span
     )

@@ -31,7 +31,7 @@ from glslopt.passes.resolver.context import Context, quote, suggestion
 from glslopt.passes.resolver.places import check_readable, mark_target
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Access, Expression
-from glslopt.tree.symbols import Constancy, Storage, Symbol
+from glslopt.tree.symbols import Storage, Symbol
 
 _ALPHABETS = ("xyzw", "rgba", "stpq")
 _INTEGER_OPERATORS = "130 | 300es | GL_EXT_gpu_shader4"
@@ -88,7 +88,7 @@ def _reference(context: Context, node: nodes.Reference) -> Expression:
     name = node.name
     symbol = context.scopes.lookup(name, context.condition)
     if symbol is None:
-        symbol = context.builtin(name) if name.startswith("gl_") else _drivers_macro(name)
+        symbol = context.builtin(name) if name.startswith("gl_") else context.open_value(name)
     if not isinstance(symbol, Symbol):
         if symbol is None and not context.scopes.visible(name, context.condition):
             _report_undeclared(context, node)
@@ -111,13 +111,6 @@ def _report_undeclared(context: Context, node: nodes.Reference) -> None:
     else:
         known = variable_names() if name.startswith("gl") else ()
         context.undeclared(node, name, f"'{name}' is not declared", known)
-
-
-def _drivers_macro(name: str) -> Symbol | None:
-    """An open macro used as a value is a constant that only the driver knows."""
-    if not name.startswith("GL_"):
-        return None
-    return Symbol(name, INT, Storage.GLOBAL, constant=Constancy(is_open=True), builtin=True)
 
 
 def _unary(context: Context, node: nodes.Unary) -> Expression:

@@ -80,6 +80,7 @@ def function(
         problems == context.problems,
         (type_specs.default_of(context, "float"), type_specs.default_of(context, "int")),
         span=node.span,
+        is_opaque=problems != context.problems and not (context.lenient or context.has_verbatim),
     )
 
 
@@ -152,7 +153,6 @@ def _declare(context: Context, node: nodes.Function, symbol: FunctionSymbol) -> 
     if node.body:
         before = context.defined_when.get(symbol, NEVER)
         if (twice := before & context.condition).is_possible:
-            context.problems += 1
             context.report.error(node.span, f"'{symbol!r}' is already defined", twice)
         context.defined_when[symbol] = before | context.condition
     context.scopes.declare(name, symbol, context.condition)

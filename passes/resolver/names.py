@@ -27,7 +27,11 @@ def clash(context: Context, node: Node, name: str, entry: Entry) -> None:
     """Report a second declaration, for the settings under which both exist."""
     when = context.condition & entry.condition
     context.problems += 1
-    context.report.error(node.span, f"'{name}' is already declared in this scope", when)
+    context.report.error(node.span, _redeclared(name), when)
+
+
+def _redeclared(name: str) -> str:
+    return f"'{name}' is already declared in this scope"
 
 
 def coexists(context: Context, entry: Entry) -> bool:
@@ -76,7 +80,7 @@ def _same_members(first: Struct, second: Type) -> bool:
 def declare_variable(context: Context, node: Node, symbol: Symbol) -> Symbol:
     """The symbol to use, which is an earlier one for a redeclaration or a rival."""
     name = symbol.name
-    if name.startswith("gl_"):
+    if name.startswith("gl_") and not node.span.source.hosted:
         if context.scopes.depth == 0 and (builtin := context.builtin(name)):
             return _redeclare_builtin(context, node, builtin, symbol)
         check_name(context, node, name)
@@ -86,20 +90,31 @@ def declare_variable(context: Context, node: Node, symbol: Symbol) -> Symbol:
         check_not_a_block(context, node, name)
     for entry in reversed(context.scopes.here(name)):
         earlier = entry.meaning
+        is_rival = isinstance(earlier, Symbol) and _are_rivals(earlier, symbol)
         if not coexists(context, entry):
-            if isinstance(earlier, Symbol) and _are_rivals(earlier, symbol):
+            if is_rival and isinstance(earlier, Symbol):
                 symbol = _merge_rivals(earlier, symbol)
         elif isinstance(earlier, Symbol) and _gives_size(earlier, symbol):
             resize(context, node, earlier, symbol.type)
             return earlier
         elif not (isinstance(earlier, FunctionSymbol) and context.dialect.allows("110-110")):
+            when = context.condition & entry.condition
+            if is_rival and isinstance(earlier, Symbol) and when != ALWAYS:
+                # Where only one of them exists they are rivals, and elsewhere nothing matters.
+                context.report.error(node.span, _redeclared(name), when)
+                symbol = _merge_rivals(earlier, symbol)
+                continue
             clash(context, node, name, entry)
             symbol.pinned = True
             if isinstance(earlier, Symbol):
                 earlier.pinned = True
-                symbol.type = symbol.type if symbol.type == earlier.type else UNKNOWN
+                symbol.type = (
+                    UNKNOWN if symbol.type != earlier.type and when == ALWAYS else symbol.type
+                )
             break
     symbol.pinned = symbol.pinned or symbol.type is UNKNOWN or name in context.unsure_names
+    if symbol.constant and name in context.open_macros:  # as in `#ifndef PI`, `const float PI`
+        symbol.constant.is_open = True
     context.scopes.declare(name, symbol, context.condition)
     return symbol
 

@@ -79,7 +79,7 @@ class Scopes:
                 if not is_function:
                     if entry.condition is ALWAYS or context.implies(entry.condition):
                         break
-                    context &= ~entry.condition
+                    context &= ~entry.condition.given(context)
         return found
 
     def lookup(self, name: str, context: Condition) -> Meaning | None:

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from attrs import evolve
+
 from glslopt.analysis.constants import is_open
 from glslopt.frontend.alignment import MAX_COPIES
+from glslopt.language.dialect import DESKTOP_VERSIONS, Dialect
 from glslopt.language.signatures import converts
 from glslopt.language.types import INT, UINT, UNKNOWN, VOID
 from glslopt.passes.resolver import declarations, expressions, functions, type_specs
 from glslopt.passes.resolver.context import Context, SwitchLabels, quote
 from glslopt.passes.resolver.scopes import Split
 from glslopt.tree import nodes
-from glslopt.tree.conditions import ALWAYS
+from glslopt.tree.conditions import ALWAYS, Condition, atom
 from glslopt.tree.nodes import Block, Statement
 from glslopt.tree.symbols import Symbol
 
@@ -24,10 +27,14 @@ def resolve_all(context: Context, statements: tuple[Statement, ...]) -> tuple[St
 
 def _resolve(context: Context, node: Statement) -> Statement:
     mark, breakables, function = context.scopes.mark(), len(context.breakables), context.function
+    outer = context.condition
     try:
+        if function and isinstance(node, nodes.ExpressionStatement | nodes.Declaration):
+            return _simple(context, node)
         return _RESOLVERS[type(node)](context, node)
     except Split as split:
-        condition = split.condition.given(context.condition)
+        context.condition = outer
+        condition = split.condition.given(outer)
     context.scopes.undo(mark)
     del context.breakables[breakables:]
     context.function = function
@@ -36,6 +43,25 @@ def _resolve(context: Context, node: Statement) -> Statement:
         return _keep_as_text(context, node)
     arms = nodes.Arm(condition, (node,), span=node.span), nodes.Arm(ALWAYS, (node,), span=node.span)
     return _variant(context, nodes.Variant(arms, span=node.span))
+
+
+def _simple(context: Context, node: Statement) -> Statement:
+    """What cannot be typed here need not keep the rest of the function as written."""
+    problems, pins = context.problems, len(context.pinned)
+    result = _RESOLVERS[type(node)](context, node)
+    if problems == context.problems or context.lenient or context.has_verbatim:
+        return result
+    declared = [each.symbol for each in getattr(result, "variables", ())]
+    if isinstance(result, nodes.Declaration):
+        if result.spec.members or any(each.type is UNKNOWN for each in declared):
+            return result
+    context.problems = problems
+    for symbol in (*context.pinned[pins:], *declared):
+        symbol.pinned = not symbol.is_local or symbol.name in context.open_macros
+    context.exposed.update(
+        [part.name for part in result.walk() if isinstance(part, nodes.Call) and not part.function]
+    )
+    return result.replace(is_opaque=True)
 
 
 def _keep_as_text(context: Context, node: Statement) -> Statement:
@@ -49,18 +75,34 @@ def _keep_as_text(context: Context, node: Statement) -> Statement:
 
 def _variant(context: Context, node: nodes.Variant) -> Statement:
     outer = reached = context.condition
-    arms = []
+    dialect, arms = context.dialect, []
     for arm in node.arms:
         context.condition = reached & arm.condition
+        context.dialect = _dialect_when(dialect, context.condition)
         reached &= ~arm.condition
         arms.append(nodes.Arm(arm.condition, resolve_all(context, arm.statements), span=arm.span))
-    context.condition = outer
+    context.condition, context.dialect = outer, dialect
     return nodes.Variant(tuple(arms), span=node.span)
+
+
+def _dialect_when(dialect: Dialect, condition: Condition) -> Dialect:
+    """A file with no #version may use newer GLSL under `#if __VERSION__ >= 130`."""
+    if dialect.maybe_es and "__VERSION__" in condition.macros:
+        for version in reversed(DESKTOP_VERSIONS):
+            if version > dialect.version and condition.implies(atom(f"__VERSION__ >= {version}")):
+                return evolve(dialect, version=version, profile="compatibility")
+    return dialect
 
 
 def _verbatim(context: Context, node: nodes.Verbatim) -> Statement:
     context.problems += 1
-    context.unsure_names |= node.names
+    context.has_verbatim = True
+    if node.is_rewritten:
+        node = node.replace(names=node.names.union(context.scopes.names()))
+        context.exposed |= node.names
+        context.lenient = True  # what it declares is unknown too
+    else:
+        context.unsure_names |= node.names
     context.returning.add(context.function)
     for name in node.names:
         meanings = [entry.meaning for entry in context.scopes.entries(name)]

@@ -151,7 +151,10 @@ def members_of(
 ) -> tuple[tuple[nodes.Declaration, ...], tuple[Field, ...], list[Qualified]]:
     """The declarations resolved, the fields that they make, and the qualifiers of each one."""
     resolved, fields, qualifiers = [], dict[str, Field](), []
+    outer = context.condition
     for member in members:
+        conditional = member.condition != ALWAYS
+        context.condition = outer & member.condition if conditional else outer
         qualified, spec = Qualified(context, member.qualifiers), type_spec(context, member.spec)
         if spec.members:
             context.require(spec, "110-110", "a struct defined inside another")
@@ -164,12 +167,17 @@ def members_of(
                 context.error(variable, f"there is already a member '{variable.name}'")
             elif type_ is VOID:
                 context.error(variable, f"'{variable.name}' cannot be void")
-            field = Field(variable.name, type_, precision, qualified.words, qualified.layout)
+            field = Field(
+                variable.name, type_, precision, qualified.words, qualified.layout, conditional
+            )
             fields.setdefault(variable.name, field)
             variables.append(nodes.Variable(variable.name, dimensions, span=variable.span))
         resolved.append(
-            nodes.Declaration(qualified.nodes, spec, tuple(variables), span=member.span)
+            nodes.Declaration(
+                qualified.nodes, spec, tuple(variables), member.condition, span=member.span
+            )
         )
+    context.condition = outer
     return tuple(resolved), tuple(fields.values()), qualifiers
 
 

@@ -7,14 +7,10 @@ from collections.abc import Collection, Iterable
 
 from glslopt.backends.bytecode.module import Unsupported
 from glslopt.frontend import if_expression
-from glslopt.frontend.macros import Macros
-from glslopt.frontend.tokens import Token
 from glslopt.language.extensions import KNOWN
-from glslopt.tree.conditions import ALWAYS, Condition
+from glslopt.tree.conditions import Condition
 from glslopt.tree.nodes import Directive, Program, Statement, Variant, Verbatim
-from glslopt.tree.source import NO_SPAN, Span
-
-_TOKEN = re.compile(r"defined\(\w+\)|\w+|<<|>>|[<>=!]=|&&|\|\||\S")
+from glslopt.tree.source import Span
 
 
 class Setting:
@@ -31,10 +27,7 @@ class Setting:
             raise Unsupported.at(Span(program.source, 0, 0), message)
 
     def holds(self, condition: Condition) -> bool:
-        if not condition.op:
-            return self._is_true(condition.text)
-        parts = [self.holds(part) for part in condition.parts]
-        return all(parts) if condition.op == "&&" else any(parts) == (condition.op == "||")
+        return if_expression.holds(condition, dict.fromkeys(self.defined, 1))
 
     def select(self, statements: Iterable[Statement]) -> list[Statement]:
         """The statements of one scope, with the chosen arm in place of each Variant."""
@@ -51,14 +44,3 @@ class Setting:
             else:
                 chosen.append(statement)
         return chosen
-
-    def _is_true(self, atom: str) -> bool:
-        tokens = [Token(self._value(word), NO_SPAN) for word in _TOKEN.findall(atom)]
-        return (
-            if_expression.evaluate(tokens, NO_SPAN, Macros(lambda _: False), ALWAYS, False)
-            == ALWAYS
-        )
-
-    def _value(self, word: str) -> str:
-        name = word.removeprefix("defined(").removesuffix(")")
-        return str(int(name in self.defined)) if name.isidentifier() else word

@@ -12,7 +12,13 @@ from glslopt.interpreter.equivalence.cases import Cases, rows_of
 from glslopt.interpreter.equivalence.hints import Hints
 from glslopt.interpreter.equivalence.settings import choose_settings, holds
 from glslopt.interpreter.equivalence.trial import FILLS, Run, Trial
-from glslopt.interpreter.equivalence.verdicts import Agreement, Difference, Unverified, Verdict
+from glslopt.interpreter.equivalence.verdicts import (
+    Agreement,
+    Difference,
+    Unverified,
+    Verdict,
+    combined,
+)
 from glslopt.interpreter.equivalence.witness import witness
 from glslopt.interpreter.errors import DESCRIPTIONS, Hazard, InputError
 from glslopt.interpreter.interpreter import Interpreter
@@ -70,28 +76,14 @@ class Baseline:
         if stages[0] != stages[1]:
             return Difference(f"the first is a {stages[0]} shader and the second a {stages[1]} one")
         settings = choose_settings(self.program, other)
-        agreements, refusals = [], []
-        gaps = [f"the code under '#if {arm}'" for arm in settings.missed]
+        verdicts: list[tuple[str, Verdict]] = []
         for defined in settings.chosen:
             macros = tuple([f"-{'UD'[name in defined]}{name}" for name in sorted(settings.macros)])
             verdict = self._compare_under(defined, other, exact)
             if isinstance(verdict, Difference):
                 return evolve(verdict, macros=macros)
-            if isinstance(verdict, Agreement):
-                agreements.append(verdict)
-            else:
-                refusals.append(verdict)
-                gaps.append(f"{' '.join(macros)}: {verdict.reason}")
-        if not agreements:
-            return refusals[0] if refusals else Unverified("no setting of its macros is valid")
-        return Agreement(
-            sum([each.cases for each in agreements]),
-            sum([each.left_out for each in agreements]),
-            sum([each.branches_reached for each in agreements]),
-            sum([each.branches for each in agreements]),
-            len(agreements),
-            tuple(gaps),
-        )
+            verdicts.append((" ".join(macros), verdict))
+        return combined(verdicts, settings.missed)
 
     def _compare_under(self, defined: frozenset[str], other: Program, exact: bool) -> Verdict:
         limit = min(self.effort.step_limit, _FIRST_STEP_LIMIT)

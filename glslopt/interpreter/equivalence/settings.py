@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
@@ -24,7 +23,7 @@ class Settings(NamedTuple):
 
 def choose_settings(original: nodes.Program, other: nodes.Program) -> Settings:
     """Settings under which `original` is valid. The first is the interpreter's usual one."""
-    arms = dict.fromkeys([*_arms(original), *_arms(other), other.invalid_when])
+    arms = dict.fromkeys([*arms_of(original), *arms_of(other), other.invalid_when])
     try:
         usual = frozenset(Setting(original, None).defined)
     except Unsupported:
@@ -35,13 +34,13 @@ def choose_settings(original: nodes.Program, other: nodes.Program) -> Settings:
         goal = arm & ~original.invalid_when
         if any(holds(goal, original, setting) for setting in chosen) or not goal.is_possible:
             continue
-        guesses = islice(_near(usual, sorted(_macros(goal))), _MOST_GUESSES)
+        guesses = islice(_near(usual, sorted(goal.macros)), _MOST_GUESSES)
         found = next((guess for guess in guesses if holds(goal, original, guess)), None)
         if found is None or len(chosen) == _MOST_SETTINGS:
             missed.append(arm)
         else:
             chosen.append(found)
-    return Settings(chosen, frozenset().union(*map(_macros, arms)), missed)
+    return Settings(chosen, frozenset(name for arm in arms for name in arm.macros), missed)
 
 
 def holds(condition: Condition, program: nodes.Program, defined: frozenset[str]) -> bool:
@@ -54,11 +53,7 @@ def _near(usual: frozenset[str], macros: Sequence[str]) -> Iterator[frozenset[st
             yield usual.symmetric_difference(changed)
 
 
-def _macros(condition: Condition) -> set[str]:
-    return set(re.findall(r"\b[A-Za-z_]\w*", str(condition))) - {"defined"}
-
-
-def _arms(program: nodes.Program) -> Iterator[Condition]:
+def arms_of(program: nodes.Program) -> Iterator[Condition]:
     """When each arm is taken, and when a conditional takes none."""
     pending: list[tuple[nodes.Node, Condition]] = [(program, ALWAYS)]
     while pending:
@@ -69,5 +64,7 @@ def _arms(program: nodes.Program) -> Iterator[Condition]:
                 pending.append((arm, context & arm.condition))
                 context &= ~arm.condition
             yield context
+        elif isinstance(node, nodes.Declaration) and node.condition != ALWAYS:
+            yield from (context & node.condition, context & ~node.condition)
         elif not isinstance(node, nodes.Expression):
             pending += [(child, context) for child in node.children()]

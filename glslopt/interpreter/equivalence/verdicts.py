@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from attrs import frozen
+
+from glslopt.tree.conditions import ALWAYS, Condition
 
 
 @frozen
@@ -66,3 +68,20 @@ class Unverified:
 
 
 Verdict = Agreement | Difference | Unverified
+
+
+def combined(verdicts: Sequence[tuple[str, Verdict]], missed: Sequence[Condition]) -> Verdict:
+    """One verdict from those under each setting, none of which is a Difference."""
+    agreements = [verdict for _, verdict in verdicts if isinstance(verdict, Agreement)]
+    if not agreements:
+        return verdicts[0][1] if verdicts else Unverified("no setting of its macros is valid")
+    gaps = [f"the code under '#if {arm.given(ALWAYS)}'" for arm in missed]
+    gaps += [f"{flags}: {each.reason}" for flags, each in verdicts if isinstance(each, Unverified)]
+    return Agreement(
+        sum([each.cases for each in agreements]),
+        sum([each.left_out for each in agreements]),
+        sum([each.branches_reached for each in agreements]),
+        sum([each.branches for each in agreements]),
+        sum([each.settings for each in agreements]),
+        tuple(dict.fromkeys(gaps + [gap for each in agreements for gap in each.gaps])),
+    )

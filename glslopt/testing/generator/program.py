@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 
 from glslopt.language.dialect import Dialect, parse_version
 from glslopt.language.types import (
+    FLOAT,
     INT,
     VOID,
     Array,
@@ -21,14 +22,15 @@ from glslopt.language.types import (
     numeric,
 )
 from glslopt.testing.generator.choices import Choices
+from glslopt.testing.generator.conditionals import ConditionalWriter
 from glslopt.testing.generator.context import Situation
-from glslopt.testing.generator.loops import LoopWriter
 from glslopt.testing.generator.model import QUAD, Function, Variable, combine, kind_of
 from glslopt.testing.generator.statements import Lines, braced
 
 VERSIONS = ("330", "450", "300es", "100", "120")
 STAGES = ("frag", "vert")
 _VEC4, _SAMPLER = numeric("float", 4), builtin_type("sampler2D")
+SWITCHES = ("USE_A", "USE_B", "MODE")  # as an engine would set at run time
 _EXTENSIONS = ("GL_EXT_shadow_samplers", "GL_ARB_shader_stencil_export")
 
 
@@ -47,6 +49,11 @@ class Shader:
         """Whether it keeps to the loop and index forms of WebGL 1, as its optimized form must."""
         return self.source.startswith("#version 100")
 
+    @property
+    def switches(self) -> tuple[str, ...]:
+        """The macros that it tests and leaves open. It is valid with each undefined, 1 or 2."""
+        return tuple([name for name in SWITCHES if re.search(rf"\b{name}\b", self.source)])
+
 
 def generate(
     choices: Choices,
@@ -61,7 +68,7 @@ def generate(
     return Shader("\n".join(lines) + "\n", stage)
 
 
-class _ProgramWriter(LoopWriter):
+class _ProgramWriter(ConditionalWriter):
     def program(self, size: int) -> Lines:
         self.unset: list[Variable] = []  # globals that `main` must write first
         lines = self._preamble()
@@ -100,8 +107,11 @@ class _ProgramWriter(LoopWriter):
             lacks_highp = is_fragment and dialect.version == 100 and default != "highp"
             self.precisions = ("mediump", "lowp", "highp")[: 2 if lacks_highp else 3]
             lines.append(f"precision {default} float;")
-        if self.choose.chance(20):
-            self.open_macros = _EXTENSIONS
+        self.open_macros = self.choose.weighted([(14, ()), (1, _EXTENSIONS), (5, SWITCHES)])
+        if self.open_macros == SWITCHES and self.choose.chance(50):
+            lines += [self.conditional(), "#define SCALE 0.5", "#else", "#define SCALE (-1.5)"]
+            lines.append("#endif")
+            self.declare(Variable("SCALE", FLOAT, False, True, True, 0))
         return lines
 
     def _struct(self) -> Lines:

@@ -25,6 +25,9 @@ class StatementWriter(ExpressionWriter):
     def traps(self, may_declare: bool) -> list[tuple[int, Callable[[], Lines]]]:
         raise NotImplementedError
 
+    def open_conditional(self, may_declare: bool) -> Lines:
+        raise NotImplementedError
+
     def statements(self, percent: int, may_declare: bool = True) -> Lines:
         """Each further statement comes with this chance."""
 
@@ -52,7 +55,7 @@ class StatementWriter(ExpressionWriter):
                 (8 if self.at.in_loop or self.at.result else 3) * (not self.at.must_stay_uniform),
                 self._guarded_jump,
             ),
-            (14 * (nests and bool(self.open_macros)), lambda: self._open_conditional(may_declare)),
+            (14 * (nests and bool(self.open_macros)), lambda: self.open_conditional(may_declare)),
             (1, lambda: [f"{self.expression(self.numeric_type(), 2).text};"]),
         ]
         return self.choose.weighted(makers)()
@@ -207,23 +210,6 @@ class StatementWriter(ExpressionWriter):
         if self.at.result is None or self.at.result == VOID:
             return "return;"
         return f"return {self.tamed(self.expression(self.at.result, self.depth())).text};"
-
-    def _open_conditional(self, may_declare: bool) -> Lines:
-        macro, other = self.choose.pick(self.open_macros), self.choose.pick(self.open_macros)
-        header = self.choose.pick(
-            (f"#ifdef {macro}", f"#ifndef {macro}", f"#if defined({macro}) && !defined({other})")
-        )
-        if may_declare and self.choose.chance(30):
-            type_, name = self.numeric_type(), self.fresh_name()
-            values = [self.tamed(self.expression(type_, 1)) for _ in range(2)]
-            first, second = [f"{type_} {name} = {value.text};" for value in values]
-            self.declare(Variable(name, type_))
-            return [header, first, "#else", second, "#endif"]
-        with self.within(nesting=self.at.nesting + 1):
-            lines = [header, *self.statement(False), *self.statements(30, False)]
-            if self.choose.chance(50):
-                lines += ["#else", *self.statement(False)]
-        return [*lines, "#endif"]
 
     def passed_on(self, variables: Iterable[Variable], outside: bool = False) -> Lines:
         """Add most of these to something that lives longer, or faults in them would go unseen."""
