@@ -21,7 +21,17 @@ from glslopt.language.operators import (
     TERNARY,
 )
 from glslopt.language.signatures import best_overloads, converts
-from glslopt.language.types import FLOAT, INT, UNKNOWN, Array, Numeric, Struct, Type, innermost
+from glslopt.language.types import (
+    FLOAT,
+    INT,
+    UINT,
+    UNKNOWN,
+    Array,
+    Numeric,
+    Struct,
+    Type,
+    innermost,
+)
 from glslopt.minify.literals import as_integer, shortest
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS
@@ -119,6 +129,13 @@ class CompactExpressions(ExpressionPrinter):
             return self.expression(left, left_floor), _within(bare[0], right_floor)
         return self.converted(left, left_floor), self.expression(right, right_floor)
 
+    def shift(self, node: Expression, floor: int) -> str:
+        """The count of a shift need not be unsigned when what is shifted is."""
+        literal = (
+            self.integer(node) if node.type is UINT and self.dialect.allows("130 | 300es") else None
+        )
+        return literal[0] if literal else self.expression(node, floor)
+
     def call_arguments(self, node: nodes.Call) -> str:
         function, arguments = node.function, node.arguments
         texts = [self.expression(argument, ASSIGNMENT) for argument in arguments]
@@ -215,14 +232,14 @@ class CompactExpressions(ExpressionPrinter):
     def _binary(self, node: nodes.Binary) -> Printed:
         level = BINARY_PRECEDENCE[node.op]
         if node.op in ("<<", ">>"):
-            left, right = self.expression(node.left, level), self.expression(node.right, level + 1)
+            left, right = self.expression(node.left, level), self.shift(node.right, level + 1)
         else:
             left, right = self.pair(node.left, level, node.right, level + 1)
         return _operated(left, node.op, right), level
 
     def _assign(self, node: nodes.Assign) -> Printed:
-        is_exact = node.op in ("<<=", ">>=") or node.target.type is UNKNOWN
-        value = (self.expression if is_exact else self.converted)(node.value, ASSIGNMENT)
+        spell = self.shift if node.op in ("<<=", ">>=") else self.converted
+        value = (self.expression if node.target.type is UNKNOWN else spell)(node.value, ASSIGNMENT)
         return f"{self.expression(node.target, PREFIX)}{node.op}{value}", ASSIGNMENT
 
     def _ternary(self, node: nodes.Ternary) -> Printed:

@@ -15,8 +15,8 @@ from glslopt.minify.visibility import Visibility
 from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
 
-# Text compresses to about a third, so this gives the two sizes about the same say.
-_COMPRESSED_WEIGHT = 3
+# Text compresses to about 0.4 of its size, so the compressed size has twice the say of the other.
+_COMPRESSED_WEIGHT = 5
 
 
 class Minified(NamedTuple):
@@ -48,11 +48,10 @@ def to_minified(
         candidates = [
             plain,
             renamer.by_frequency(commonest),
-            renamer.by_position(),
             renamer.by_context(alphabet),
         ]
         names = min(candidates, key=lambda each: cost(renamer.filled(each, alphabet)))
-        printer = NamedPrinter(renamer, names, alphabet)
+        printer = NamedPrinter(renamer, renamer.polished(names, alphabet, cost), alphabet)
         return Minified(printer.program(program), tuple(printer.marks))
 
 
@@ -60,6 +59,14 @@ def cost(text: str) -> int:
     """What minifying minimizes: the size as it is and the size once compressed."""
     data = text.encode(errors="replace")
     return len(data) + _COMPRESSED_WEIGHT * len(zlib.compress(data, 9))
+
+
+def estimated_cost(program: Program, short_interface: bool) -> int:
+    """With the names that are quickest to choose."""
+    visibility = Visibility(program)
+    names = dict(zip(visibility.host_names, LETTERS, strict=False)) if short_interface else {}
+    renamer = Renamer(program, visibility, names)
+    return cost(renamer.filled(renamer.by_frequency(), None))
 
 
 def with_host_names(program: Program, host_names: Mapping[str, str]) -> str:

@@ -111,6 +111,8 @@ class CompactPrinter(CompactExpressions):
                     self.line(squeezed(line))
                     self.statements(arm.statements)
                 self.line("#endif")
+            case nodes.Directive() if node.text.startswith("#extension"):
+                self.line(node.text.replace(" : ", ":"))
             case nodes.Directive() | nodes.Verbatim():
                 self.line(node.text)
             case _:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
@@ -24,6 +24,7 @@ _LANES = "\ue000\ue001\ue002\ue003"
 # How many characters before and after a name make up each of the contexts that it is judged in.
 _CONTEXTS = ((1, 0), (0, 1), (1, 1), (3, 0), (0, 3), (5, 1))
 _CHOICES = 24
+_POLISH = 1_000_000  # characters that may be compressed in the search for better names
 
 
 class NamedPrinter(CompactPrinter):
@@ -128,9 +129,13 @@ class Renamer:
 
     def filled(self, names: Names, alphabet: str | None) -> str:
         """The draft with these names: the output, but for its header."""
-        table = {ord(blank): names.get(item, blank) for blank, item in self._items.items()}
+        return self.draft.translate(self._table(names, alphabet))
+
+    def _table(self, names: Names, alphabet: str | None) -> dict[int, str]:
+        table = {code: chr(code) for code in range(128)}  # a miss is what makes `translate` slow
+        table.update({ord(blank): names.get(item, blank) for blank, item in self._items.items()})
         table.update(zip(map(ord, _LANES), alphabet or "xyzw", strict=True))
-        return self.draft.translate(table)
+        return table
 
     def _candidates(self, item: Any, names: Names, pool: list[str]) -> Iterator[str]:
         used = {names.get(rival) for rival in self.rivals[item]}
@@ -145,16 +150,8 @@ class Renamer:
 
     def by_frequency(self, letters: str = LETTERS) -> Names:
         """The first name that is free goes to whatever is mentioned most."""
-        return self._in_order(self._by_frequency(), letters)
-
-    def by_position(self) -> Names:
-        """Locals in the order of declaration, so that functions that are alike read alike."""
-        order = sorted(self.free, key=lambda item: not getattr(item, "is_local", False))
-        return self._in_order(order, LETTERS)
-
-    def _in_order(self, order: list[Any], letters: str) -> Names:
         names, pool = dict(self.settled), self._pool(letters)
-        for item in order:
+        for item in self._by_frequency():
             names[item] = next(self._candidates(item, names, pool))
         return names
 
@@ -180,4 +177,26 @@ class Renamer:
                 seen.setdefault(context, set()).add(name)
             for at in places[item]:
                 text[at] = name
+        return names
+
+    def polished(self, names: Names, alphabet: str | None, cost: Callable[[str], int]) -> Names:
+        """Try other names one at a time, against the real compressor, for a fixed amount of work."""
+        names, text = dict(names), self.filled(names, alphabet)
+        best, tries = cost(text), min(_POLISH // (len(text) + 1), 12 * len(self.free))
+        popular = [name for name, _ in Counter([names[item] for item in self.free]).most_common()]
+        table = self._table(names, alphabet)
+        blanks = {item: ord(blank) for blank, item in self._items.items()}
+        order = [item for item in self._by_frequency() if self.uses[item]]
+        for rank in range(len(popular)):
+            for item in order:
+                choices = self._candidates(item, names, popular)
+                name = next(islice(choices, rank, None), None)
+                if name is None or name == names[item] or len(name) > len(names[item]):
+                    continue
+                if (tries := tries - 1) < 0:
+                    return names
+                table[blanks[item]] = name
+                if (now := cost(self.draft.translate(table))) < best:
+                    best, names[item] = now, name
+                table[blanks[item]] = names[item]
         return names

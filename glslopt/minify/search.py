@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from glslopt import passes
-from glslopt.minify.ruler import Ruler, Sketch
+from glslopt.minify.output import estimated_cost
+from glslopt.minify.ruler import Sketch
 from glslopt.passes import minify
 from glslopt.passes.base import map_flat
 from glslopt.tree import nodes
@@ -13,7 +14,8 @@ from glslopt.tree.nodes import Program, Statement
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.visitor import Pass
 
-_MOST_ROUNDS = 12
+_MOST_ROUNDS = 8
+_OUTLINING_ROUNDS = 2
 Observer = Callable[[Pass, Program, Program], None]
 
 
@@ -46,7 +48,6 @@ class _Search:
         self.observer = options.observer
         self.short = short = options.short_interface
         self.sketch = Sketch(program.dialect, short)
-        self.ruler = Ruler(program.dialect, short)
         self.lengths: dict[Statement, int] = {}
         self.cleaning = [passes.UnusedVariableLocator(), passes.NodeRemover()]
         self.flattener = passes.StatementFlattener()
@@ -56,6 +57,7 @@ class _Search:
             passes.DeclarationSinker(),
             minify.ShortFolder(short),
             minify.VariableInliner(short),
+            minify.ShortPropagator(short),
             passes.SwizzleSimplifier(),
             minify.ShortAlgebra(short),
             *([] if options.exact else [minify.ShortFastMath(short)]),
@@ -115,42 +117,53 @@ class _Search:
 
         return program.replace(statements=map_flat(program.statements, shorter))
 
+    def cost(self, program: Program) -> int:
+        return estimated_cost(program, self.short)
+
     def best(self, program: Program) -> Program:
-        short = self.short
-        program = self.once([*self.cleaning, self.flattener, self.inliner], program)
+        short, splitter = self.short, passes.AggregateSplitter()
         everything = [*self.tidying, *self.global_steps, *self.cleaning]
-        program = self.settled(
-            [passes.AggregateSplitter(), minify.ShortPropagator(short), *everything], program
-        )
+        program = self.once([*self.cleaning, self.flattener, self.inliner], program)
+        program = self.settled(everything, program)
+        split = self.step(splitter, program)
+        if split.statements is not program.statements:
+            program = min(program, self.settled([splitter, *everything], split), key=self.total)
+        for _ in range(_OUTLINING_ROUNDS):
+            before, program = program, self.step(minify.Outliner(short, self.cost), program)
+            if program is before:
+                break
+            program = self.settled(self.tidying, program)
         for steps in (
-            [passes.Propagator(), passes.ConstantFolder()],
+            [minify.ShortPropagator(short, is_bold=True)],
             [passes.DeadLaneRemover(), passes.VectorNarrower()],
             [passes.Vectorizer()],
-            [passes.LoopUnroller(), passes.ConstantFolder(), passes.Propagator()],
+            [passes.LoopUnroller()],
         ):
             program = self.tried(steps, program)
-        program = self.settled(everything, program)
-        return self.finished(program)
+        return self.finished(self.settled([*self.tidying, *self.cleaning], program))
 
     def finished(self, program: Program) -> Program:
+        """These leave code in a form that the other passes cannot see through."""
         short = self.short
-        branches = minify.BranchShortener(short)
-        return self.once(
-            [
-                minify.JumpShortener(short),
-                branches,
-                minify.QualifierTrimmer(short),
-                minify.PrecisionChooser(short, keeps_defaults=True),
-                minify.VariableReuser(short),
-                minify.CompoundAssigner(short),
-                minify.ConstructorShortener(short),
-                minify.DeclarationMerger(short),
-                minify.StoreEmbedder(short),
-                minify.LoopShortener(short),
-                minify.CommaJoiner(short),
-                minify.FunctionOrderer(short),
-                minify.GlobalMerger(short),
-                minify.PrecisionChooser(short),
-            ],
-            program,
-        )
+        plain = [
+            minify.JumpShortener(short),
+            minify.BranchShortener(short),
+            minify.QualifierTrimmer(short),
+            minify.PrecisionChooser(short, keeps_defaults=True),
+            minify.VariableReuser(short),
+            minify.CompoundAssigner(short),
+            minify.ConstructorShortener(short),
+            minify.FunctionOrderer(short),
+            minify.GlobalMerger(short),
+        ]
+        joining = [
+            minify.StoreEmbedder(short),
+            minify.LoopShortener(short),
+            minify.CommaJoiner(short),
+            minify.PrecisionChooser(short),
+        ]
+        program = self.once(plain, program)
+        mergers = [minify.DeclarationMerger(short, hoists) for hoists in (True, False)]
+        program = min([self.once([each, *joining], program) for each in mergers], key=self.cost)
+        other = self.step(minify.FunctionOrderer(short, by_likeness=True), program)
+        return program if other is program else min(program, other, key=self.cost)

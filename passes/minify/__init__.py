@@ -11,6 +11,7 @@ from glslopt.passes.minify.function_orderer import FunctionOrderer
 from glslopt.passes.minify.global_merger import GlobalMerger
 from glslopt.passes.minify.jump_shortener import JumpShortener
 from glslopt.passes.minify.loop_shortener import LoopShortener
+from glslopt.passes.minify.outliner import Outliner
 from glslopt.passes.minify.precision_chooser import PrecisionChooser
 from glslopt.passes.minify.qualifier_trimmer import QualifierTrimmer
 from glslopt.passes.minify.short_algebra import ShortAlgebra, ShortFastMath
@@ -33,6 +34,7 @@ __all__ = [
     "GlobalMerger",
     "JumpShortener",
     "LoopShortener",
+    "Outliner",
     "PrecisionChooser",
     "QualifierTrimmer",
     "ShortAlgebra",

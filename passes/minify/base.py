@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
+from glslopt.language.builtins.entries import Builtin
 from glslopt.language.types import Numeric
 from glslopt.minify.ruler import Ruler
 from glslopt.passes.base import FunctionPass
@@ -44,6 +45,7 @@ class ShorteningPass(FunctionPass):
         return (
             symbol is not None
             and not self.protection.covers(symbol)
+            and symbol not in self.protection.in_opaque
             and self.program.require_interface(self).may_drop(symbol)
             and (symbol.generated or symbol.name not in self.program.reserved)
         )
@@ -117,6 +119,17 @@ def whole_store(statement: Statement) -> tuple[Symbol, nodes.Assign] | None:
 
 def is_own_call(node: Node) -> bool:
     return isinstance(node, nodes.Call) and isinstance(node.function, FunctionSymbol)
+
+
+def wants_constants(node: Node) -> bool:
+    """Whether it is a call with an argument that some driver takes only as it is written."""
+    if not isinstance(node, nodes.Call) or not isinstance(node.function, Builtin):
+        return False
+    return (
+        node.function.by_reference
+        or node.name.startswith(("textureGather", "subgroup", "EmitStream", "EndStream"))
+        or any(formal.constant for formal in node.function.formals)
+    )
 
 
 def has_labels(statements: Iterable[Statement]) -> bool:

@@ -32,6 +32,8 @@ class BranchShortener(ShorteningPass):
         if node.attributes:
             return node
         otherwise = node.otherwise.statements if node.otherwise else ()
+        if not self.can_change(*node.then.statements, *otherwise):
+            return node
         match node.then.statements, otherwise:
             case [], [_, *_]:
                 assert node.otherwise is not None
@@ -97,6 +99,11 @@ class BranchShortener(ShorteningPass):
     leave_arm = leave_block
 
     def joined(self, first: Statement, second: Statement) -> Statement | None:
+        inner = [
+            s for each in (first, second) if isinstance(each, If) for s in each.then.statements
+        ]
+        if not self.can_change(*inner):
+            return None
         match first, second:
             case If(condition, Block([Return() as early]), None, ""), Return():
                 assert isinstance(first, If)

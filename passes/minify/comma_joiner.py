@@ -42,7 +42,7 @@ class CommaJoiner(ShorteningPass):
             return block
         *others, last = block.statements
         before = self.expressions_in(others)
-        if before is None:
+        if before is None or not self.can_change(last):
             return block
         match last:
             case nodes.ExpressionStatement(value) if self.can_join(value):

@@ -36,7 +36,13 @@ class DeclarationMerger(ShorteningPass):
     """Declare the variables of one type together, and store their values where they were.
 
     float a = f(); g(a); float b = h();   ->   float a = f(), b; g(a); b = h();
+
+    Without `hoists`, a declaration joins another only if it can take its value along.
     """
+
+    def __init__(self, short_interface: bool = False, hoists: bool = True) -> None:
+        super().__init__(short_interface)
+        self.hoists = hoists
 
     def rewrite_body(self, body: Block) -> Block:
         lifetimes = Lifetimes(self.effects, self.function)
@@ -119,7 +125,7 @@ class DeclarationMerger(ShorteningPass):
 
     def index_kind(self, node: nodes.Loop) -> object:
         is_free = not self.has_plain_loops and not node.attributes and self.can_change(node)
-        return self.kind_of(node.init) if is_free else None
+        return self.kind_of(node.init) if is_free and self.hoists else None
 
     def can_pass(self, node: Declaration, others: list[_Item]) -> bool:
         effects = self.effects.of(node)
@@ -148,7 +154,8 @@ class DeclarationMerger(ShorteningPass):
             if may_leave_block and symbol in self.read_unset:
                 return False
             cost += len(",a") if value else 0
-        return cost <= len(self.ruler.typed(group.first.qualifiers, group.first.spec))
+        saved = len(self.ruler.typed(group.first.qualifiers, group.first.spec))
+        return cost <= (saved if self.hoists else 0)
 
     def hoisted(self, group: _Group, into: _Group) -> list[Statement]:
         stores: list[Statement] = []

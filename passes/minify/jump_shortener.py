@@ -25,6 +25,12 @@ class JumpShortener(ShorteningPass):
         body = self.without_skip(node.body, nodes.Continue)
         return node if body is node.body else node.replace(body=body)
 
+    def leave_switch(self, node: nodes.Switch) -> nodes.Switch:
+        match node.body.statements:
+            case [*others, last, nodes.Break()] if not isinstance(last, nodes.Case | nodes.Variant):
+                return node.replace(body=with_statements(node.body, [*others, last]))
+        return node
+
     def leave_if(self, node: If) -> Statement | list[Statement]:
         then, otherwise = node.then, node.otherwise
         if otherwise is None or node.attributes:

@@ -31,7 +31,7 @@ class LoopShortener(ShorteningPass):
         condition, step, body = node.condition, node.step, node.body.statements
         if isinstance(condition, nodes.Constant) and condition.value:
             condition = None
-        while body and (test := _break_test(body[0])):
+        while body and self.can_change(body[0]) and (test := _break_test(body[0])):
             condition = logical("&&", condition, opposite(test)) if condition else opposite(test)
             body = body[1:]
         if count := self.movable(body, step):

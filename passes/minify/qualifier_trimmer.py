@@ -8,7 +8,7 @@ from attrs import evolve
 
 from glslopt.language.types import PRECISIONS, Array
 from glslopt.passes.base import Statements, map_flat
-from glslopt.passes.minify.base import ShorteningPass
+from glslopt.passes.minify.base import ShorteningPass, wants_constants
 from glslopt.passes.substitution import Substituter
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Declaration, Expression, Node, Statement
@@ -71,15 +71,10 @@ class QualifierTrimmer(ShorteningPass):
                     yield value
             case nodes.Loop() if self.has_plain_loops:
                 yield from node.children()[:-1]
-            case nodes.Call(function=function) if function:
-                is_strict = node.name.startswith(_MAY_WANT_CONSTANTS)
-                for formal, argument in zip(function.formals, node.arguments, strict=False):
-                    if formal.constant or is_strict:
-                        yield argument
-
-
-# Some versions or drivers want a constant where the table of built-ins does not.
-_MAY_WANT_CONSTANTS = ("textureGather", "subgroup", "EmitStream", "EndStream", "interpolateAt")
+            case nodes.Call() if wants_constants(node):
+                yield node
+            case nodes.Statement() if not self.can_change(node):
+                yield node
 
 
 class _Trimmer(Substituter):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from glslopt.analysis.lanes import size
+from glslopt.language.types import Numeric
 from glslopt.passes.algebra import AlgebraicSimplifier
 from glslopt.passes.algebra.matching import Compiled
 from glslopt.passes.algebra.rules import (
@@ -16,7 +17,9 @@ from glslopt.passes.algebra.rules import (
 )
 from glslopt.passes.constant_folder import known_value
 from glslopt.passes.minify.base import ShorteningPass
-from glslopt.tree.nodes import Expression
+from glslopt.tree import nodes
+from glslopt.tree.nodes import Expression, Statement
+from glslopt.tree.visitor import Remove
 
 
 def _are_in_order(bound: Bound) -> bool:
@@ -44,6 +47,8 @@ SHORTER = [
     exact("-(x * y)", "-x * y"),
     exact("-(x / y)", "-x / y", when=is_float),
     exact("#c + x", "x - -c", when=is_float),
+    exact("-x * y + z", "z - x * y"),
+    exact("#c * x + z", "z - -c * x", when=is_float),
     exact("z + x * #c", "z - x * -c", when=is_float),
     exact("z - x * #c", "z + x * -c", when=is_float),
     exact("x - #c", "x + -c", when=is_float),
@@ -57,6 +62,9 @@ SHORTER = [
     exact("p ? true : q", "p || q"),
     exact("p ? false : q", "!p && q"),
     exact("p ? q : true", "!p || q"),
+    inexact("y < x ? y : x", "min(x, y)"),  # the same but for a NaN
+    inexact("x < y ? y : x", "max(x, y)"),
+    inexact("x * (y * z)", "x * y * z"),
     inexact("x - (y + z)", "x - y - z"),
     inexact("x / (y * z)", "x / y / z", when=is_float),
     inexact("x * (1 / y)", "x / y", when=is_float),
@@ -76,6 +84,19 @@ class ShortAlgebra(ShorteningPass, AlgebraicSimplifier):
         ShorteningPass.__init__(self, short_interface)
         AlgebraicSimplifier.__init__(self, RULES + SHORTER)
 
+    def leave_expression_statement(self, node: nodes.ExpressionStatement) -> Statement | Remove:
+        new = super().leave_expression_statement(node)
+        if new is node or not isinstance(new, Statement):
+            return new
+        return new if self.ruler.length(new) < self.ruler.length(node) else node
+
+    def leave_binary(self, node: Expression) -> Expression:
+        """`a + -b * c * d` is `a - b * c * d`, however many factors there are."""
+        if isinstance(node, nodes.Binary) and node.op in "+-":
+            if right := _without_sign(node.right):
+                return node.replace(op="-" if node.op == "+" else "+", right=right)
+        return self.simplify(node)
+
     def keeps_precision(
         self, compiled: Compiled, bound: Bound, old: Expression, new: Expression
     ) -> bool:
@@ -91,6 +112,21 @@ class ShortFastMath(ShortAlgebra):
     """
 
     exact = False
+
+
+def _without_sign(node: Expression) -> Expression | None:
+    """The negation of a product of floats that starts with a minus sign."""
+    if not (isinstance(node.type, Numeric) and node.type.is_floating):
+        return None
+    match node:
+        case nodes.Unary("-", operand):
+            return operand
+        case nodes.Constant(value) if value < 0:
+            return node.replace(value=-value)
+        case nodes.Binary("*" | "/", left):
+            new = _without_sign(left)
+            return new and node.replace(left=new)
+    return None
 
 
 _ONLY_FOR_SIZE = frozenset(SHORTER)

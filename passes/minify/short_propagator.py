@@ -13,7 +13,13 @@ class ShortPropagator(ShorteningPass, Propagator):
     """Use a number or a variable that has an expression's value, if it is no longer.
 
     float d = dot(n, l); x = max(dot(l, n), 0.0);   ->   float d = dot(n, l); x = max(d, 0.0);
+
+    With `is_bold` it makes a variable for each repeated value too, which may or may not pay.
     """
+
+    def __init__(self, short_interface: bool = False, is_bold: bool = False) -> None:
+        super().__init__(short_interface)
+        self.is_bold = is_bold
 
     def known(self, node: Expression) -> Expression | None:
         found = super().known(node)
@@ -22,4 +28,7 @@ class ShortPropagator(ShorteningPass, Propagator):
         return found if self.ruler.width(found) <= self.ruler.width(node) else None
 
     def shared(self, node: Expression, numbers: Numbers) -> Expression | None:
+        return super().shared(node, numbers) if self.is_bold else None
+
+    def partly_known(self, node: Expression, numbers: Numbers) -> Expression | None:
         return None

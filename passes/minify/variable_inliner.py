@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 from glslopt.analysis import effects as fx
 from glslopt.analysis.constants import operands_of
-from glslopt.analysis.cost import is_texture_read
+from glslopt.analysis.cost import expression_cost, is_texture_read
 from glslopt.analysis.jumps import JUMPS, escapes
 from glslopt.language.types import Numeric, Struct
 from glslopt.passes.base import Holder, head_of, single_variable, with_head, with_statements
@@ -18,12 +20,12 @@ from glslopt.passes.minify.base import (
     whole_store,
 )
 from glslopt.passes.minify.lifetimes import Lifetimes
-from glslopt.passes.substitution import replace_within
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Access, Block, Expression, Node, Reference, Statement
 from glslopt.tree.symbols import Storage, Symbol
 
 _TYPE_SHARE = 3  # what a variable's type costs on average, once declarations are merged
+_MOST_IN_LOOP = 6  # operations that may move into a loop
 _FARTHEST = 200  # statements between a store and a read
 
 
@@ -58,14 +60,19 @@ class VariableInliner(ShorteningPass):
             definition = self.definition(statement) if statement else None
             if statement is None or definition is None:
                 continue
-            declares = isinstance(statement, nodes.Declaration)
+            ends_here = isinstance(statement, nodes.Declaration) and isinstance(node, Block)
+            saved = self.cost_of_storing(statement)
             try:
-                move = _Move(self, *definition, ends_here=declares and isinstance(node, Block))
-                changes = move.through(result, originals, position)
+                # Most are refused, so the first time round nothing is built.
+                for builds in (False, True):
+                    move = _Move(self, *definition, ends_here, saved, builds)
+                    changes = move.through(result, originals, position)
             except _Refused:
                 continue
-            if move.count > 1 and not self.pays(statement, result, changes):
-                continue
+            before = [old for index in changes if (old := result[index])]
+            if move.count > 1:
+                if self.ruler.length(*changes.values()) - self.ruler.length(*before) > saved:
+                    continue
             for index, new in changes.items():
                 result[index] = new
             result[position] = None
@@ -101,16 +108,42 @@ class VariableInliner(ShorteningPass):
             return None
         return symbol, value
 
-    def pays(
-        self, store: Statement, old: Sequence[Statement | None], changes: dict[int, Statement]
-    ) -> bool:
+    def cost_of_storing(self, store: Statement) -> int:
         head = head_of(store)
         assert head is not None
-        saved = self.ruler.width(head) + 1
         if isinstance(store, nodes.Declaration):
-            saved += len("a=") + _TYPE_SHARE * (1 + len(store.qualifiers))
-        before = [statement for index in changes if (statement := old[index])]
-        return self.ruler.length(*changes.values()) - self.ruler.length(*before) <= saved
+            return self.ruler.width(head) + len("a=;") + _TYPE_SHARE * (1 + len(store.qualifiers))
+        return self.ruler.width(head) + 1
+
+    def reads_in(self, root: Expression) -> _Reads:
+        known: dict[Expression, _Reads] = self.facts.memory(_Reads)
+        if root not in known:
+            known[root] = _Reads(root)
+        return known[root]
+
+
+class _Reads:
+    """Where an expression reads each variable."""
+
+    def __init__(self, root: Expression) -> None:
+        self.counts: Counter[Symbol | None] = Counter()
+        self.skippable: set[Symbol | None] = set()
+        self.calls: list[nodes.Call] = []
+        pending = [(root, False)]
+        while pending:
+            node, may_skip = pending.pop()
+            if type(node) is Reference:
+                self.counts[node.symbol] += 1
+                if may_skip:
+                    self.skippable.add(node.symbol)
+            elif type(node) is not nodes.Constant:
+                if type(node) is nodes.Call:
+                    self.calls.append(node)
+                operands = operands_of(node)
+                may_skip = may_skip or type(node) is nodes.Length
+                pending += [(operand, may_skip) for operand in operands[:1]]
+                may_skip = may_skip or nodes.short_circuits(node)
+                pending += [(operand, may_skip) for operand in operands[1:]]
 
 
 def _stored_by(store: nodes.Assign) -> Expression | None:
@@ -124,23 +157,33 @@ class _Move:
     """One value on its way to the reads that it reaches. Raises _Refused."""
 
     def __init__(
-        self, owner: VariableInliner, symbol: Symbol, value: Expression, ends_here: bool
+        self,
+        owner: VariableInliner,
+        symbol: Symbol,
+        value: Expression,
+        ends_here: bool,
+        saved: int,
+        builds: bool,
     ) -> None:
         self.owner, self.symbol, self.value = owner, symbol, value
         self.ends_here = ends_here  # the variable goes out of scope with this block
+        self.saved, self.builds = saved, builds
         self.effects = owner.effects.of(value)
         self.count = 0
         self.is_stale = False  # the value could no longer be computed here
         self.is_conditional = False
-        self._is_cheap: bool | None = None
+
+    @cached_property
+    def cost(self) -> int | None:
+        """In operations. None if it has to be computed no more often than it was."""
+        calls = self.owner.reads_in(self.value).calls
+        if not self.effects.pure or any(is_own_call(c) or is_texture_read(c) for c in calls):
+            return None
+        return expression_cost(self.value)
 
     @property
-    def is_cheap(self) -> bool:
-        if self._is_cheap is None:
-            self._is_cheap = self.effects.pure and not any(
-                is_own_call(node) or is_texture_read(node) for node in self.value.walk()
-            )
-        return self._is_cheap
+    def can_loop(self) -> bool:
+        return self.cost is not None and (self.cost <= _MOST_IN_LOOP or not self.effects.reads)
 
     def through(
         self, statements: Sequence[Statement | None], originals: Sequence[Statement], start: int
@@ -163,7 +206,7 @@ class _Move:
             if not self.ends_here and escapes(statement, jumps):
                 raise _Refused
             new = self.statement(statement)
-            if new is not statement:
+            if symbol in effects.reads:
                 changes[index] = new
                 if not owner.lifetimes.is_read_after(originals[index], symbol):
                     break
@@ -213,7 +256,7 @@ class _Move:
                 new = new.replace(body=self.arm(new.body))
         else:
             self.passing(node)
-            if not (self.is_cheap if isinstance(node, nodes.Loop) else self.effects.pure):
+            if not (self.can_loop if isinstance(node, nodes.Loop) else self.effects.pure):
                 raise _Refused
             new = self.anywhere(node)
         self.passing(node)
@@ -234,7 +277,7 @@ class _Move:
                 return part
             if isinstance(part, Expression):
                 return self.expression(part, fx.Effects())
-            if isinstance(part, nodes.Loop) and not self.is_cheap:
+            if isinstance(part, nodes.Loop) and not self.can_loop:
                 raise _Refused
             changes: dict[str, object] = {}
             for name in part.child_fields:
@@ -253,44 +296,28 @@ class _Move:
             return root
         if self.is_stale or self.effects.conflicts(around):
             raise _Refused
-        reads = self.reads_in(root)
-        self.count += len(reads)
-        if self.count > 1 and not self.is_cheap:
+        reads = owner.reads_in(root)
+        if not self.effects.pure and (self.is_conditional or self.symbol in reads.skippable):
             raise _Refused
-        # A copy marks each place, since the value may hold reads of the same variable.
-        marked: dict[Node, Expression] = {read: self.value.replace() for read in reads}
-        new = replace_within(owner, root, marked)
-        if not marked.keys().isdisjoint(_outside(new, set(marked.values()))):
-            raise _Refused  # a guard has kept one
-        if owner.ruler.width(new) > max(2 * LONGEST_EXPRESSION, owner.ruler.width(root)):
+        if not self.symbol.is_local:
+            if any(self.symbol in owner.effects.of_call(call).reads for call in reads.calls):
+                raise _Refused
+        self.count += reads.counts[self.symbol]
+        width = owner.ruler.width(self.value)
+        if self.count > 1 and (self.count * (width - 1) > self.saved or self.cost is None):
             raise _Refused
-        return new
+        if width > 1 and owner.ruler.width(root) + width > 2 * LONGEST_EXPRESSION:
+            raise _Refused
+        return self.substituted(root) if self.builds else root
 
-    def reads_in(self, root: Expression) -> list[Reference]:
-        found, pending = [], [(root, self.is_conditional)]
-        while pending:
-            node, conditional = pending.pop()
-            if type(node) is Reference:
-                if node.symbol is self.symbol:
-                    if conditional and not self.effects.pure:
-                        raise _Refused
-                    found.append(node)
-                continue
-            if isinstance(node, nodes.Call) and not self.symbol.is_local:
-                if self.symbol in self.owner.effects.of_call(node).reads:
-                    raise _Refused
-            skips = nodes.short_circuits(node)
-            conditional = conditional or isinstance(node, nodes.Length)
-            for position, operand in enumerate(operands_of(node)):
-                pending.append((operand, conditional or (skips and position > 0)))
-        return found
-
-
-def _outside(root: Expression, stops: set[Expression]) -> list[Expression]:
-    found, pending = [], [root]
-    while pending:
-        node = pending.pop()
-        if node not in stops:
-            found.append(node)
-            pending += operands_of(node)
-    return found
+    def substituted(self, node: Expression) -> Expression:
+        if type(node) is Reference and node.symbol is self.symbol:
+            return self.value.replace()  # a node of its own, for passes that go by identity
+        old = operands_of(node)
+        new = [self.substituted(operand) for operand in old]
+        if new == old:
+            return node
+        result = self.owner.with_operands(node, old, new)
+        if operands_of(result) != new:
+            raise _Refused  # by a guard
+        return result
