@@ -9,7 +9,7 @@ import pytest
 import glslopt
 from glslopt.backends.source_map import source_map
 from glslopt.tree.source import NO_SPAN, Source, Span
-from tests.commands import call, listing, read, run, write
+from tests.commands import call, fragment, listing, read, run, write
 from tests.tools import CORPUS, WEB, require_npm_packages
 
 MAIN = """#version 330
@@ -113,3 +113,11 @@ def test_nearly_every_statement_of_a_real_shader_is_mapped():
     )
     in_main = [mapping for line, mapping in lines if line.startswith("\t") and "=" in line]
     assert len(in_main) > 20 and sum(map(bool, in_main)) >= 0.95 * len(in_main)
+
+
+def test_the_members_of_a_block_lead_to_the_block_and_keep_their_conditions():
+    block = "uniform Light {\n\tfloat gain;\n#ifdef FOG\n\tfloat near;\n\tfloat far;\n#endif\n};\n"
+    write({"b.frag": fragment("gain", block)})
+    assert run("b.frag -o c.frag --keep-ifdefs --source-map")[0] == 0
+    assert block in read("c.frag")
+    assert origins("c.frag.map", read("c.frag"), ["float far"]) == [("b.frag", 2, 0)]

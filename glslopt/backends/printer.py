@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from itertools import accumulate, filterfalse
+import re
+from itertools import accumulate, filterfalse, groupby
 
 from glslopt.backends.expression_printer import ExpressionPrinter
 from glslopt.backends.naming import settle_names
@@ -34,8 +35,9 @@ def statement_marks(program: nodes.Program) -> list[tuple[int, Span]]:
     lines = printer.lines
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     return [
-        (starts[at] + len(lines[at]) - len(lines[at].lstrip(_INDENT)), _origin(node))
+        (starts[at] + indent.end(), _origin(node))
         for at, node in printer.marks
+        for indent in re.finditer(r"(?m)^\t*", lines[at])  # a struct is several lines in one
     ]
 
 
@@ -64,7 +66,10 @@ class _Printer(ExpressionPrinter):
     def members(self, members: tuple[nodes.Declaration, ...]) -> str:
         outer = self.indent
         self.indent += _INDENT
-        text = "".join([f"{self.indent}{self.declaration(member)};\n" for member in members])
+        text = ""
+        for condition, group in groupby(members, key=lambda member: member.condition):
+            lines = "".join([f"{self.indent}{self.declaration(member)};\n" for member in group])
+            text += lines if condition == ALWAYS else f"{condition.directive}\n{lines}#endif\n"
         self.indent = outer
         return f"{{\n{text}{outer}}}"
 
@@ -105,8 +110,9 @@ class _Printer(ExpressionPrinter):
             case nodes.Directive():
                 self.lines.append(node.text)
             case nodes.Verbatim():
-                for line in node.text.split("\n"):
-                    self.lines.append(line if line.startswith("#") else indent + line)
+                lines = node.text.split("\n")
+                self.marks += [(len(self.lines) + at, node) for at in range(1, len(lines))]
+                self.lines += [line if line.startswith("#") else indent + line for line in lines]
             case _:
                 self.lines.append(f"{indent}{self.clause(node)};")
 
@@ -227,11 +233,7 @@ def _may_end_with_label(statements: tuple[Statement, ...]) -> bool:
 def _arm_line(condition: Condition, first: bool) -> str:
     if not first:
         return "#else" if condition == ALWAYS else f"#elif {condition}"
-    if condition.tested_macro:
-        return f"#ifdef {condition.tested_macro}"
-    if (~condition).tested_macro:
-        return f"#ifndef {(~condition).tested_macro}"
-    return f"#if {condition}"
+    return condition.directive
 
 
 def _tidy_variants(statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
