@@ -14,7 +14,7 @@ from tests.tools import CORPUS, WEB, require_npm_packages, require_programs
 SIZE = 48
 QUAD = [-1, -1, 1, -1, -1, 1, 1, 1]
 QUAD_100 = """attribute vec2 corner; varying vec2 v_uv; varying vec4 v_tint;
-void main() { v_uv = corner * .5 + .5; v_tint = vec4(v_uv, 1, 1); gl_Position = vec4(corner, 0, 1); }
+void main() { v_uv = corner * .5 + .5; v_tint = v_uv.xyyx; gl_Position = vec4(corner, 0, 1); }
 """
 QUAD_300 = """#version 300 es
 in vec2 corner; out vec2 vUv;

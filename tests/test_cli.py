@@ -8,9 +8,9 @@ import sys
 import pytest
 
 import glslopt
-from glslopt.cli.main import COMMANDS
+from glslopt.cli.dispatch import COMMANDS
 from glslopt.pipeline import known_passes
-from tests.commands import GLSLOPT, call, read, run
+from tests.commands import GLSLOPT, call, fragment, read, run, write
 from tests.tools import CORPUS, recipe
 
 SHADER = """#version 330
@@ -229,3 +229,16 @@ def test_a_plain_run_loads_nothing_that_it_does_not_need():
 def test_every_public_name_can_be_had():
     assert all(getattr(glslopt, name) is not None for name in glslopt.__all__)
     assert not hasattr(glslopt, "nothing")
+
+
+def test_linking_groups_a_folder_by_stem():
+    vertex = (
+        "#version 330\nin vec4 at; out float fade; void main() { gl_Position = at; fade = at.z; }"
+    )
+    write({"in/a.vert": vertex, "in/a.frag.glsl": fragment("1")})
+    write({"in/b.vert": vertex, "in/b.frag": fragment("fade", "in float fade;")})
+    status, _, err = run("in -o out --link --print-after VaryingPruner")
+    assert status == 0 and "after VaryingPruner" in err
+    assert "fade" not in read("out/a.vert") and "fade" in read("out/b.vert")
+    write({"in/b.frag": fragment("fade, fade", "in vec2 fade;")})
+    assert run("check in")[0] == 0 and run("check in --link")[0] == 1

@@ -75,12 +75,12 @@ def test_cmake(generator, tool):
     program = '#include <stdio.h>\n#include "shaders.h"\nint main(void) { puts(WATER_FRAG); }'
     write({"shaders/water.vert": "#version 330\nvoid main() { gl_Position = vec4(1); }"})
     write({"CMakeLists.txt": recipe("builds.md", "CMake", "cmake"), "main.c": program})
-    write({"shaders/outer.glsl": '#include "my lib/value.glsl"'})
-    write({"shaders/my lib/value.glsl": "#define VALUE 2.0"})
+    name = AWKWARD.replace(":", "") if tool == "make" else AWKWARD  # which CMake would not escape
+    write({"shaders/outer.glsl": f'#include "{name}"', f"shaders/{name}": "#define VALUE 2.0"})
     call("cmake", "-G", generator, "-B", "build")
     call("cmake", "--build", "build")
     assert "vec4(2." in call("build/game")
-    edit_later("shaders/my lib/value.glsl", "#define VALUE 3.0")
+    edit_later(f"shaders/{name}", "#define VALUE 3.0")
     call("cmake", "--build", "build")
     assert "vec4(3." in call("build/game")
 

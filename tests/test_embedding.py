@@ -189,3 +189,9 @@ def test_the_vite_recipe(tmp_path):
     )
     assert str(tmp_path / "my $lib.glsl") in call("node", "build.js").splitlines()
     assert call("node", "dist/made.js") == run("glow.frag --minify")[1] + "\n"
+
+
+def test_an_unused_name_has_a_constant_only_when_the_interface_is_kept():
+    write({"a.frag": fragment("1", "uniform float spare;")})
+    line = "a.frag --format c --rename-interface"
+    assert "NAME_spare" not in run(line)[1] and "NAME_spare" in run(f"{line} --keep-interface")[1]

@@ -14,8 +14,8 @@ from glslopt.cli.arguments import (
     named_numbers,
     new_parser,
 )
+from glslopt.cli.dispatch import COMMANDS
 from glslopt.cli.files import STANDARD_STREAM
-from glslopt.cli.main import COMMANDS
 from glslopt.emitting import FORMS
 from glslopt.pipeline import HIGHEST_LEVEL
 from glslopt.version import __version__
@@ -123,9 +123,7 @@ def wanted_of(arguments: argparse.Namespace, goals: Goals) -> Wanted:
 
 def _program_passes() -> list[str]:
     """Those that linking and `--uniform` add."""
-    from glslopt.linking.forwarding import ConstantForwarder, VaryingMerger
-    from glslopt.linking.pruning import VaryingNarrower, VaryingPruner
-    from glslopt.specialization.specializer import Specializer
+    from glslopt.linking import linker  # noqa: F401 - which brings in every LinkPass
+    from glslopt.linking.boundary import LinkPass
 
-    steps = VaryingPruner, VaryingNarrower, ConstantForwarder, VaryingMerger, Specializer
-    return [step.__name__ for step in steps]
+    return [*(step.__name__ for step in LinkPass.__subclasses__()), "Specializer"]
