@@ -235,6 +235,31 @@ def test_minified_stages_still_fit(renames):
             "410",
             "'a' has location 1 here, but 0",
         ),
+        ("out B { float a; } b[2];", "in B { float a; };", "330", "has no size here, but [2]"),
+        (
+            "layout(location = 0) out float b[1];",
+            "layout(location = 1) in float a;",
+            "410",
+            "no output matches the input 'a' (location 1)",
+        ),
+        (
+            "layout(location = 0) uniform float b[2];",
+            "layout(location = 1) uniform float a;",
+            "430",
+            "'a' takes location 1, as does 'b'",
+        ),
+        (
+            "layout(std140, row_major) uniform U { mat2 a; };",
+            "layout(std140) uniform U { mat2 a; };",
+            "330",
+            "has 'a' column_major here, but row_major",
+        ),
+        (
+            "layout(std140) uniform U { float a; };",
+            "layout(std140) uniform U { layout(offset = 4) float a; };",
+            "440",
+            "has 'a' at offset 4 here, but at offset 0",
+        ),
         ("uniform vec2 a;", "uniform float a;", "330", "the uniform 'a' has the type 'float'"),
         ("uniform float a = 1.0;", "uniform float a = 2.0;", "330", "one initial value"),
         ("uniform highp float a;", "uniform float a;", "300 es", "the precision mediump here"),
@@ -270,3 +295,8 @@ def test_a_misfit_is_reported_with_both_places(outputs, inputs, version, message
 )
 def test_what_drivers_link_is_accepted(outputs, inputs, color, version):
     link(pair(outputs, "", inputs, color, version), verify=False)
+
+
+def test_reading_what_is_never_written_is_a_warning():
+    [warning] = glslopt.link(pair("out float a;", "", None, "a"))["frag"].diagnostics
+    assert "never writes it" in warning.message

@@ -1,149 +1,22 @@
-"""Whether stages fit together. Where drivers differ, this follows the more lenient."""
+"""Whether a stage's inputs fit the outputs of the stage before."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
-
-from glslopt.analysis.constants import is_open, value_of
-from glslopt.language.block_layout import has_conditional_members
 from glslopt.language.dialect import STAGE_NAMES
-from glslopt.language.types import PRECISIONS, UNKNOWN, Array, Numeric, Struct, Type, innermost
+from glslopt.language.types import (
+    VOID,
+    Array,
+    Numeric,
+    Type,
+)
 from glslopt.linking.boundary import Boundary
+from glslopt.linking.editing import with_element
+from glslopt.linking.misfits import Findings, at_both, same_type, spell, start_of, surely_used
 from glslopt.linking.varyings import Side, Varying, location_count
 from glslopt.passes.interface_generator import main_of
-from glslopt.tree import nodes
+from glslopt.passes.resolver.stage_layouts import is_per_vertex
 from glslopt.tree.conditions import ALWAYS
-from glslopt.tree.nodes import InterfaceBlock, Node, Program
-from glslopt.tree.source import Diagnostic, Span
-from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
-
-Findings = Iterator[Diagnostic]
-
-
-def _both(here: Span, there: Span, message: str) -> Diagnostic:
-    place = f"{there.source.name}:{there.line}:{there.column}"
-    return Diagnostic.at(here, f"{message} at {place}")
-
-
-def _start(program: Program) -> Span:
-    return Span(program.source, 0, 0)
-
-
-def _surely_used(program: Program) -> set[Symbol]:
-    """What `main` mentions, itself or through calls, under every setting of the open macros."""
-    functions = {
-        f.symbol: f for f in program.statements if isinstance(f, nodes.Function) and f.body
-    }
-    pending: list[Node] = [each for each in functions.values() if each.name == "main"]
-    used = set()
-    while pending:
-        node = pending.pop()
-        if isinstance(node, nodes.Reference) and node.symbol:
-            used.add(node.symbol)
-        elif isinstance(node, nodes.Call) and isinstance(node.function, FunctionSymbol):
-            pending += filter(None, [functions.pop(node.function, None)])
-        if not isinstance(node, nodes.Variant):
-            pending += node.children()
-    return used
-
-
-def same_type(first: Type, second: Type) -> bool:
-    """Each stage has its own Struct objects, and a size that is not settled fits any."""
-    if isinstance(first, Array) and isinstance(second, Array):
-        is_settled = first.size and second.size and not (first.is_open or second.is_open)
-        return (not is_settled or first.size == second.size) and same_type(
-            first.element, second.element
-        )
-    if isinstance(first, Struct) and isinstance(second, Struct):
-        if has_conditional_members(first) or has_conditional_members(second):
-            return True
-        return len(first.fields) == len(second.fields) and all(
-            a.name == b.name and same_type(a.type, b.type)
-            for a, b in zip(first.fields, second.fields, strict=True)
-        )
-    return first.name == second.name or UNKNOWN in (first, second)
-
-
-def _spell(type_: Type) -> str:
-    base = innermost(type_)
-    if not isinstance(base, Struct):
-        return type_.name
-    members = " ".join([f"{member.type} {member.name};" for member in base.fields])
-    return f"{type_} {{ {members} }}"
-
-
-def check_program(programs: Sequence[Program]) -> Findings:
-    """What all the stages must agree on."""
-    for first, second in combinations(programs, 2):
-        a, b = first.dialect, second.dialect
-        if a.stage == b.stage and (one := main_of(first)) and (two := main_of(second)):
-            yield _both(two.span, one.span, f"the {STAGE_NAMES[a.stage]} stage has another 'main'")
-        elif "comp" in (a.stage, b.stage):
-            continue
-        elif not (a.maybe_es or b.maybe_es) and (
-            a.es != b.es or (a.version == 100) != (b.version == 100)
-        ):
-            yield _both(_start(second), _start(first), f"{b} cannot be linked with the {a}")
-        elif not (a.vulkan or b.vulkan):  # which binds by number, whatever the names
-            yield from _check_uniforms(first, second)
-
-
-def _resources(program: Program) -> dict[tuple[str, str], nodes.Variable | InterfaceBlock]:
-    """Those outside open conditionals."""
-    found: dict[tuple[str, str], nodes.Variable | InterfaceBlock] = {}
-    for statement in program.statements:
-        if isinstance(statement, InterfaceBlock):
-            for symbol in statement.symbols[:1]:
-                if symbol.storage in (Storage.UNIFORM, Storage.BUFFER) and not symbol.pinned:
-                    found[f"{symbol.storage.value} block", statement.name] = statement
-        elif isinstance(statement, nodes.Declaration):
-            for variable in statement.variables:
-                own = variable.symbol
-                if own and own.storage is Storage.UNIFORM and "subroutine" not in own.qualifiers:
-                    found["uniform", variable.name] = variable
-    return found
-
-
-def _check_uniforms(first: Program, second: Program) -> Findings:
-    earlier = _resources(first)
-    for (kind, name), node in _resources(second).items():
-        if other := earlier.get((kind, name)):
-            for ours, theirs in _uniform_differences(node, other, (first, second)):
-                message = f"the {kind} '{name}' has {ours} here, but {theirs}"
-                yield _both(node.span, other.span, message)
-                break
-
-
-def _uniform_differences(
-    node: Node, other: Node, programs: Sequence[Program]
-) -> Iterator[tuple[str, str]]:
-    if isinstance(node, InterfaceBlock) and isinstance(other, InterfaceBlock):
-        ours, theirs = node.symbols[0], other.symbols[0]
-        types = [s.block or s.type for s in (ours, theirs)]
-        compared = ["binding"]
-    else:
-        assert isinstance(node, nodes.Variable) and isinstance(other, nodes.Variable)
-        assert node.symbol and other.symbol
-        ours, theirs = node.symbol, other.symbol
-        types, compared = [ours.type, theirs.type], ["binding", "location"]
-        written = [each.initializer for each in (node, other)]
-        values = [value_of(each) if each and not is_open(each) else None for each in written]
-        if all(values) and values[0] != values[1] and same_type(*types):
-            yield "one initial value", "another"
-        precisions = {ours.precision, theirs.precision}
-        if programs[0].dialect.es and len(precisions.intersection(PRECISIONS)) == 2:
-            # GLSL ES 1.00 drivers let it pass unless both stages use the uniform.
-            if programs[0].dialect.version > 100 or (
-                theirs in _surely_used(programs[0]) and ours in _surely_used(programs[1])
-            ):
-                yield f"the precision {ours.precision}", str(theirs.precision)
-    if not same_type(*types):
-        yield f"the type '{_spell(types[0])}'", f"'{_spell(types[1])}'"
-    for name in compared:
-        a, b = ours.layout.get(name), theirs.layout.get(name)
-        if None not in (a, b) and a != b:
-            yield f"{name} {a}", f"{name} {b}"
+from glslopt.tree.source import Diagnostic
 
 
 def fits_only_by_position(boundary: Boundary) -> bool:
@@ -168,7 +41,7 @@ def check_boundary(boundary: Boundary) -> Findings:
     has_placed_blocks = any(
         each.block and "location" in each.layout for each in inputs.varyings + outputs.varyings
     )
-    blocks_seen, used = set(), _surely_used(inputs.program)
+    blocks_seen, used = set(), surely_used(inputs.program)
     for varying in inputs.varyings:
         if _is_uncertain(varying) or not outputs.loose_names.isdisjoint(varying.key):
             continue
@@ -179,12 +52,23 @@ def check_boundary(boundary: Boundary) -> Findings:
             yield from _check_located(varying, outputs, version, varying.symbol in used)
         elif varying.block and (members := outputs.members_of(varying.block)):
             if varying.block not in blocks_seen and not any(map(_is_uncertain, members)):
-                yield from _check_block(inputs.members_of(varying.block), members, version)
+                yield from _check_block(varying.block, inputs, outputs, version)
         elif output:
             yield from _check_pair(varying, output, version)
         elif varying.symbol in used and varying.block not in blocks_seen:
             yield _missing(varying, outputs, f"'{varying.block or varying.name}'")
         blocks_seen |= {varying.block} - {""}
+
+
+def unwritten_inputs(boundary: Boundary) -> list[Varying]:
+    """Those that are read, though nothing ever sets their output. Only some drivers object."""
+    used = surely_used(boundary.inputs.program)
+    return [
+        twin
+        for output in boundary.outputs.by_key.values()
+        if not output.is_kept and not any(rival.writes for rival in output.rivals)
+        if (twin := boundary.inputs.by_key.get(output.key)) and twin.uses and twin.symbol in used
+    ]
 
 
 def _is_uncertain(varying: Varying) -> bool:
@@ -197,7 +81,7 @@ def _missing(varying: Varying, outputs: Side, what: str) -> Diagnostic:
     message = (
         f"no output matches the input {what} in the {STAGE_NAMES[producer.dialect.stage]} shader"
     )
-    return _both(varying.variable.span, main.span if main else _start(producer), message)
+    return at_both(varying.variable.span, main.span if main else start_of(producer), message)
 
 
 def _check_located(varying: Varying, outputs: Side, version: int, is_used: bool) -> Findings:
@@ -213,13 +97,14 @@ def _check_located(varying: Varying, outputs: Side, version: int, is_used: bool)
             if not outputs.program.dialect.vulkan or not _is_shorter(varying.type, output.type):
                 yield from _check_pair(varying, output, version)
             return
-        is_covered |= _is_uncertain(output) or 0 <= location - start < location_count(output.type)
+        room = location_count(output.type) - location_count(varying.type)
+        is_covered |= _is_uncertain(output) or 0 <= location - start <= room
     if is_covered or not is_used or "location" in outputs.loose_names:
         return
     if namesake := outputs.by_key.get(varying.key):
         theirs = namesake.layout.get("location", "none")
         message = f"'{varying.name}' has location {location} here, but {theirs}"
-        yield _both(varying.variable.span, namesake.variable.span, message)
+        yield at_both(varying.variable.span, namesake.variable.span, message)
     else:
         yield _missing(varying, outputs, f"'{varying.name}' (location {location})")
 
@@ -234,14 +119,28 @@ def _is_shorter(first: Type, second: Type) -> bool:
     )
 
 
-def _check_block(ours: list[Varying], theirs: list[Varying], version: int) -> Findings:
+def _check_block(block: str, inputs: Side, outputs: Side, version: int) -> Findings:
+    ours, theirs = inputs.members_of(block), outputs.members_of(block)
+    shapes = [_instances(ours[0], inputs), _instances(theirs[0], outputs)]
+    if not same_type(*shapes):
+        sizes = [each.name.removeprefix(block) or "no size" for each in shapes]
+        message = f"the block '{block}' has {sizes[0]} here, but {sizes[1]}"
+        yield at_both(ours[0].statement.span, theirs[0].statement.span, message)
     names = [", ".join([member.name for member in members]) for members in (ours, theirs)]
     if names[0] != names[1]:
         message = f"the block '{ours[0].block}' has the members {names[0]} here, but {names[1]}"
-        yield _both(ours[0].statement.span, theirs[0].statement.span, message)
+        yield at_both(ours[0].statement.span, theirs[0].statement.span, message)
         return
     for varying, output in zip(ours, theirs, strict=True):
         yield from _check_pair(varying, output, version)
+
+
+def _instances(member: Varying, side: Side) -> Type:
+    """The array that a block is for one vertex, with no regard to its members."""
+    whole = member.symbol.type if member.has_instance else VOID
+    if isinstance(whole, Array) and is_per_vertex(side.program.dialect.stage, member.symbol):
+        whole = whole.element
+    return with_element(whole, Type(member.block))
 
 
 def _check_pair(varying: Varying, output: Varying, version: int) -> Findings:
@@ -256,14 +155,12 @@ def _check_pair(varying: Varying, output: Varying, version: int) -> Findings:
         return f"'{name}' is {'not ' * theirs}{word} here, but is{' not' * ours}"
 
     if message := differs("patch"):
-        yield _both(here, there, message)
+        yield at_both(here, there, message)
     elif not same_type(varying.type, output.type):
-        message = (
-            f"'{name}' has the type '{_spell(varying.type)}' here, but '{_spell(output.type)}'"
-        )
-        yield _both(here, there, message)
+        message = f"'{name}' has the type '{spell(varying.type)}' here, but '{spell(output.type)}'"
+        yield at_both(here, there, message)
     elif version < 440 and varying.interpolation != output.interpolation:
         message = f"'{name}' is {varying.interpolation} here, but {output.interpolation}"
-        yield _both(here, there, message)
+        yield at_both(here, there, message)
     elif version == 100 and (message := differs("invariant")):
-        yield _both(here, there, message)
+        yield at_both(here, there, message)

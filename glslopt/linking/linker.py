@@ -13,6 +13,7 @@ from glslopt.linking.boundary import Boundary, LinkPass
 from glslopt.linking.forwarding import ConstantForwarder
 from glslopt.linking.merging import VaryingMerger
 from glslopt.linking.plumbing import plumb
+from glslopt.linking.program_fit import check_program
 from glslopt.linking.pruning import VaryingNarrower, VaryingPruner
 from glslopt.passes.interface_generator import InterfaceGenerator, is_whole_stage
 from glslopt.pipeline import MAX_ROUNDS, Observer, optimizing_passes
@@ -63,7 +64,7 @@ def _checked(
 def _links(ordered: list[Build]) -> dict[Build, Build]:
     """The consumer of each producer. Raises GlslError if the stages do not fit."""
     programs = [build.program for build in ordered]
-    problems = list(fitting.check_program(programs))
+    problems = list(check_program(programs))
     consumers = {}
     for at in producers(programs):
         producer, consumer = ordered[at : at + 2]
@@ -74,6 +75,9 @@ def _links(ordered: list[Build]) -> dict[Build, Build]:
         else:
             problems += fitting.check_boundary(boundary)
             consumers[producer] = consumer
+            for unset in fitting.unwritten_inputs(boundary):
+                message = f"'{unset.name}' is read here, but the stage before never writes it"
+                consumer.warn(unset.uses[0].node.span, message)
     if problems:
         raise GlslError(problems)
     return consumers

@@ -14,6 +14,7 @@ from glslopt.linking import fitting
 from glslopt.linking.boundary import Boundary, LinkPass
 from glslopt.linking.comparison import compare_programs
 from glslopt.linking.linker import producers
+from glslopt.linking.program_fit import check_program
 from glslopt.specialization import Specializer
 from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
@@ -82,7 +83,7 @@ def _difference_in(stretch: History, effort: Effort | None) -> Difference | None
 
 def _check_fit(before: Sequence[Program], after: Sequence[Program]) -> None:
     with deep_recursion():
-        problems = list(fitting.check_program(after))
+        problems = list(check_program(after))
         for at in producers(before):
             if not fitting.fits_only_by_position(Boundary(before[at], before[at + 1])):
                 problems += fitting.check_boundary(Boundary(after[at], after[at + 1]))
