@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from attrs import frozen
+from attrs import astuple, evolve, frozen
 
 from glslopt.analysis.cost import Cost, program_cost
 from glslopt.analysis.protection import outside_expressions
@@ -63,6 +63,22 @@ def measure(history: Sequence[tuple[Pass, Program]], code: str) -> Stats:
         )
     original = history[0][1]
     return Stats(before, figures[-1], saved, len(set(original.conditionals)), _kept(original))
+
+
+def total(parts: Sequence[Stats], code: str) -> Stats:
+    """Of the stages of one file. Each pass's bytes count shared text once for each stage."""
+
+    def add(rows: Sequence[Figures]) -> Figures:
+        return Figures(*map(sum, zip(*map(astuple, rows), strict=True)))
+
+    names = dict.fromkeys(name for part in parts for name in part.saved_by)
+    return Stats(
+        evolve(add([part.before for part in parts]), bytes=parts[0].before.bytes),
+        evolve(add([part.after for part in parts]), bytes=_figures(Cost(), code).bytes),
+        {n: add([part.saved_by[n] for part in parts if n in part.saved_by]) for n in names},
+        sum(part.conditionals for part in parts),
+        sum(part.kept_as_text for part in parts),
+    )
 
 
 def _kept(program: Program) -> int:

@@ -132,6 +132,8 @@ class ConditionSinker(FunctionPass):
 
 
 def _bounded(condition: Condition) -> Condition:
+    if len(condition.atoms) > _MOST_ATOMS:
+        condition = condition.minimized()
     return condition if len(condition.atoms) <= _MOST_ATOMS else ALWAYS
 
 

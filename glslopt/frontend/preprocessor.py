@@ -168,7 +168,10 @@ class Preprocessor:
         if self._unexpanded:
             expanded = self._macros.expand(self._unexpanded, self._context)
             for name, span in tokens_in(expanded) if self._undefined else ():
-                if name in self._undefined and not self._macros.is_open(name, self._context):
+                if (
+                    name in self._undefined
+                    and UNDEFINED in dict(self._macros.choices(name, self._context)).values()
+                ):
                     message = f"'{name}' is both an open macro and a name; settle it with -U {name}"
                     raise self._report.fatal(span, message)
             self.output += expanded

@@ -115,6 +115,11 @@ class Condition(NamedTuple):
                 # A test of a value may be valid only after the test that its macro is defined.
                 if not fact.tested_macro or fact.tested_macro not in lacking.macros:
                     result = min(lacking, having, key=lambda each: len(each.atoms))
+        parts = list(result.parts) if result.op == "||" else []
+        for part in sorted(parts, key=lambda each: -len(each.atoms)):
+            if part.implies(rest := _join("||", tuple([each for each in parts if each != part]))):
+                parts.remove(part)
+                result = rest
         return result.given(ALWAYS)
 
 
