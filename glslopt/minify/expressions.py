@@ -60,12 +60,17 @@ def squeezed(line: str) -> str:
 class CompactExpressions(ExpressionPrinter):
     """Subclasses choose the names, through `name`, `field` and `letters`."""
 
-    def __init__(self, dialect: Dialect, overloaded: frozenset[str] = frozenset()) -> None:
-        """Calls of the `overloaded` names keep the exact types of their arguments."""
+    def __init__(
+        self, dialect: Dialect, overloaded: frozenset[str] = frozenset(), trusts_types: bool = True
+    ) -> None:
+        """Calls of the `overloaded` names keep the exact types of their arguments.
+
+        The type of an open macro is a guess, and `SCALE/2` is not `SCALE/2.` if it is an int.
+        """
         super().__init__()
         self.dialect = dialect
         self.overloaded = overloaded
-        self.converts = dialect.allows("120")
+        self.converts = trusts_types and dialect.allows("120")
         # An int literal may be as narrow as the operands beside it.
         self.largest_integer = 255 if dialect.has_precision else 1 << 24
 

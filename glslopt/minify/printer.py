@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from itertools import filterfalse
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from glslopt.tree import nodes
 from glslopt.tree.nodes import Block, If, Loop, Statement
 from glslopt.tree.source import NO_SPAN, Span
 
+_FIRST_WORD = re.compile(r"\A\w*")
 _STAND_ALONE = (
     nodes.ExpressionStatement,
     nodes.Return,
@@ -34,9 +36,11 @@ class Mark(NamedTuple):
 
 
 class CompactPrinter(CompactExpressions):
-    def __init__(self, dialect: Dialect, overloaded: frozenset[str] = frozenset()) -> None:
-        super().__init__(dialect, overloaded)
-        self.converts_results = dialect.allows("420")
+    def __init__(
+        self, dialect: Dialect, overloaded: frozenset[str] = frozenset(), trusts_types: bool = True
+    ) -> None:
+        super().__init__(dialect, overloaded, trusts_types)
+        self.converts_results = self.converts and dialect.allows("420")
         self.restart()
 
     def restart(self) -> None:
@@ -44,6 +48,7 @@ class CompactPrinter(CompactExpressions):
         self._pieces: list[str] = []
         self._written = 0
         self._waiting: Span = NO_SPAN
+        self._lingering: set[str] = set()
 
     def program(self, program: nodes.Program) -> str:
         self.restart()
@@ -65,6 +70,8 @@ class CompactPrinter(CompactExpressions):
     def write(self, text: str) -> None:
         if not text:
             return
+        if self._lingering:
+            self.end_scope(only_if=_FIRST_WORD.findall(text)[0] in self._lingering)
         if self._pieces and needs_space(self._pieces[-1], text):
             self._pieces.append(" ")
             self._written += 1
@@ -74,7 +81,21 @@ class CompactPrinter(CompactExpressions):
         self._pieces.append(text)
         self._written += len(text)
 
+    def end_scope(self, only_if: bool) -> None:
+        """After `for(int i...)if(c)x;` glslang and ANGLE bind the next word while they look for
+        `else`, when the loop's `i` is still in scope. An empty statement gives them another.
+        """
+        self._lingering = set()
+        if only_if:
+            self._pieces.append(";")
+            self._written += 1
+
+    def declared_in(self, header: nodes.Node) -> set[str]:
+        variables = [part for part in header.walk() if isinstance(part, nodes.Variable)]
+        return {self.name(each.symbol, each.name) for each in variables}
+
     def line(self, text: str) -> None:
+        self.end_scope(only_if=bool(self._lingering))
         if self._pieces and self._pieces[-1][-1] != "\n":
             self._pieces.append("\n")
             self._written += 1
@@ -192,6 +213,9 @@ class CompactPrinter(CompactExpressions):
             condition = f"{self.clause(node.init)};{condition};{step}"
         self.write(f"{node.attributes}{node.form}({condition})")
         self.body(node.body)
+        header = node.condition if isinstance(node.condition, nodes.Binding) else None
+        if (node.init or header) and _takes_else(node):
+            self._lingering.update(*map(self.declared_in, filter(None, (node.init, header))))
 
     def function(self, node: nodes.Function) -> None:
         parameters = []

@@ -29,7 +29,8 @@ _POLISH = 1_000_000  # characters that may be compressed in the search for bette
 
 class NamedPrinter(CompactPrinter):
     def __init__(self, renamer: Renamer, names: Names, alphabet: str | None) -> None:
-        super().__init__(renamer.program.dialect, frozenset(renamer.visibility.overloaded))
+        program, overloaded = renamer.program, frozenset(renamer.visibility.overloaded)
+        super().__init__(program.dialect, overloaded, trusts_types=not program.open_macros)
         self.renamer, self.chosen, self.alphabet = renamer, names, alphabet
 
     def name(self, declared: Any, written: str) -> str:
@@ -180,7 +181,7 @@ class Renamer:
         return names
 
     def polished(self, names: Names, alphabet: str | None, cost: Callable[[str], int]) -> Names:
-        """Try other names one at a time, against the real compressor, for a fixed amount of work."""
+        """Try other names one at a time, against the compressor, for a fixed amount of work."""
         names, text = dict(names), self.filled(names, alphabet)
         best, tries = cost(text), min(_POLISH // (len(text) + 1), 12 * len(self.free))
         popular = [name for name, _ in Counter([names[item] for item in self.free]).most_common()]

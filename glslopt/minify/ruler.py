@@ -32,6 +32,9 @@ class Ruler(CompactPrinter):
     def field(self, struct: Struct, name: str) -> str:
         return "a"
 
+    def declared_in(self, header: nodes.Node) -> set[str]:
+        return set()  # here all names are alike, and in the output they seldom are
+
     def letters(self, node: nodes.Swizzle) -> str:
         return "xyzw"
 

@@ -28,10 +28,11 @@ class QualifierTrimmer(ShorteningPass):
         variables: list[nodes.Variable] = []
         for statement in nodes.flatten(statements):
             is_kept = nodes.is_hosted(statement) or not self.can_change(statement)
+            is_shared = _is_shared(statement, self.program)
             for node in statement.walk():
                 if isinstance(node, nodes.Variable):
                     variables.append(node)
-                    if is_kept:
+                    if is_kept or (is_shared and node.symbol and not self.is_free(node.symbol)):
                         self.needed.add(node.symbol)
                 elif isinstance(node, Declaration) and node.spec.members:
                     self.needed.update(variable.symbol for variable in node.variables)
@@ -47,7 +48,7 @@ class QualifierTrimmer(ShorteningPass):
             else:
                 plain = evolve(symbol, qualifiers=symbol.qualifiers - {"const"}, constant=None)
                 places[symbol] = building.reference(plain)
-        trimmer = _Trimmer(places, drops_precision=not self.dialect.has_precision)
+        trimmer = _Trimmer(places, self.program)
         return map_flat(statements, trimmer.of_global)
 
     def need(self, root: Node) -> None:
@@ -77,12 +78,19 @@ class QualifierTrimmer(ShorteningPass):
                 yield node
 
 
+def _is_shared(node: Statement, program: nodes.Program) -> bool:
+    """Whether it is a function that other code may declare too, with the same qualifiers."""
+    observable = program.require_interface(node).observable
+    return isinstance(node, nodes.Function) and node.symbol in observable
+
+
 class _Trimmer(Substituter):
-    def __init__(self, places: dict[Symbol, Expression], drops_precision: bool) -> None:
+    def __init__(self, places: dict[Symbol, Expression], program: nodes.Program) -> None:
         super().__init__(places)
-        self.drops_precision = drops_precision
+        self.program, self.drops_precision = program, not program.dialect.has_precision
 
     def of_global(self, node: Statement) -> list[Statement]:
+        self.idle = ("in",) if _is_shared(node, self.program) else ("in", "const")
         return [node] if nodes.is_hosted(node) else list(self.rewrite_all((node,)))
 
     def enter_expression(self, node: Expression) -> Skip | None:
@@ -100,7 +108,7 @@ class _Trimmer(Substituter):
 
     def leave_parameter(self, node: nodes.Parameter) -> nodes.Parameter:
         # A prototype has to agree on `const`, so it goes from both whatever the symbol says.
-        kept = tuple([each for each in node.qualifiers if each.word not in ("in", "const")])
+        kept = tuple([each for each in node.qualifiers if each.word not in self.idle])
         if any(each.word == "out" for each in kept):  # as in `in out`
             return node
         variable = self.plain(node.variable)

@@ -223,7 +223,7 @@ class _Move:
             raise _Refused
         if self.symbol in self.owner.effects.of(value).writes:
             raise _Refused
-        new = self.expression(value, self.owner.effects_before_store(value))
+        new = self.expression(value)
         if new is value:
             return statement
         return building.assign(found[1].target, new).replace(span=statement.span)
@@ -243,10 +243,7 @@ class _Move:
         elif not owner.can_change(node):
             raise _Refused
         elif head := head_of(node):
-            around = owner.effects_before_store(head)
-            if isinstance(head, nodes.Assign | nodes.Increment) and self.effects.writes:
-                around = around.union(owner.effects.of(head.target))
-            new = with_head(node, self.expression(head, around))
+            new = with_head(node, self.expression(head))
             self.passing(head)
             if isinstance(new, nodes.If):
                 then, otherwise = self.arm(new.then), new.otherwise and self.arm(new.otherwise)
@@ -276,7 +273,7 @@ class _Move:
             if self.symbol not in self.owner.effects.of(part).reads:
                 return part
             if isinstance(part, Expression):
-                return self.expression(part, fx.Effects())
+                return self.expression(part)
             if isinstance(part, nodes.Loop) and not self.can_loop:
                 raise _Refused
             changes: dict[str, object] = {}
@@ -289,11 +286,13 @@ class _Move:
         assert isinstance(new, Statement)
         return new
 
-    def expression(self, root: Expression, around: fx.Effects) -> Expression:
-        """`around` is what else is evaluated with the reads, in no known order."""
+    def expression(self, root: Expression) -> Expression:
         owner = self.owner
         if self.symbol not in owner.effects.of(root).reads:
             return root
+        around = owner.effects_before_store(root)  # evaluated with the reads, in no known order
+        if isinstance(root, nodes.Assign | nodes.Increment) and self.effects.writes:
+            around = around.union(owner.effects.of(root.target))
         if self.is_stale or self.effects.conflicts(around):
             raise _Refused
         reads = owner.reads_in(root)
