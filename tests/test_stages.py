@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import glslopt
+from glslopt.frontend.parser import ParseOptions
 from glslopt.interpreter.equivalence import Agreement
 from glslopt.language.dialect import STAGES
 from tests.mesa_drawing import _context
@@ -190,6 +191,28 @@ def test_vulkan_stages_get_matching_locations():
     ]
     assert placed[0] == placed[1] and len({location for location, _ in placed[0]}) == 2
     assert "idle" not in code["vert"]
+
+
+def test_an_output_takes_the_location_that_its_input_asks_for():
+    vertex = "layout(location = 0) in vec4 p; void main() { out float a = p.x, b = p.y; }"
+    fragment = "layout(location = 0) in float b; void main() { out vec4 o = vec4(a * b); }"
+    code = link(
+        {"glsl": source("450", vertex=vertex, fragment=fragment)}, reading=ParseOptions(vulkan=True)
+    )
+    assert "layout(location = 0) out float b" in code["vert"]
+    assert "layout(location = 1) in float a" in code["frag"]
+
+
+def test_the_members_of_a_nameless_block_keep_their_names_through_arrayed_stages():
+    text = source(
+        "400",
+        vertex="in vec4 p; out B { vec2 uv; int n; }; void main() { uv = p.xy; n = int(p.z); }",
+        tesscontrol="layout(vertices = 2) out; void main() { passthrough; }",
+        tesseval="layout(isolines) in; void main() { gl_Position = uv[1].xyxy; passthrough[0]; }",
+        fragment="void main() { out vec4 o = vec4(uv, n, 1); }",
+    )
+    assert "[1].uv.xyxy" in plain(text)["tese"]
+    link({"glsl": text})
 
 
 def test_a_chosen_location_stays_when_an_input_of_another_name_reads_it():

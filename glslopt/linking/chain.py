@@ -34,6 +34,7 @@ class Stage(NamedTuple):
     feeds: tuple[Feed, ...] = ()
     hidden: frozenset[str] = frozenset()  # outputs that count only through the next stage
     fixed: Mapping[str, Any] = {}
+    sources: Any = slice(None)  # the row of the stage before that stands for each of its rows
 
 
 def ports_of(side: Side, module: Module) -> dict[tuple[str, str, str], tuple[Port, Varying]]:
@@ -75,14 +76,14 @@ class StageRun(Run):
         sound = np.ones(cases.rows, bool)
         for feed in stage.feeds if upstream else ():
             assert upstream is not None
-            inputs[feed.input.name], is_sound = upstream.deliver(feed, stage.shader.module.stage)
+            inputs[feed.input.name], is_sound = upstream.deliver(feed, stage)
             sound &= is_sound
         if stage.shader.has_quads:
             sound = sound.reshape(-1, QUAD).all(axis=1).repeat(QUAD)
         super().__init__(stage.shader, inputs | dict(stage.fixed), cases.rows, fill)
         self.defined &= sound
 
-    def deliver(self, feed: Feed, consumer: str) -> tuple[Any, Any]:
+    def deliver(self, feed: Feed, receiver: Stage) -> tuple[Any, Any]:
         """The value of a consumer's input for each row, and which rows are defined."""
         rows, value, sound = np.arange(self.rows), self.result[feed.output.name], self.defined
         if vertices := self.result.vertices:
@@ -92,12 +93,12 @@ class StageRun(Run):
             value = value[rows, rows // QUAD % np.maximum(vertices.count, 1)]
         if math.isfinite(self.fill):  # an overflow may come out in either way
             sound = sound & np.isfinite(value).reshape(self.rows, -1).all(axis=1)
-        words = feed.varying.qualifiers
+        value, sound = value[receiver.sources], sound[receiver.sources]
+        words, consumer = feed.varying.qualifiers, receiver.shader.module.stage
         if _is_arrayed(feed.varying, consumer, "in"):
             count = np.arange(feed.input.shape[0] or PATCH_CAPACITY)
             if self.shader.module.stage == "tesc":
                 return value[:, count % value.shape[1]], sound
-            # Neighbouring rows are alike in how wild they are, so they are often all defined.
             picked = rows[:, None] // QUAD * QUAD + (rows[:, None] + count) % QUAD
             return value[picked], sound[picked].all(axis=1)
         if consumer == "frag" and "flat" in words:
@@ -106,6 +107,13 @@ class StageRun(Run):
             for word in words & _SHUFFLES.keys():
                 rows = rows ^ _SHUFFLES[word]
         return value[rows], sound[rows]
+
+    def defined_rows(self) -> Any:
+        """Each row, or a defined one in its place, so that few are lost from stage to stage."""
+        rows, vertices = np.arange(self.rows), self.result.vertices
+        is_usable = self.defined & (vertices.count > 0 if vertices else True)
+        usable = rows[is_usable]
+        return np.where(is_usable, rows, usable[rows % len(usable)]) if len(usable) else rows
 
     def tables(self, most_vertices: int) -> Tables:
         tables = super().tables(most_vertices)

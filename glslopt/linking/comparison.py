@@ -129,14 +129,15 @@ class _Comparison:
             written, feeds = ports_of(outputs, modules[at]), []
             for key, (port, varying) in ports_of(inputs, modules[at + 1]).items():
                 source = written.get(key)
-                # What goes by location is never changed, so each side is tested on its own.
-                if not port.used or (varying.is_bound and "location" in varying.layout):
+                location = varying.layout.get("location")
+                if source and location not in (None, source[1].layout.get("location")):
+                    source = None
+                if not port.used:
                     continue
                 if source and vertex_shape(*source, outputs) == vertex_shape(port, varying, inputs):
                     feeds.append(Feed(source[0], port, varying))
-                elif not (source and port.dimensions) and not any(
-                    v.is_bound for v in outputs.varyings
-                ):
+                # What fits in any other way is never changed, so each side is tested on its own.
+                elif location is None and not (source and port.dimensions):
                     raise _Misfit(f"no output matches the input '{port}'")
             stages[at + 1] = stages[at + 1]._replace(feeds=tuple(feeds))
         return stages
@@ -168,9 +169,13 @@ class _Comparison:
         branches = sum([len(stage.shader.branches) for stage in before])
         for number in range(self.effort.most_rounds):
             known, fill = len(reached), FILLS[(number + self.effort.seed) % 2]
-            old = new = None
+            old: StageRun | None = None
+            new: StageRun | None = None
             for at, cases in enumerate(self.cases(before, number)):
                 is_fed = at - 1 in self.producers
+                if old and is_fed:
+                    for stages in (before, after):
+                        stages[at] = stages[at]._replace(sources=old.defined_rows())
                 old = self.original_run(before[at], cases, old if is_fed else None, fill)
                 after[at].shader.step_limit = old.shader.step_limit * _STEP_ALLOWANCE
                 new = StageRun(after[at], cases, new if is_fed else None, fill)

@@ -57,6 +57,13 @@ def global_names(program: Program, direction: str | None = None) -> set[str]:
     }
 
 
+def block_names(program: Program, direction: str) -> set[str]:
+    blocks = (
+        each for each in nodes.flatten(program.statements) if isinstance(each, InterfaceBlock)
+    )
+    return {block.name for block in blocks if direction in words_of(block)}
+
+
 def mentions(node: nodes.Node) -> set[str]:
     found: set[str] = set()
     for part in node.walk():

@@ -8,13 +8,12 @@ from glslopt.analysis.constants import fixed_integer
 from glslopt.backends.expression_printer import ExpressionPrinter
 from glslopt.language.types import INT
 from glslopt.linking.declaring import PREFIXES, global_names, words_of
+from glslopt.linking.redirecting import Redirecter
 from glslopt.tree import nodes
 from glslopt.tree.fresh_names import FreshNames
 from glslopt.tree.nodes import Declaration, Expression, Function, Node, Program, Statement
 from glslopt.tree.source import GlslError
-from glslopt.tree.visitor import REMOVE, SKIP, Remove, Skip, Transformer
-
-_SCOPES = nodes.Block, nodes.Loop, Function
+from glslopt.tree.visitor import REMOVE, Remove
 
 
 def function_output_names(program: Program) -> set[str]:
@@ -28,32 +27,7 @@ def function_output_names(program: Program) -> set[str]:
     }
 
 
-class _Redirecter(Transformer):
-    """Puts an expression in place of a name, wherever no local hides that name."""
-
-    scopes: list[dict[str, Expression | None]]
-
-    def rewrite(self, node: Node) -> Node | Remove | Sequence[Node]:
-        if not isinstance(node, _SCOPES):
-            return super().rewrite(node)
-        self.scopes.append({})
-        result = super().rewrite(node)
-        self.scopes.pop()
-        return result
-
-    def leave_variable(self, node: nodes.Variable) -> None:
-        if self.scopes:
-            self.scopes[-1][node.name] = None
-
-    def leave_reference(self, node: nodes.Reference) -> Expression:
-        meant = next((s[node.name] for s in reversed(self.scopes) if node.name in s), None)
-        return meant.replace(span=node.span) if meant else node
-
-    def enter_type_spec(self, node: nodes.TypeSpec) -> Skip | None:
-        return SKIP if node.members else None  # a member hides nothing
-
-
-class FunctionOutputHoister(_Redirecter):
+class FunctionOutputHoister(Redirecter):
     """Turn an `out` declaration in a function into a global output and an assignment.
 
     void main() { out float h = p.y; }   ->   out float h; void main() { h = p.y; }
@@ -114,7 +88,7 @@ class FunctionOutputHoister(_Redirecter):
         return [nodes.ExpressionStatement(nodes.Assign("=", target, value, span=span), span=span)]
 
 
-class FragmentOutputReplacer(_Redirecter):
+class FragmentOutputReplacer(Redirecter):
     """Write to the built-in outputs, in a version that has no others.
 
     out vec4 color; ... color = c;   ->   gl_FragColor = c;

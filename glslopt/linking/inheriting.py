@@ -7,38 +7,51 @@ from collections.abc import Iterable, Mapping
 from glslopt.language.block_layout import has_conditional_members
 from glslopt.language.types import PRECISIONS, Array, Struct, Type, contains, innermost
 from glslopt.linking import declaring
+from glslopt.linking.redirecting import Redirecter
 from glslopt.linking.varyings import Side, Varying
 from glslopt.passes.base import map_flat
 from glslopt.passes.interface_generator import with_conditions
 from glslopt.tree import building, nodes
 from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.fresh_names import FreshNames
-from glslopt.tree.nodes import Declaration, InterfaceBlock, Program, Qualifier, Statement, Variable
+from glslopt.tree.nodes import (
+    Declaration,
+    Expression,
+    InterfaceBlock,
+    Program,
+    Qualifier,
+    Statement,
+    Variable,
+)
 from glslopt.tree.source import NO_SPAN, GlslError, Span
+from glslopt.tree.visitor import SKIP, Skip
 
 _CARRIED = declaring.INTERPOLATION | {"centroid", "sample", "patch"}
 _INVARIANCE_MUST_MATCH = "110-410 | 100-100es"
 
 
 class Inheritance:
-    """`known_as` maps the name of each of the producer's outputs to its name in the source."""
+    """`known_as` maps the name of each of the producer's outputs to its name in the source.
 
-    def __init__(self, outputs: Side, known_as: Mapping[str, str], names: FreshNames) -> None:
+    `nameless` lists the blocks that have an instance only in order to be an array.
+    """
+
+    def __init__(
+        self, outputs: Side, known_as: Mapping[str, str], names: FreshNames, nameless: Iterable[str]
+    ) -> None:
         self.outputs, self.known_as, self.names = outputs, known_as, names
-        self.nameless: set[str] = set()  # blocks that have an instance only to be an array
+        self.nameless = set(nameless)
+        self.members: dict[str, Expression | None] = {}  # of those, each with its instance
 
     def name_of(self, output: Varying) -> str:
+        if output.block in self.nameless:
+            return output.name
         return self.known_as.get(output.symbol.name, output.symbol.name)
 
     def declare_inputs(self, program: Program, wants_all: bool) -> Program:
         self.program, self.dialect = program, program.dialect
         self.structs = set(declaring.struct_definitions(program))
-        own = list(nodes.flatten(program.statements))
-        own_blocks = {
-            each.name
-            for each in own
-            if isinstance(each, InterfaceBlock) and "in" in declaring.words_of(each)
-        }
+        own_blocks = declaring.block_names(program, "in")
         declared, mentioned = (
             declaring.global_names(program) | self.structs,
             declaring.free_names(program),
@@ -66,7 +79,8 @@ class Inheritance:
         first_use = {"passthrough", *map(self.name_of, wanted)}
         users = (i for i, s in enumerate(statements) if first_use & declaring.mentions(s))
         at = next(users, len(statements))
-        return program.replace(statements=(*statements[:at], *self.added, *statements[at:]))
+        program = program.replace(statements=(*statements[:at], *self.added, *statements[at:]))
+        return _MemberIndexer(self.members).run(program) if self.members else program
 
     def with_locations(self, node: Statement) -> list[Statement]:
         """An input that the stage declares itself still takes the output's location."""
@@ -117,11 +131,13 @@ class Inheritance:
         if self.outputs.program.dialect.stage == "tesc" and isinstance(type_, Array) and not shared:
             type_ = type_.element
         dimensions = (nodes.Dimension(),) * self.is_arrayed(first)
-        if first.has_instance:
+        if first.has_instance and head.name not in self.nameless:
             instance = Variable(self.name_of(first), dimensions + _dimensions(type_), span=span)
         elif dimensions:
             self.nameless.add(head.name)
             instance = Variable(self.names.like(f"{head.name}_in"), dimensions, span=span)
+            names = {each.name for each in members} - declaring.global_names(self.program)
+            self.members |= dict.fromkeys(names, nodes.Reference(instance.name))
         own = declaring.placed(first.symbol.layout) if "layout" in declaring.words_of(head) else []
         qualifiers = [*own, *map(Qualifier, [*shared, "in"])]
         return InterfaceBlock(tuple(qualifiers), head.name, tuple(lines), instance, span=span)
@@ -180,6 +196,29 @@ class Inheritance:
             members.append(self.line(qualifiers, field.type, variable, span))
         spec = nodes.TypeSpec(struct.name, tuple(members), span=span)
         self.added.append(Declaration((), spec, span=span))
+
+
+class _MemberIndexer(Redirecter):
+    """Let the members of a nameless block be indexed by vertex, as plain inputs are.
+
+    uv[i]   ->   Surface_in[i].uv
+    """
+
+    def __init__(self, instances: dict[str, Expression | None]) -> None:
+        self.scopes = [instances]
+
+    def enter_declaration(self, node: Declaration | InterfaceBlock) -> Skip | None:
+        return SKIP if len(self.scopes) == 1 else None
+
+    enter_interface_block = enter_declaration
+
+    def leave_reference(self, node: nodes.Reference) -> Expression:
+        return node
+
+    def leave_index(self, node: nodes.Index) -> Expression:
+        if isinstance(node.base, nodes.Reference) and (instance := self.meaning(node.base.name)):
+            return nodes.Member(node.replace(base=instance), node.base.name, span=node.span)
+        return node
 
 
 def _own_dimensions(output: Varying) -> tuple[nodes.Dimension, ...]:

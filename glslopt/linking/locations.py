@@ -2,26 +2,44 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from glslopt.language.types import Array
 from glslopt.linking import declaring
 from glslopt.linking.varyings import Side, Varying, location_count
 from glslopt.passes import VariableResolver
 from glslopt.passes.base import map_flat
+from glslopt.tree import nodes
 from glslopt.tree.nodes import InterfaceBlock, Program, Statement
 from glslopt.tree.symbols import Storage
 
 
-def with_locations(program: Program) -> Program:
-    """Number an untyped stage's outputs in order, after the last location that is written."""
+def written_locations(program: Program) -> dict[str, int]:
+    """Of an untyped stage's inputs, as far as they are plain numbers."""
+    found: dict[str, int] = {}
+    for node in nodes.flatten(program.statements):
+        if isinstance(node, declaring.Interfacing) and "in" in declaring.words_of(node):
+            names = [node.name] if isinstance(node, InterfaceBlock) else declaring.names_of(node)
+            for each in [each for qualifier in node.qualifiers for each in qualifier.arguments]:
+                if each.name == "location" and isinstance(each.value, nodes.Constant):
+                    found |= dict.fromkeys(names[:1], int(each.value.value))
+    return found
+
+
+def with_locations(
+    program: Program, asked: Mapping[str, int], known_as: Mapping[str, str]
+) -> Program:
+    """Give an untyped stage's outputs the locations that the next stage asks for, or free ones."""
     stage = program.dialect.stage
     sizes: dict[str, int] = {}
+    chosen: dict[str, int] = {}  # by name, so the arms of an open conditional agree
     free = 0
     for output in Side(VariableResolver().run(program), Storage.OUT).varyings:
         name, size = output.block or output.name, _size(output, stage)
         sizes[name] = max(size, sizes.get(name, 0))
-        if (start := output.layout.get("location")) is not None:
-            free = max(free, start + size)
-    chosen: dict[str, int] = {}  # the arms of an open conditional agree
+        start = output.layout.get("location", asked.get(known_as.get(name, name)))
+        if start is not None:
+            chosen[name], free = start, max(free, start + size)
 
     def place(node: Statement) -> list[Statement]:
         nonlocal free

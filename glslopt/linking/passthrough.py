@@ -67,11 +67,7 @@ class PassthroughExpander(Transformer):
         self.function, self.vertex = self.names.like("forward_inputs"), self.names.like("vertex")
         self.span = next(filter(_is_passthrough, program.walk())).span
         self.copies: dict[Statement, list[Statement]] = {}
-        self.own_blocks = {
-            each.name
-            for each in nodes.flatten(program.statements)
-            if isinstance(each, InterfaceBlock) and "out" in declaring.words_of(each)
-        }
+        self.own_blocks = declaring.block_names(program, "out")
 
     def leave_expression_statement(self, node: nodes.ExpressionStatement) -> Statement:
         if not _is_passthrough(node):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from glslopt.linking import declaring
 from glslopt.linking.function_outputs import (
@@ -11,7 +12,7 @@ from glslopt.linking.function_outputs import (
     function_output_names,
 )
 from glslopt.linking.inheriting import Inheritance
-from glslopt.linking.locations import with_locations
+from glslopt.linking.locations import with_locations, written_locations
 from glslopt.linking.passthrough import PassthroughExpander, has_passthrough, sets_position
 from glslopt.linking.shared_part import fit_shared_part
 from glslopt.linking.varyings import Side
@@ -30,9 +31,13 @@ def plumb(sections: Sequence[Program]) -> list[Program]:
     # The host binds these, so an earlier stage's output of the same name is the one to give way.
     bound = {n for s in sections if s.dialect.stage == "frag" for n in function_output_names(s)}
     before: Inheritance | None = None
-    for program in fit_shared_part(sections):
+    for program, following in zip_longest(fit_shared_part(sections), sections[1:]):
         stage = program.dialect.stage
+        own_blocks = declaring.block_names(program, "out")
         program, known_as = _expand(program, None if stage == "comp" else before, names)
+        if program.dialect.vulkan:
+            asked = written_locations(following) if following else {}
+            program = with_locations(program, asked, known_as)
         program = Pipeline([DeclarationCombiner(), VariableResolver()]).run(program)
         renames: dict[str, str] = {}
         if before and stage != "comp":
@@ -47,7 +52,8 @@ def plumb(sections: Sequence[Program]) -> list[Program]:
                 renames[name] = names.like(f"{declaring.PREFIXES[stage]}_{name}")
                 known_as[renames[name]] = name
         done.append(VariableRenamer(renames).run(program))
-        before = Inheritance(Side(done[-1], Storage.OUT), known_as, names)
+        nameless = before.nameless - own_blocks if before else set()
+        before = Inheritance(Side(done[-1], Storage.OUT), known_as, names, nameless)
     return done
 
 
@@ -73,8 +79,6 @@ def _expand(
     program = _completed(program)
     if program.dialect.stage == "frag" and not program.dialect.allows(declaring.IN_AND_OUT):
         program = FragmentOutputReplacer().run(program)
-    if program.dialect.vulkan:
-        program = with_locations(program)
     return program, {own: name for name, own in declared_as.items() if own != name}
 
 
