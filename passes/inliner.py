@@ -60,6 +60,7 @@ class Inliner(FunctionPass):
         if not isinstance(node, Function) or node.body is None or not self.effects.callees(node):
             return node
         if node not in self.done:
+            self.done[node] = node  # an opaque call may seem to lead back here
             for callee in dict.fromkeys(self.effects.callees(node)):
                 for definition in self.effects.definitions.get(callee, ()):
                     self.with_callees_inlined(definition)

@@ -148,6 +148,9 @@ class ValueReuse(FunctionPass):
                 if symbol.type != place.symbol.type:
                     continue
             found = expression_for(symbol, lanes, node.type, _alphabet(node))
+            # And `uv` than `coordinates.xy`.
+            if not node.child_fields and size(node) > 1 and isinstance(found, nodes.Swizzle):
+                continue
             if found is not None and self.precisions.same(node, found):
                 return found
             other_precision = other_precision or found

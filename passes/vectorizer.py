@@ -5,21 +5,17 @@ from __future__ import annotations
 from glslopt.analysis.constants import operands_of, value_of
 from glslopt.analysis.lanes import is_lanewise, size
 from glslopt.analysis.places import place_of
-from glslopt.analysis.precision import at_least
 from glslopt.language.types import Numeric, numeric
 from glslopt.passes.base import FunctionPass, Holder, with_statements
 from glslopt.tree import building, nodes
-from glslopt.tree.comparing import same_shape, size_of
+from glslopt.tree.comparing import same_shape
 from glslopt.tree.nodes import Assign, Expression, Statement, Swizzle
-
-_LONGEST_GATHERED = 24  # in nodes
 
 
 class Vectorizer(FunctionPass):
     """Join scalar operations on neighbouring lanes into vector ones.
 
     p.x = a.x * s; p.y = a.y * s;   ->   p.xy = a.xy * s;
-    c.w = 1.0; c.xyz = rgb;         ->   c = vec4(rgb, 1.0);
     """
 
     is_local = True
@@ -56,9 +52,6 @@ class Vectorizer(FunctionPass):
                 result[-2:] = [merged]
                 again = self.partial_store(merged)
                 run = [*run[:-2], again] if again else []
-            if len(run) > 1 and (merged := self.gathered(run)):
-                result[-len(run) :] = [merged]
-                run = []
         return with_statements(node, result)
 
     leave_arm = leave_block
@@ -95,23 +88,6 @@ class Vectorizer(FunctionPass):
         return building.assign(
             target, building.spread(value, target.type) if first.op == "=" else value, first.op
         )
-
-    def gathered(self, stores: list[Assign]) -> Statement | None:
-        """One constructor for stores that between them fill the vector."""
-        ordered = sorted(stores, key=lambda store: _target(store).lanes)
-        whole, values = _target(stores[0]).base, [store.value for store in ordered]
-        lanes = [lane for store in ordered for lane in _target(store).lanes]
-        if stores[0].op != "=" or lanes != list(range(size(whole))):
-            return None
-        if sum(size_of(value, _LONGEST_GATHERED) for value in values) > _LONGEST_GATHERED:
-            return None
-        value = building.construct(whole.type, values, stores[0].span)
-        precision = self.precisions.of(value)
-        # In a constructor, a part with no precision of its own takes that of the others.
-        if precision and not at_least(precision, self.precisions.of(whole)):
-            if any(self.precisions.of(part) is None for part in values):
-                return None
-        return building.assign(whole, value)
 
     def join(self, a: Expression, a_lanes: int, b: Expression, b_lanes: int) -> Expression | None:
         """Both side by side. A scalar, given or returned, stands for itself in every lane."""

@@ -116,10 +116,34 @@ BECOMES = {
     ],
     "Vectorizer": [
         ("color.x = u.x * a; color.y = u.y * a;", "color.xy = u.xy * a;"),
-        ("color.w = 1.0; color.xyz = u.xyz * a;", "color = vec4(u.xyz * a, 1.0);"),
         (
             "color.xy = vec2(sin(u.z) + 1.0, sin(u.w) + 2.0);",
             "color.xy = vec2(sin(u.zw) + vec2(1.0, 2.0));",
+        ),
+    ],
+    "StoreGatherer": [
+        ("color.w = 1.0; color.xyz = u.xyz * a;", "color = vec4(u.xyz * a, 1.0);"),
+        (
+            "mat2 t; t[1] = uv; float k = a * b; t[0] = u.xy * k; color.xy = t * uv;",
+            "mat2 t; float k = a * b; t = mat2(u.xy * k, uv); color.xy = t * uv;",
+        ),
+    ],
+    "VectorSplitter": [
+        (
+            "vec3 t; t.xy = uv; t.z = dot(t.xy, t.yx); color.xyz = t;",
+            "vec2 t_xy; float t_z; t_xy = uv; t_z = dot(t_xy, t_xy.yx); "
+            "color.xyz = vec3(t_xy, t_z);",
+        ),
+    ],
+    "ProductRecognizer": [
+        ("color.xyz = u.yzx * v.zxy - u.zxy * v.yzx;", "color.xyz = cross(u.xyz, v.xyz);"),
+        ("color = m[0] * u.x + m[1] * u.y + u.z * m[2] + m[3] * u.w;", "color = m * u;"),
+    ],
+    "BranchHoister": [
+        (
+            "if (c) color.x = a * b + 1.0; else color.y = u.x - a * b;",
+            "float a_times_b = a * b; "
+            "if (c) color.x = a_times_b + 1.0; else color.y = u.x - a_times_b;",
         ),
     ],
     "AggregateSplitter": [
@@ -189,6 +213,26 @@ UNCHANGED = {
         f"float t = a * b; {LOOP} color.x += t;",
     ],
     "Vectorizer": ["color.x = color.y * a; color.y = color.x * a;"],
+    "StoreGatherer": [
+        "color.xy = vec2(g); bump(); color.zw = vec2(g);",
+        "color.xy = uv; color.zw = color.xy;",
+        "color.xy = uv; if (c) return; color.zw = uv;",
+        "color.xy = dFdx(uv); if (uv.x > a) discard; color.zw = uv;",
+    ],
+    "VectorSplitter": [
+        "vec3 t; t.xy = uv; t.yz = uv; color.xyz = t;",
+        "vec2 t; t.x = a; t.y = b; color.x = t[n & 1];",
+        "vec3 t; t.xy = uv; t.z = a; t *= b; color.xyz = t;",
+    ],
+    "ProductRecognizer": [
+        "color.xyz = u.yzx * v.zxy - u.zxy * v.zxy;",
+        "color.xyz = u.xyz * v.x + u.yzw * v.y + u.zzz * u.z;",
+    ],
+    "BranchHoister": [
+        "if (c) { bump(); color.x = g * a; } else color.y = g * a;",
+        "if (c) color.x = a * b; else { if (d) return; color.y = a * b; }",
+        "if (uv.x > a) color = texture(tex, uv); else color = -texture(tex, uv);",
+    ],
     "AggregateSplitter": [
         "float t[2] = float[2](a, b); color.x = t[n];",
         "float t[2] = float[2](a, b); t = float[2](t[1], t[0]); color.x = t[0];",

@@ -123,6 +123,8 @@ RULES = [
     exact("normalize(-x)", "-normalize(x)"),
     exact("-normalize(x - y)", "normalize(y - x)"),
     exact("reflect(-x, y)", "-reflect(x, y)"),
+    exact("x - 2 * (dot(y, x) * y)", "reflect(x, y)"),
+    exact("x - 2 * dot(y, x) * y", "reflect(x, y)"),
     exact("length(-x)", "length(x)"),
     exact("abs(-x)", "abs(x)"),
     exact("abs(abs(x))", "abs(x)"),
