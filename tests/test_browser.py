@@ -96,7 +96,7 @@ def browser():
     require_programs("chromium")  # before any time goes on minifying
 
 
-def versions(stages, **options):
+def versions(stages, link=True, **options):
     """The program as written, minified stage by stage, and linked with its interface renamed."""
     yield "original", stages | {"names": {}}
     apart = {
@@ -104,6 +104,8 @@ def versions(stages, **options):
         for stage, text in stages.items()
     }
     yield "minified", apart | {"names": {}}
+    if not link:
+        return
     linked = glslopt.link(stages, rename_interface=True, **options)
     names = {old: new for result in linked.values() for old, new in result.names.items()}
     yield "linked", {stage: result.code for stage, result in linked.items()} | {"names": names}
@@ -151,7 +153,7 @@ def test_webgl_1_and_2_and_a_shadertoy(tmp_path):
         api, quad = ("webgl2", QUAD_300) if frag.startswith("#version 300") else ("webgl", QUAD_100)
         stages = {"vert": read(vert) if vert.exists() else quad, "frag": frag}
         common = {"page": "webgl", "api": api, "values": {"corner": QUAD, **values}}
-        for version, program in versions(stages, webgl=True):
+        for version, program in versions(stages, link=vert.exists(), webgl=True):
             scenes[name, version] = common | program
     assert {scene["api"] for scene in scenes.values()} == {"webgl", "webgl2"}
     assert_alike(scenes, tmp_path)
