@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack, cast
 
 from attrs import evolve
 
@@ -45,7 +45,7 @@ class Options(SourceOptions, total=False):
     passes: Iterable[str] | None
     keep: Iterable[str]
     keep_interface: bool
-    uniforms: Mapping[str, float | Iterable[float]]
+    uniforms: Mapping[str, float | Iterable[Any]]
     minify: bool
     rename_interface: bool
     name_map: NameMap | None
@@ -103,8 +103,8 @@ def build(
 ) -> list[list[Result]]:
     """The results for each source of one program: one, or one for each of its stages."""
     stages = [read_stages(source) for source in sources]
-    is_one_shader = len(stages) == len(stages[0]) == 1
-    if is_one_shader and not goals.uniforms:
+    is_one_shader = len(stages) == len(stages[0]) == 1 and not goals.uniforms
+    if is_one_shader:
         only = Build(stages[0][0], goals.checking() + goals.optimizing(), observers)
         results = [only.result(goals)]
     else:
@@ -152,15 +152,22 @@ def _goals(options: Options) -> Goals:
         passes=None if passes is None else _strings(passes),
         keep=_strings(options.get("keep", ())),
         keep_interface=options.get("keep_interface", False),
-        uniforms={
-            name: tuple(value) if isinstance(value, Iterable) else (value,)
-            for name, value in options.get("uniforms", {}).items()
-        },
+        uniforms={name: _numbers(value) for name, value in options.get("uniforms", {}).items()},
         minify=options.get("minify", False) or rename_interface,
         rename_interface=rename_interface,
         name_map=name_map,
         verify=options.get("verify", False),
     )
+
+
+def _numbers(given: object) -> tuple[float, ...]:
+    """A number, or lists or NumPy arrays of them to any depth."""
+    given = given.tolist() if hasattr(given, "tolist") else given
+    if isinstance(given, int | float):
+        return (given,)
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise TypeError(f"a uniform takes numbers, not {given!r}")
+    return tuple([number for part in given for number in _numbers(part)])
 
 
 def _strings(given: Iterable[str]) -> tuple[str, ...]:

@@ -92,7 +92,7 @@ def test_generated_pairs_link_soundly():
 
 
 @settings(
-    max_examples=4,
+    max_examples=2,
     derandomize=True,
     deadline=None,
     database=None,

@@ -83,6 +83,38 @@ def test_the_work_behind_an_unread_output_goes_with_it():
     assert "sin" not in code["vert"] and "uniform" not in code["vert"]
 
 
+@pytest.mark.parametrize(
+    ("outputs", "stores", "color", "declared", "has_sine"),
+    [
+        ("out float a[3];", "a[0] = sin(k); a[1] = k; a[2] = sin(p.x);", "a[1]", "a[2];", False),
+        ("out float a[2];", "a[0] = k; a[1] = sin(k);", "a[int(a[0]) & 1]", "a[2];", True),
+        ("out float a[2];", "a[0] = k; a[1] = sin(k);", "a[0] * a.length()", "a[1];", False),
+        ("out float a[2];", "a[0] = k; a[1] = k; a[int(k) & 1] = sin(k);", "a[0]", "a[2];", True),
+        ("out mat2 a;", "a[0] = p.xy; a[1] = p.zw; a[0].y = sin(k);", "a[1].x", "mat2 a;", False),
+        ("struct S { float x, y; }; out S a;", "a.x = k; a.y = sin(k);", "a.x", "S a;", False),
+    ],
+)
+def test_unread_parts_are_not_computed(outputs, stores, color, declared, has_sine):
+    code = link(pair(outputs, stores, None, color))
+    assert declared in code["vert"] and declared in code["frag"]
+    assert ("sin" in code["vert"]) == has_sine
+
+
+def test_every_element_that_an_unrolled_loop_reads_stays():
+    inputs = """in float a[3]; float f() { float s = 0.0;
+        for (int i = 0; i < 2; i++) s += a[i] * exp2(float(i)); return s; }"""
+    stores = "for (int i = 0; i < 3; i++) a[i] = p[i];"
+    assert "a[2];" in link(pair("out float a[3];", stores, inputs, "f()"))["frag"]
+
+
+def test_an_array_is_trimmed_within_each_vertex():
+    stages = pair("out float a[2];", "a[0] = k; a[1] = p.x;", "in float d;", "d", "430")
+    stages["geom"] = """#version 430
+        layout(lines) in; layout(points, max_vertices = 1) out; in float a[][2]; out float d;
+        void main() { d = a[1][0]; EmitVertex(); }"""
+    assert "in float a[][1];" in link(stages)["geom"]
+
+
 def test_the_effects_in_an_unread_store_stay():
     code = link(pair("out vec2 a;", "float t = k; a.x = t++; a.y = t;", None, "a.y"))
     assert varyings(code["vert"]) == ["float a"]

@@ -82,6 +82,12 @@ def test_arrays_are_fixed_in_versions_without_array_constructors(version):
     assert glslang_complaint(code, "frag", webgl=version == "100") is None and "uniform" not in code
 
 
+def test_one_shader_is_verified_with_its_values_given_in_any_nesting():
+    text = shader("uniform mat2 m; in vec2 v;", "m * v, 0, 1")
+    result = glslopt.optimize(text, stage="frag", uniforms={"m": np.eye(2)[::-1]}, verify=True)
+    assert "uniform" not in result.code and result.verdict.cases
+
+
 def test_a_fixed_value_keeps_its_precision():
     text = shader("uniform highp float k; in float m;", "m + k", "300 es")
     assert "highp" in fixed(text, {"k": 4096.5})

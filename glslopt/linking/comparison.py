@@ -143,7 +143,7 @@ class _Comparison:
         return stages
 
     def hidden(self, at: int, before: Module, after: Module) -> frozenset[str]:
-        """The outputs that linking was free to drop or to reshape, and did."""
+        """The outputs that linking dropped or reshaped, or may have left partly unwritten."""
         if at not in self.producers:
             return frozenset()
         same = set(map(str, before.outputs)) & set(map(str, after.outputs))
@@ -151,7 +151,7 @@ class _Comparison:
             port.name
             for program, module in ((self.before[at], before), (self.after[at], after))
             for port, varying in ports_of(Side(program, Storage.OUT, self.keep), module).values()
-            if not varying.is_bound and str(port) not in same
+            if not varying.is_bound and (str(port) not in same or varying.has_parts)
         )
 
     def fixed(self, program: Program, module: Module) -> dict[str, Any]:

@@ -78,7 +78,11 @@ class Edit(Transformer):
                     if (type_ := changes[variable]) is None:
                         self._removed.add(symbol)
                         continue
-                    spec = spec.replace(name=type_.name, type=with_element(spec.type, type_))
+                    if isinstance(type_, Array):
+                        sizes = variable.dimensions[:-1] + building.dimensions_of(type_)
+                        variable = variable.replace(dimensions=sizes)
+                    else:
+                        spec = spec.replace(name=type_.name, type=with_element(spec.type, type_))
                     if symbol:
                         new = evolve(symbol, type=with_element(symbol.type, type_))
                         variable = self._rebind(variable, self._symbols.get(symbol, new))
@@ -140,8 +144,8 @@ class Edit(Transformer):
 
 
 def with_element(type_: Type, element: Type) -> Type:
-    """The same array dimensions around another type."""
-    if isinstance(type_, Array):
+    """The same array dimensions around another type, but for those that it has itself."""
+    if isinstance(type_, Array) and type_.name.count("[") > element.name.count("["):
         return array_of(with_element(type_.element, element), type_.size, type_.is_open)
     return element
 

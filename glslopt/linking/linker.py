@@ -15,6 +15,7 @@ from glslopt.linking.merging import VaryingMerger
 from glslopt.linking.plumbing import plumb
 from glslopt.linking.program_fit import check_program
 from glslopt.linking.pruning import VaryingNarrower, VaryingPruner
+from glslopt.linking.trimming import VaryingTrimmer
 from glslopt.passes.interface_generator import InterfaceGenerator, is_whole_stage
 from glslopt.pipeline import MAX_ROUNDS, Observer, optimizing_passes
 from glslopt.tree.nodes import Program
@@ -106,7 +107,7 @@ class _Optimizer:
         self.backward: list[LinkPass] = [VaryingPruner()] if level else []
         self.forward: list[LinkPass] = []
         if level > 1:  # two varyings that are narrowed apart would no longer look alike
-            self.backward = [VaryingMerger(), VaryingPruner(), VaryingNarrower()]
+            self.backward = [VaryingMerger(), VaryingPruner(), VaryingNarrower(), VaryingTrimmer()]
             self.forward = [ConstantForwarder()]
         self.stale = set(ordered)
 

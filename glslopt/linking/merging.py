@@ -144,6 +144,9 @@ def _lanes_of(node: Expression) -> list[_Lane]:
 
 
 def _read(kept: Varying, lanes: list[int], node: Expression) -> Expression:
-    base = place(kept.symbol, indices_in(node.base if isinstance(node, nodes.Swizzle) else node))
+    vertex = node
+    while isinstance(vertex, nodes.Swizzle | nodes.Construct):  # a shared base is replaced already
+        vertex = vertex.base if isinstance(vertex, nodes.Swizzle) else vertex.arguments[0]
+    base = place(kept.symbol, indices_in(vertex))
     whole = building.member(base, kept.name) if kept.has_instance else base
     return building.swizzle(whole, lanes, getattr(node, "alphabet", "xyzw"))

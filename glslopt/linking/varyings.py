@@ -94,12 +94,14 @@ class Varying:
         return min(self.qualifiers & {"flat", "noperspective"}, default="smooth")
 
     @property
+    def has_parts(self) -> bool:
+        return not isinstance(self.type, Numeric) or self.type.is_matrix
+
+    @property
     def is_reshapable(self) -> bool:
         """Whether it is a plain scalar or vector whose lanes may be taken apart."""
         return (
-            isinstance(self.type, Numeric)
-            and not self.type.is_matrix
-            and not (self.is_kept or self.has_fixed_shape)
+            not (self.has_parts or self.is_kept or self.has_fixed_shape)
             and all(rival.symbol is self.symbol for rival in self.rivals)
             and self.qualifiers.isdisjoint(("invariant", "precise"))
             and all(use.has_plain_indices for use in self.uses)

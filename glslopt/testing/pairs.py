@@ -181,7 +181,7 @@ class _PairWriter:
                 )
             return twin._replace(name=name, line=line, macro=macro if twin.form != "member" else "")
         has_blocks = self.is_modern and not self.is_es
-        form = choose.weighted([(12, ""), (1, "array"), (1, "matrix"), (4 * has_blocks, "member")])
+        form = choose.weighted([(12, ""), (2, "array"), (1, "matrix"), (4 * has_blocks, "member")])
         kind = "int" if self.is_modern and not form and choose.chance(15) else "float"
         lanes = 2 if form == "matrix" else 4 - choose.below(4)
         ways = ["", "", "", "flat ", "centroid ", *["noperspective "] * has_blocks]
