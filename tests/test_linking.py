@@ -103,7 +103,7 @@ def test_unread_parts_are_not_computed(outputs, stores, color, declared, has_sin
 def test_every_element_that_an_unrolled_loop_reads_stays():
     inputs = """in float a[3]; float f() { float s = 0.0;
         for (int i = 0; i < 2; i++) s += a[i] * exp2(float(i)); return s; }"""
-    stores = "for (int i = 0; i < 3; i++) a[i] = p[i];"
+    stores = "a[0] = p.x; a[1] = p.y; a[2] = p.z;"
     assert "a[2];" in link(pair("out float a[3];", stores, inputs, "f()"))["frag"]
 
 
