@@ -253,6 +253,7 @@ def test_in_a_one_stage_file_passthrough_is_a_name():
         ({"fragment": "void main() { out vec4 o = vec4(b); }"}, 6, "'b' is not declared"),
         ({"fragment": "void main() { a = 1.0; }"}, 6, "'a'"),
         ({"fragment": "void f() { out int o; } void main() { out vec2 o; }"}, 6, "declared before"),
+        ({"geometry": "void main() { passthrough[0]; }"}, 6, "has no size"),
         ({"pixel": "void main() {}"}, 5, "unknown stage 'pixel'"),
     ],
 )

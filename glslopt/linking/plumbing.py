@@ -21,8 +21,10 @@ from glslopt.passes.base import map_flat
 from glslopt.passes.variable_renamer import VariableRenamer
 from glslopt.pipeline import Pipeline
 from glslopt.tree.fresh_names import FreshNames
-from glslopt.tree.nodes import Declaration, InterfaceBlock, Program, Qualifier, Statement
+from glslopt.tree.nodes import Declaration, InterfaceBlock, Node, Program, Qualifier, Statement
+from glslopt.tree.source import NO_SPAN
 from glslopt.tree.symbols import Storage
+from glslopt.tree.visitor import Remove, Transformer
 
 
 def plumb(sections: Sequence[Program]) -> list[Program]:
@@ -38,7 +40,7 @@ def plumb(sections: Sequence[Program]) -> list[Program]:
         if program.dialect.vulkan:
             asked = written_locations(following) if following else {}
             program = with_locations(program, asked, known_as)
-        program = Pipeline([DeclarationCombiner(), VariableResolver()]).run(program)
+        program = Pipeline([_SpanFiller(), DeclarationCombiner(), VariableResolver()]).run(program)
         renames: dict[str, str] = {}
         if before and stage != "comp":
             inputs = {each.name for each in Side(program, Storage.IN).members_of("")}
@@ -55,6 +57,25 @@ def plumb(sections: Sequence[Program]) -> list[Program]:
         nameless = before.nameless - own_blocks if before else set()
         before = Inheritance(Side(done[-1], Storage.OUT), known_as, names, nameless)
     return done
+
+
+class _SpanFiller(Transformer):
+    """Give what we wrote the place of what it was written for, so that errors point somewhere."""
+
+    tolerates_errors = True
+
+    def start(self, program: Program) -> None:
+        self.span = program.span
+
+    def rewrite(self, node: Node) -> Node | Remove | Sequence[Node]:
+        outer = self.span
+        if node.span is not NO_SPAN:
+            self.span = node.span
+        elif getattr(node, "word", "") != "layout":  # which shows that the location is ours to drop
+            node = node.replace(span=outer)
+        result = super().rewrite(node)
+        self.span = outer
+        return result
 
 
 def _expand(
