@@ -13,10 +13,12 @@ from glslopt.language.values import round_to_float
 from glslopt.minify import output, to_minified
 from glslopt.minify.expressions import squeezed
 from glslopt.minify.literals import shortest
+from glslopt.minify.ruler import Ruler
 from glslopt.minify.search import Minifier
 from glslopt.pipeline import Pipeline
 from glslopt.testing.generator import SeededChoices, generate
 from glslopt.testing.properties import QUICK
+from glslopt.tree.recursion import deep_recursion
 from tests.tools import CORPUS, glslang_complaint
 
 HEAD = "#version 330\nuniform float a, b; uniform int n; uniform bool c; out vec4 color;\n"
@@ -117,6 +119,14 @@ def test_more_names_than_letters():
     total = "+".join(f"value{i}" for i in range(120))
     code = printed(f"{HEAD}void main() {{ {declared} color = vec4({total}); }}", verify=True)
     assert "value" not in code and glslang_complaint(code, "frag") is None
+
+
+def test_the_ruler_measures_what_it_does_not_keep():
+    total = "+".join(f"a*{i}.5" for i in range(1, 400))
+    program = glslopt.check(f"{HEAD}void main() {{ color = vec4({total}); }}")
+    with deep_recursion():
+        [store] = program.statements[-1].body.statements
+        assert Ruler(program.dialect).length(store) == len(f"color=vec4({total});")
 
 
 def test_reserved_names_are_neither_changed_nor_taken():

@@ -206,6 +206,17 @@ def test_loop_headers_are_filled():
     assert_becomes(f"color = v; {body}", f"color = v; {expected}", "LoopShortener")
 
 
+def test_a_loop_start_is_taken_out():
+    loop = "i < 3; i++) color += v;"
+    before, after = f"for (i = 1; {loop}", f"i = 1; for (; {loop}"
+    assert_becomes(f"int i; color = u; {before}", f"int i; color = u; {after}", "LoopOpener")
+
+
+def test_uniforms_keep_their_order_beside_an_array_that_may_be_overrun():
+    assert "uniform float a, b, list[4];" in whole("color = u * list[1];", "GlobalMerger")
+    assert "uniform float list[4];" in whole("color = u * list[n - 1];", "GlobalMerger")
+
+
 def test_what_continue_skips_stays_out_of_the_step():
     body = "color = u; for (int i = 0; i < 3; i++) { if (c) continue; color += v; }"
     assert_unchanged(body, "LoopShortener")

@@ -16,6 +16,7 @@ class Conflicts(Visitor):
         self.rivals: dict[Declared, set[Declared]] = {}  # in the order of declaration
         self.structs: list[Struct] = []
         self._scopes: list[list[Declared]] = [[]]
+        self._done: list[dict[Declared, int]] = [{}]  # how much of each scope a use has met
         self._depths: dict[Declared, int] = {}
 
     def _declare(self, item: Declared | None) -> None:
@@ -30,8 +31,10 @@ class Conflicts(Visitor):
     def _use(self, item: object) -> None:
         if item in self._depths:
             assert isinstance(item, Declared)
-            for scope in self._scopes[self._depths[item] + 1 :]:
-                self._separate(item, scope)
+            for depth in range(self._depths[item] + 1, len(self._scopes)):
+                scope, done = self._scopes[depth], self._done[depth]
+                self._separate(item, scope[done.get(item, 0) :])
+                done[item] = len(scope)
 
     def _separate(self, item: Declared, others: list[Declared]) -> None:
         rivals = self.rivals[item]
@@ -42,9 +45,11 @@ class Conflicts(Visitor):
 
     def _scoped(self, parts: list[nodes.Node]) -> Skip:
         self._scopes.append([])
+        self._done.append({})
         for part in parts:
             self.visit(part)
         self._scopes.pop()
+        self._done.pop()
         return SKIP
 
     def enter_function(self, node: nodes.Function) -> Skip:

@@ -14,6 +14,14 @@ from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Statement
 from glslopt.tree.symbols import Symbol
 
+# A long text is remembered by its two ends and its length, with one mark for this many characters.
+# Otherwise a sum of thousands of terms, with all its partial sums, would take gigabytes.
+_STRETCH, _STRETCH_MARK = 500, "\x01"
+
+
+def _length(text: str) -> int:
+    return len(text) + (_STRETCH - 1) * text.count(_STRETCH_MARK)
+
 
 class Ruler(CompactPrinter):
     """Counts one letter for each name that will be shortened."""
@@ -41,20 +49,24 @@ class Ruler(CompactPrinter):
     def printed(self, node: Expression) -> Printed:
         known = self._known.get(node)
         if known is None:
-            known = self._known[node] = self._METHODS[type(node)](self, node)
+            text, level = self._METHODS[type(node)](self, node)
+            if len(text) > _STRETCH:
+                stretches, rest = divmod(_length(text) - 2, _STRETCH)
+                text = text[0] + _STRETCH_MARK * stretches + "a" * rest + text[-1]
+            known = self._known[node] = text, level
         return known
 
     def width(self, node: Expression, floor: int = ASSIGNMENT) -> int:
         text, level = self.printed(node)
-        return len(text) + 2 * (level < floor)
+        return _length(text) + 2 * (level < floor)
 
     def saving(self, old: Expression, new: Expression) -> int:
         """Not knowing what is around them, it counts parentheses that only `new` may need."""
         text, level = self.printed(old)
-        return len(text) - self.width(new, level)
+        return _length(text) - self.width(new, level)
 
     def length(self, *statements: Statement) -> int:
-        return len(self.text_of(statements))
+        return _length(self.text_of(statements))
 
 
 class Sketch(Ruler):

@@ -123,7 +123,8 @@ class _Search:
     def best(self, program: Program) -> Program:
         short, splitter = self.short, passes.AggregateSplitter()
         everything = [*self.tidying, *self.global_steps, *self.cleaning]
-        program = self.once([*self.cleaning, self.flattener, self.inliner], program)
+        opening = [minify.FunctionOrderer(short), minify.LoopOpener(short), self.flattener]
+        program = self.once([*self.cleaning, *opening, self.inliner], program)
         program = self.settled(everything, program)
         split = self.step(splitter, program)
         if split.statements is not program.statements:

@@ -10,6 +10,7 @@ from glslopt.passes.minify.declaration_merger import DeclarationMerger
 from glslopt.passes.minify.function_orderer import FunctionOrderer
 from glslopt.passes.minify.global_merger import GlobalMerger
 from glslopt.passes.minify.jump_shortener import JumpShortener
+from glslopt.passes.minify.loop_opener import LoopOpener
 from glslopt.passes.minify.loop_shortener import LoopShortener
 from glslopt.passes.minify.outliner import Outliner
 from glslopt.passes.minify.precision_chooser import PrecisionChooser
@@ -33,6 +34,7 @@ __all__ = [
     "FunctionOrderer",
     "GlobalMerger",
     "JumpShortener",
+    "LoopOpener",
     "LoopShortener",
     "Outliner",
     "PrecisionChooser",

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from glslopt.analysis.constants import is_constant
 from glslopt.analysis.protection import outside_expressions
-from glslopt.language.types import Opaque, Struct, innermost
-from glslopt.passes.base import Statements, map_flat
+from glslopt.language.types import Array, Opaque, Struct, innermost
+from glslopt.passes.base import Statements, map_flat, root_symbol
 from glslopt.passes.minify.base import ShorteningPass
 from glslopt.passes.minify.runs import map_runs
 from glslopt.tree import nodes
@@ -28,6 +29,8 @@ class GlobalMerger(ShorteningPass):
     """
 
     def rewrite_globals(self, statements: Statements) -> Statements:
+        # Shipped shaders read just outside a uniform array, and get whatever lies beside it.
+        self.uniforms_keep_order = any(map(_may_overrun_uniform, self.program.walk()))
         return map_runs(map_flat(statements, lambda each: [self.with_members(each)]), self.merged)
 
     def with_members(self, node: Statement) -> Statement:
@@ -95,6 +98,8 @@ class GlobalMerger(ShorteningPass):
             base = innermost(symbol.type)
             if isinstance(base, Opaque) and base.family in ("atomic", "subroutine"):
                 return base.family
+            if symbol.storage is Storage.UNIFORM and self.uniforms_keep_order:
+                return symbol.storage
             if symbol.storage in (Storage.IN, Storage.OUT):
                 varying = "vert" if symbol.storage is Storage.OUT else "frag"
                 if self.dialect.stage != varying or not self.dialect.allows(_MATCHED_BY_NAME):
@@ -103,6 +108,15 @@ class GlobalMerger(ShorteningPass):
 
 
 _MERGED = object()
+
+
+def _may_overrun_uniform(node: nodes.Node) -> bool:
+    if not isinstance(node, nodes.Index) or not isinstance(node.base.type, Array):
+        return False
+    array = root_symbol(node)
+    if array is None or array.storage is not Storage.UNIFORM:
+        return False
+    return not is_constant(node.index)
 
 
 def _joined(first: Declaration, second: Declaration) -> Declaration:

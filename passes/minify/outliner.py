@@ -18,7 +18,7 @@ from glslopt.tree.fresh_names import FreshNames
 from glslopt.tree.nodes import Expression, Function, Node, Program, Statement
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 
-_SHORTEST = 7  # characters of an expression that is worth a look
+_SHORTEST, _LONGEST = 7, 250  # characters of an expression that is worth a look
 _LEAST_SAVING = 8
 _MOST_TRIES = 16
 _MOVABLE = (nodes.Binary, nodes.Unary, nodes.Call, nodes.Construct, nodes.Convert, nodes.Swizzle)
@@ -74,8 +74,8 @@ class Outliner(ShorteningPass):
             cost = self.cost(self.program.replace(statements=flat))
             for place in pattern.places:
                 spent.update(_covered(pattern.body, place) if cost < best else [place])
-                while cost < best and place in parents:  # these nodes have been rebuilt
-                    spent.add(place := parents[place])
+                while cost < best and place in parents and parents[place] not in spent:
+                    spent.add(place := parents[place])  # its node has been rebuilt
             if cost < best:
                 best, rows = cost, new
             if (tries := tries + 1) == _MOST_TRIES:
@@ -121,7 +121,7 @@ class Outliner(ShorteningPass):
         )
         if isinstance(node, nodes.Call) and not getattr(node.function, "constant", False):
             term.is_constant = False
-        if position is not None and term.can_be_passed and term.width >= _SHORTEST:
+        if position is not None and term.can_be_passed and _SHORTEST <= term.width <= _LONGEST:
             if self.keeps_value(node) if term.is_constant else self.has_own_precision(node):
                 self.owners[term] = position
         return term

@@ -11,6 +11,7 @@ from attrs import define
 from glslopt.tree.nodes import Expression
 
 _MOST_GROUPS = 400  # that one search looks at
+_MOST_VISITS = 25  # to each term, on average
 _PARAMETER = len("float a,")
 _FUNCTION = len("float a(){return ;}")
 _VARIABLE = len("vec3 a=;")
@@ -64,14 +65,15 @@ def patterns_among(terms: Sequence[Term]) -> list[Pattern]:
     for key in ("label", "shape"):
         for group in _grouped(terms, terms, key):
             consider(group)
-    found = []
+    found, visits = [], 0
     for _ in range(_MOST_GROUPS):
-        if not pending:
+        if not pending or visits > _MOST_VISITS * max(len(terms), _MOST_GROUPS):
             break
         group = heapq.heappop(pending)[2]
         generalizer = _Generalizer()
         if (pattern := generalizer.pattern(group)) and pattern.saving > 0:
             found.append(pattern)
+        visits += generalizer.visits
         for fillers in generalizer.differences:
             for narrower in _grouped(group, fillers, "label"):
                 consider(narrower)
@@ -90,6 +92,7 @@ class _Generalizer:
     def __init__(self) -> None:
         self.holes: dict[tuple[int, ...], list[Term]] = {}
         self.differences: list[list[Term]] = []
+        self.visits = 0
 
     def pattern(self, group: list[Term]) -> Pattern | None:
         found = self.shared(group)
@@ -106,6 +109,7 @@ class _Generalizer:
     def shared(self, terms: list[Term]) -> tuple[Fixed, int] | None:
         """What the terms have in common, and all the text that it and its arguments take."""
         first = terms[0]
+        self.visits += len(terms)
         if first.is_closed and all(term.shape == first.shape for term in terms):
             return Fixed(first, ()), first.width
         if first.label is None or any(t.label != first.label or not t.parts for t in terms):

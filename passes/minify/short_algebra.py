@@ -16,7 +16,7 @@ from glslopt.passes.algebra.rules import (
     is_integer,
 )
 from glslopt.passes.constant_folder import known_value
-from glslopt.passes.minify.base import ShorteningPass
+from glslopt.passes.minify.base import LONGEST_EXPRESSION, ShorteningPass
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Statement
 from glslopt.tree.visitor import Remove
@@ -58,6 +58,8 @@ SHORTER = [
     exact("min(max(x, #a), #b)", "clamp(x, a, b)", when=_are_in_order),
     exact("x <= #c", "x < c + 1", when=_is_small_integer),
     exact("x >= #c", "x > c - 1", when=_is_small_integer),
+    exact("p ? x : q ? x : y", "p || q ? x : y"),
+    exact("p ? (q ? x : y) : y", "p && q ? x : y"),
     exact("p ? q : false", "p && q"),
     exact("p ? true : q", "p || q"),
     exact("p ? false : q", "!p && q"),
@@ -92,6 +94,8 @@ class ShortAlgebra(ShorteningPass, AlgebraicSimplifier):
 
     def leave_binary(self, node: Expression) -> Expression:
         """`a + -b * c * d` is `a - b * c * d`, however many factors there are."""
+        if self.ruler.width(node) > 2 * LONGEST_EXPRESSION:
+            return node  # to look at each partial sum of a huge one would take quadratic time
         if isinstance(node, nodes.Binary) and node.op in "+-":
             if right := _without_sign(node.right):
                 return node.replace(op="-" if node.op == "+" else "+", right=right)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from glslopt.analysis.constants import is_constant, operands_of
 from glslopt.passes.constant_folder import ConstantFolder, as_literal, known_value
-from glslopt.passes.minify.base import ShorteningPass
+from glslopt.passes.minify.base import LONGEST_EXPRESSION, ShorteningPass
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
 
@@ -22,8 +22,10 @@ class ShortFolder(ShorteningPass, ConstantFolder):
         if isinstance(node, nodes.Length):
             return super().leave_expression(node)
         operands = operands_of(node)
-        # The last operand is the one that is quick to judge in a long sum.
-        return self.folded(node) if operands and is_constant(operands[-1]) else None
+        # Constant parts have folded already, so a long operand is not worth going through.
+        if not operands or not is_constant(operands[-1]):
+            return None
+        return self.folded(node) if self.ruler.width(operands[0]) < LONGEST_EXPRESSION else None
 
     def folded(self, node: Expression) -> Expression | None:
         value = known_value(node)
