@@ -14,6 +14,7 @@ from glslopt.passes.inliner import Inliner
 from glslopt.passes.interface_generator import InterfaceGenerator
 from glslopt.passes.invariant_hoister import InvariantHoister
 from glslopt.passes.loop_unroller import LoopUnroller
+from glslopt.passes.mistake_finder import MistakeFinder
 from glslopt.passes.node_remover import NodeRemover
 from glslopt.passes.product_recognizer import ProductRecognizer
 from glslopt.passes.propagator import Propagator
@@ -46,6 +47,7 @@ __all__ = [
     "InterfaceGenerator",
     "InvariantHoister",
     "LoopUnroller",
+    "MistakeFinder",
     "NodeRemover",
     "ProductRecognizer",
     "Propagator",

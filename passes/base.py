@@ -61,6 +61,8 @@ class FunctionPass(Transformer):
     def _global(self, node: Statement) -> Statement:
         if not isinstance(node, Function) or node.body is None or node in self._protected:
             return node
+        if node.symbol in self.facts.abandoned:
+            return node
         context = self.context_of(node)
         if self._settled.get(node) == context:
             return node

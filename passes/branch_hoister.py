@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from glslopt.analysis.constants import is_constant, operands_of
 from glslopt.analysis.cost import own_cost
-from glslopt.analysis.jumps import escapes
 from glslopt.language.types import Numeric
 from glslopt.passes.base import FunctionPass, head_of, with_head, with_statements
 from glslopt.passes.substitution import replace_within
@@ -50,8 +49,8 @@ class BranchHoister(FunctionPass):
                     yield node
                 if not (isinstance(node, nodes.Index) and self.dialect.allows("100-100es")):
                     pending += operands_of(node)[: 1 if nodes.short_circuits(node) else None]
-            if escapes(statement):
-                return
+            if not isinstance(statement, nodes.ExpressionStatement | nodes.Declaration):
+                return  # it may jump
 
     def hoisted(self, node: nodes.If, part: Expression, twin: Expression) -> list[Statement] | None:
         assert node.otherwise is not None

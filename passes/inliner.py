@@ -32,6 +32,8 @@ _GROWTH = 160
 _GROWTH_WITH_CONSTANTS = 900
 _ALWAYS = 40
 _LARGEST_CALLER = 12_000
+_LONGEST_IN_PLACE = 200
+_DEEPEST = 12  # calls within calls in one run, or a long chain would cost its square
 
 
 class Inliner(FunctionPass):
@@ -53,6 +55,7 @@ class Inliner(FunctionPass):
                 self.positions.setdefault(declared, position)
         self.done: dict[Statement, Statement] = {}
         self.sizes: dict[Function, int] = {}
+        self.depths: Counter[Function] = Counter()
         return map_flat(statements, lambda statement: [self.with_callees_inlined(statement)])
 
     def with_callees_inlined(self, node: Statement) -> Statement:
@@ -86,6 +89,9 @@ class Inliner(FunctionPass):
         if len(definitions) != 1 or definitions[0] in self.protection.nodes:
             return None
         original = definitions[0]
+        if self.depths[original] == _DEEPEST:
+            return None
+        self.depths[self.function] = max(self.depths[self.function], self.depths[original] + 1)
         callee = self.done.get(original, original)
         assert isinstance(callee, Function) and callee.symbol is not None
         if callee not in self.sizes:
@@ -126,6 +132,8 @@ class Inliner(FunctionPass):
             case _:
                 return node
         if not self.effects.of(value).droppable or not self.effects.of(node).droppable:
+            return node
+        if self.sizes[callee] > _LONGEST_IN_PLACE:
             return node
         given = dict(
             zip([p.variable.symbol for p in callee.parameters], node.arguments, strict=True)

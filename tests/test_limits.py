@@ -24,6 +24,8 @@ TOO_BIG = {
         "macros expand",
     ),
     "nested macro calls": ("#define F(x) x\n" + "F(" * 20_000 + ")" * 20_000, "macros expand"),
+    "file": (" " * 4_000_001, "longer than"),
+    "tokens": ("; " * 1_000_001, "more than 1,000,000 tokens"),
     "parentheses": (in_main("o = " + "(" * 200_000 + "u" + ")" * 200_000 + ";"), "brackets nest"),
     "branches": (in_main("if (u > 0.0) " * 2_001 + ";"), "statements nest"),
     "array": (in_main("float a[2000000000] = {u};"), "takes 2000000000 values"),
@@ -39,14 +41,21 @@ def test_too_big(name):
 
 
 def test_a_long_sum():
-    code = glslopt.optimize(in_main("o = u" + " + u" * 14_999 + ";"), level=1).code
+    code = glslopt.optimize(in_main("o = u" + " + u" * 14_999 + ";")).code
     assert code.count(" + u") == 14_999
 
 
 def test_a_long_chain_of_else_if():
     arms = [f"if (u < {i}.0) o = {i}.0;" for i in range(2_100)]
-    code = glslopt.optimize(in_main(" else ".join(arms)), level=1).code
+    code = glslopt.optimize(in_main(" else ".join(arms))).code
     assert code.count("\n\telse if") == 2_099
+
+
+def test_functions_that_each_call_the_last_twice_are_not_inlined_into_a_flood():
+    step = "float f{1}(float x) {{ return f{0}(x) + f{0}(x * u); }}"
+    functions = "".join(step.format(i, i + 1) for i in range(45))
+    code = f"uniform float u; out float o; float f0(float x) {{ return x * u; }} {functions}"
+    assert len(glslopt.optimize(shader("450 frag", f"{code} @ o = f45(u);")[0]).code) < 20_000
 
 
 def test_structs_that_double():

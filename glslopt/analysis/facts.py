@@ -11,6 +11,7 @@ from glslopt.analysis.precision import Precisions
 from glslopt.analysis.protection import Protection
 from glslopt.tree.interface import Interface
 from glslopt.tree.nodes import Function, Program
+from glslopt.tree.symbols import FunctionSymbol
 
 
 class Facts:
@@ -20,6 +21,7 @@ class Facts:
 
     def __init__(self, program: Program, earlier: Facts | None) -> None:
         self.statements, self._dialect = program.statements, program.dialect
+        self._observable = program.interface.observable if program.interface else frozenset()
         self.effects: EffectAnalysis = EffectAnalysis(program, earlier.effects if earlier else None)
         self._memories: WeakKeyDictionary[object, dict[Any, Any]] = (
             earlier._memories if earlier else WeakKeyDictionary()
@@ -40,6 +42,18 @@ class Facts:
     @cached_property
     def protection(self) -> Protection:
         return Protection(self.statements, self._dialect, self.effects, self.memory(Protection))
+
+    @cached_property
+    def abandoned(self) -> set[FunctionSymbol]:
+        """Functions that no needed function calls, as after inlining. Work on them is wasted."""
+        definitions = self.effects.definitions
+        left = definitions.keys() - self._observable
+        pending = list(definitions.keys() - left)
+        while pending and left:
+            for definition in definitions[pending.pop()]:
+                pending += (called := left.intersection(self.effects.callees(definition)))
+                left -= called
+        return left
 
     def precisions(self, function: Function) -> Precisions:
         known: dict[object, Precisions] = self.memory(Precisions)

@@ -47,8 +47,15 @@ class Runner:
             yield from map(perform, tasks)
             return
         size = max(1, min(_LARGEST_GROUP, len(tasks) // _FEWEST_GROUPS))
-        first = len(self._futures)
-        for start in range(0, len(tasks), size):
-            self._futures.append(self.executor.submit(perform_all, tasks[start : start + size]))
-        for future in self._futures[first:]:
-            yield from future.result()
+        groups = [tasks[start : start + size] for start in range(0, len(tasks), size)]
+        futures = {}
+        # The largest go first, or one of them may be left running alone at the end.
+        for at in sorted(range(len(groups)), key=lambda at: -_bytes_in(groups[at])):
+            futures[at] = self.executor.submit(perform_all, groups[at])
+            self._futures.append(futures[at])
+        for at in range(len(groups)):
+            yield from futures[at].result()
+
+
+def _bytes_in(tasks: list[Task]) -> int:
+    return sum(len(source.text) for task in tasks for source in task.sources)

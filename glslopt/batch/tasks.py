@@ -13,6 +13,7 @@ from glslopt.batch.outcomes import Outcome, Output
 from glslopt.builds import Goals, Result
 from glslopt.emitting import emit, encode, to_source_map
 from glslopt.faults import describe_fault
+from glslopt.passes import MistakeFinder
 from glslopt.tree.nodes import Program
 from glslopt.tree.source import GlslError
 from glslopt.tree.visitor import Pass
@@ -26,6 +27,7 @@ class Wanted:
     reflection: bool = False
     source_map: bool = False
     stats: bool = False
+    mistakes: bool = False  # also warn of what is valid but seldom meant
     print_after: tuple[str, ...] = ()
 
 
@@ -82,6 +84,9 @@ def _perform(task: Task, notes: list[str]) -> Outcome:
         notes += [f"{result.program.source.name}:\n{result.stats}" for result in results]
     if task.goals.verify:
         notes.append(f"{task.name}: {results[0].verdict}")
+    programs = [result.program for result in results]
+    if task.wanted.mistakes:
+        programs = [MistakeFinder().run(program) for program in programs]
     uses, fixed = Counter[str](), set[str]()
     if task.surveys_names or task.goals.rename_interface:
         for names in [result.interface_names for result in results]:
@@ -89,7 +94,9 @@ def _perform(task: Task, notes: list[str]) -> Outcome:
             fixed |= names.fixed
     return Outcome(
         outputs=tuple(_output(number, result, task.wanted) for number, result in numbered),
-        diagnostics=tuple(dict.fromkeys(each for result in results for each in result.diagnostics)),
+        diagnostics=tuple(
+            dict.fromkeys(each for program in programs for each in program.diagnostics)
+        ),
         lookups={
             path: digest(source.text) if source else None
             for result in results

@@ -36,9 +36,7 @@ class Builder:
 
     def build(self, programs: Sequence[Sequence[Input]]) -> tuple[list[Built], int]:
         """The programs that came out well, and the worst status."""
-        # Trees have no cycles to collect, and looking for them takes a quarter of the time.
-        gc.freeze()
-        gc.set_threshold(200_000, 50, 50)
+        gc.freeze()  # so that workers go on sharing these pages
         readable = [(inputs, task) for inputs in programs if (task := self._task(inputs))]
         tasks = [task for _, task in readable]
         built, status = [], OK if len(tasks) == len(programs) else INPUT_ERROR

@@ -24,7 +24,7 @@ def main(words: list[str]) -> int:
     builder = Builder(
         options=source_options(arguments),
         goals=Goals(level=0),
-        wanted=Wanted(form=None),
+        wanted=Wanted(form=None, mistakes=True),
         workers=arguments.jobs,
         cache_dir=arguments.cache_dir,
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -9,6 +10,8 @@ from glslopt.cli.failures import INTERRUPTED
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    # Trees have no cycles to collect, and looking for them takes a quarter of the time.
+    gc.set_threshold(200_000, 50, 50)
     try:
         from glslopt.cli.dispatch import dispatch
 

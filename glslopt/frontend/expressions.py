@@ -6,6 +6,7 @@ from typing import Any
 
 import pyparsing as pp
 
+from glslopt.frontend.elements import Element
 from glslopt.frontend.numbers import read_number
 from glslopt.frontend.stream import KINDS, NAME, NUMBER, OPERATOR, QUALIFIER, STRING, TYPE, Stream
 from glslopt.language.extensions import KNOWN
@@ -18,18 +19,17 @@ _LEVELS = {**BINARY_PRECEDENCE, **dict.fromkeys(ASSIGNMENTS, ASSIGNMENT), "?": T
 _TRUTHS = KINDS["true"] + KINDS["false"]
 
 
-class ExpressionElement(pp.Token):
+class ExpressionElement(Element):
     """An expression whose operators all bind at least as tightly as `level`."""
 
     def __init__(self, level: int) -> None:
         super().__init__()
         self.level = level
-        self.mayIndexError = False
 
     def parseImpl(self, instring: Any, loc: int, do_actions: bool = True) -> tuple[int, Any]:
         climber = _Climber(instring, loc)
         expression = climber.expression(self.level)
-        return climber.at, expression
+        return climber.at, [expression]
 
 
 class _Climber:

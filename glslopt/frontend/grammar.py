@@ -141,10 +141,12 @@ def _directive(stream: Stream, at: int) -> Parsed:
     return at + 1, [nodes.Verbatim(text, frozenset(), True, span=span)]
 
 
-def _conditional_member(stream: Stream, start: int) -> Parsed:
+def _any_member(stream: Stream, start: int) -> Parsed:
     marker = stream.tokens[start]
+    if not isinstance(marker, Marker):
+        return _plain_member._parse(stream, start)
     at, [member] = _plain_member._parse(stream, start + 1)
-    if stream[at] != KINDS["#endif"] or not isinstance(marker, Marker):
+    if stream[at] != KINDS["#endif"]:
         raise stream.expected(start, "a member")
     return at + 1, [member.replace(condition=marker.condition)]
 
@@ -240,15 +242,15 @@ _qualifiers = Many(
     first=QUALIFIER,
 )
 
-_initializer = pp.Forward()
-_initializer <<= Choose(
-    {"{": Build(nodes.InitializerList, skip("{") - Separated(_initializer, "}") - skip("}"))},
+_item = Custom(lambda stream, at: _initializer._parse(stream, at))
+_initializer: Choose = Choose(
+    {"{": Build(nodes.InitializerList, skip("{") - Separated(_item, "}") - skip("}"))},
     _operand,
 )
 _bare_variable = Build(nodes.Variable, _name - _dimensions)
 _variable = Build(nodes.Variable, _name - _dimensions - Maybe(skip("=") - _initializer, first="="))
 
-_member = pp.Forward()
+_member = Custom(_any_member)
 _member_list = Build(_members, skip("{") - _member - Many(_member, unless="}") - skip("}"))
 _type = Choose(
     {_STRUCT: Build(_struct, skip("struct") - Maybe(_name, NAME) - _member_list - _dimensions)},
@@ -257,7 +259,6 @@ _type = Choose(
 _plain_member = Build(
     nodes.Declaration, _qualifiers - _type - Separated(_bare_variable) - _semicolon
 )
-_member <<= Choose({KINDS["#if"]: Custom(_conditional_member)}, _plain_member)
 
 _variables = Build(
     _declaration, _qualifiers - _type - Maybe(Separated(_variable), unless=";") - _semicolon

@@ -7,10 +7,18 @@ from pathlib import Path
 
 from glslopt.tree.source import GlslError, Source, Span
 
+MAX_CHARACTERS = 4_000_000
 
-def make_source(name: str, text: str, hosted: bool = False) -> Source:
+
+def make_source(
+    name: str, text: str, hosted: bool = False, included_at: Span | None = None
+) -> Source:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return Source(name, text, hosted)
+    source = Source(name, text[: MAX_CHARACTERS + 1], hosted, included_at)
+    if len(text) > MAX_CHARACTERS:
+        span = Span(source, MAX_CHARACTERS, MAX_CHARACTERS)
+        raise GlslError.at(span, f"the file is longer than {MAX_CHARACTERS:,} characters")
+    return source
 
 
 def decode(data: bytes) -> str:
@@ -40,7 +48,7 @@ class Includes:
                 if path.is_file() and self._may_read(real := path.resolve()):
                     if real not in self._sources:
                         self._sources[real] = make_source(
-                            str(path), decode(path.read_bytes()), span.source.hosted
+                            str(path), decode(path.read_bytes()), span.source.hosted, span
                         )
                         self._folders[self._sources[real]] = path.parent
                     self.lookups[str(path)] = self._sources[real]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from attrs import frozen
+from attrs import field, frozen
 
 from glslopt.frontend.tokens import Item, Region, Token, tokenize
 from glslopt.tree.conditions import ALWAYS, NEVER, Condition, defined
@@ -25,6 +25,7 @@ class Macro:
     body: tuple[str, ...]
     compute: Callable[[Span], int] | None = None  # for __LINE__ and __FILE__
     is_open: bool = False  # surely defined, but with a value that is set at run time
+    span: Span | None = field(default=None, eq=False)
 
 
 # An open macro after `#undef`, which no setting defines.
@@ -136,6 +137,8 @@ class Macros:
             return None
         if macro.compute:
             return [Token(str(macro.compute(name.span)), name.span)]
+        if macro.span:
+            name.span.source.expansions.setdefault(name.span, {})[name.text] = macro.span
         arguments: dict[str, list[Token]] = {}
         if macro.parameters is not None:
             following = next((item for item in reversed(pending) if isinstance(item, Token)), None)

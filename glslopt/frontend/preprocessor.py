@@ -33,6 +33,7 @@ from glslopt.tree.source import GlslError, Source, Span
 
 MAX_INCLUDE_DEPTH = 64
 MAX_INCLUDES = 10_000
+MAX_TOKENS = 1_000_000
 
 _REWRITTEN = re.compile(
     r"#include +<[\w./]+>|#pragma unroll_loop_start\s.*?#pragma unroll_loop_end", re.DOTALL
@@ -102,7 +103,7 @@ class Preprocessor:
         self._context = ALWAYS  # NEVER in an arm that is skipped
         self._unexpanded: list[Token] = []
         self._open: list[_Conditional] = []
-        self._depth = self._include_count = 0
+        self._depth = self._include_count = self._token_count = 0
         self._once: dict[Source, Condition] = {}  # when `#pragma once` has been met
         self._line_shift: dict[Source, int] = {}
         self._file_number = 0
@@ -147,7 +148,7 @@ class Preprocessor:
         outer, self._open = self._open, []
         while match := DIRECTIVE_LINE.search(text, at):
             if self._context is not NEVER:
-                self._unexpanded += tokenize(source, text, at, match.start())
+                self._take(tokenize(source, text, at, match.start()))
             at = match.end()
             line = _Line(match[2], Span(source, match.start(1), at), text, match.start(3))
             if line.word in ("if", "ifdef", "ifndef", "elif", "else", "endif"):
@@ -161,8 +162,15 @@ class Preprocessor:
         if self._open:
             raise self._report.fatal(self._open[-1].span, "this conditional has no #endif")
         self._open = outer
-        self._unexpanded += tokenize(source, text, at, len(text))
+        self._take(tokenize(source, text, at, len(text)))
         self._flush()
+
+    def _take(self, tokens: list[Token]) -> None:
+        self._token_count += len(tokens)
+        if self._token_count > MAX_TOKENS:
+            span = tokens[MAX_TOKENS - self._token_count].span
+            raise self._report.fatal(span, f"the shader has more than {MAX_TOKENS:,} tokens")
+        self._unexpanded += tokens
 
     def _flush(self) -> None:
         if self._unexpanded:
@@ -285,7 +293,7 @@ class Preprocessor:
             body = body[end + 1 :]
         if "##" in body[:1] + body[-1:]:
             raise GlslError.at(line.span, "'##' cannot start or end a macro")
-        return name, Macro(parameters, tuple(body))
+        return name, Macro(parameters, tuple(body), span=tokens[0].span)
 
     def _define(self, line: _Line) -> None:
         name, macro = self._read_definition(line)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from attrs import field, frozen
 
 _QUOTED_WIDTH = 160
+_MOST_NOTES = 8
 
 
 @frozen(eq=False)
@@ -15,6 +16,9 @@ class Source:
     name: str
     text: str = field(repr=False)
     hosted: bool = False  # the host adds this text to the user's, so it is never printed
+    included_at: Span | None = None  # the first #include that named it
+    # For each use of a macro, the macros that it expanded and where each is defined.
+    expansions: dict[Span, dict[str, Span]] = field(factory=dict, repr=False)
 
 
 class Span(NamedTuple):
@@ -56,6 +60,7 @@ class Diagnostic:
     line: int
     column: int
     source_line: str = field(repr=False)
+    notes: tuple[str, ...] = ()  # the macros and includes that led here, a line each
 
     @classmethod
     def at(
@@ -64,7 +69,7 @@ class Diagnostic:
         text, column = span.source.text, span.column
         end = text.find("\n", span.start)
         line = text[span.start - column + 1 : end if end >= 0 else None]
-        return cls(severity, message, span.source.name, span.line, column, line)
+        return cls(severity, message, span.source.name, span.line, column, line, _trail(span))
 
     def __str__(self) -> str:
         # Minified shaders are one long line, so quote only the part around the caret.
@@ -73,7 +78,19 @@ class Diagnostic:
         quoted = "".join(c if c.isprintable() or c == "\t" else "?" for c in quoted)
         indent = "".join(c if c == "\t" else " " for c in quoted[: self.column - 1 - skipped])
         place = f"{self.file}:{self.line}:{self.column}"
-        return f"{place}: {self.severity}: {self.message}\n{quoted}\n{indent}^"
+        lines = [f"{place}: {self.severity}: {self.message}", quoted, f"{indent}^", *self.notes]
+        return "\n".join(lines)
+
+
+def _trail(span: Span) -> tuple[str, ...]:
+    macros = span.source.expansions.get(span, {})
+    steps = [(where, f"in the expansion of '{name}'") for name, where in macros.items()]
+    while span.source.included_at:
+        span = span.source.included_at
+        steps.append((span, "included from here"))
+    return tuple(
+        [f"{s.source.name}:{s.line}:{s.column}: note: {text}" for s, text in steps[:_MOST_NOTES]]
+    )
 
 
 class GlslError(Exception):

@@ -66,7 +66,7 @@ def compile_rule(rule: Rule) -> Compiled:
 def _parse(text: str) -> Expression:
     tokens = tokenize(Source("<rule>", text), text, 0, len(text))
     stream = Stream.of(tokens, NO_SPAN, _DIALECT, Report())
-    parsed: Expression = _EXPRESSION.parseImpl(stream, 0)[1]
+    parsed: Expression = _EXPRESSION.parseImpl(stream, 0)[1][0]
     return parsed
 
 
