@@ -42,6 +42,12 @@ def test_a_change_anywhere_in_the_program_shows(after, reason):
     assert isinstance(verdict, Difference) and reason in verdict.reason
 
 
+def test_an_input_that_only_the_second_reads_may_have_another_type():
+    before = pair("out vec4 a; out float b;", "a = p; b = p.x;", None, "b")
+    after = pair("out float a;", "a = p.x;", None, "a")
+    assert isinstance(compared(before, after), Agreement)
+
+
 def test_losing_a_kept_output_shows():
     before, after = pair("out float a;", "a = k;", "", "1"), pair("", "", "", "1")
     assert isinstance(compared(before, after), Agreement)

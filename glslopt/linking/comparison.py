@@ -222,7 +222,7 @@ def _clash(before: Stage, after: Stage) -> Difference | None:
     old, new = before.shader.module, after.shader.module
     if old.group_size != new.group_size:
         return Difference(f"groups have the sizes {old.group_size} and {new.group_size}")
-    fed = {feed.input.name for feed in before.feeds}
+    fed = {feed.input.name for feed in before.feeds + after.feeds}
     for ours, theirs, free in (
         (old.inputs, new.inputs, fed),
         (old.outputs, new.outputs, before.hidden),
