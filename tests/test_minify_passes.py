@@ -115,6 +115,13 @@ def test_algebra_leaves_a_compound_assignment_whole():
     assert_unchanged("color = u; color *= a * b;", "ShortAlgebra")
 
 
+def test_lanes_are_gathered_unless_one_reads_another():
+    body = "color.w = a; color.x = b; color.yz = u.xy;"
+    assert_becomes(body, "color = vec4(b, u.xy, a);", "LaneGatherer")
+    assert_unchanged("color.xy = u.xy; color.zw = color.xy;", "LaneGatherer")
+    assert_unchanged("color.xyz = vec3(l); color.w = 300.5;", "LaneGatherer", header=ES)
+
+
 def test_compound_assignments():
     body = "color = u; color = a * color; color.x = color.x + 1.0; color = m * color;"
     expected = "color = u; color *= a; color.x++; color = m * color;"

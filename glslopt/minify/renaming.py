@@ -30,7 +30,8 @@ _POLISH = 1_000_000  # characters that may be compressed in the search for bette
 class NamedPrinter(CompactPrinter):
     def __init__(self, renamer: Renamer, names: Names, alphabet: str | None) -> None:
         program, overloaded = renamer.program, frozenset(renamer.visibility.overloaded)
-        super().__init__(program.dialect, overloaded, trusts_types=not program.open_macros)
+        trusts_types = renamer.visibility.not_ours.isdisjoint(program.open_macros)
+        super().__init__(program.dialect, overloaded, trusts_types)
         self.renamer, self.chosen, self.alphabet = renamer, names, alphabet
 
     def name(self, declared: Any, written: str) -> str:

@@ -64,6 +64,7 @@ class _Search:
             passes.DeadBranchRemover(),
             passes.UnreachableCodeRemover(),
             minify.DeadStoreRemover(short),
+            minify.LaneGatherer(short),
             minify.CompoundAssigner(short),
             minify.BranchShortener(short),
         ]
@@ -136,8 +137,14 @@ class _Search:
             program = self.settled(self.tidying, program)
         for steps in (
             [minify.ShortPropagator(short, is_bold=True)],
-            [passes.DeadLaneRemover(), passes.VectorNarrower()],
             [passes.Vectorizer()],
+            [passes.DeadLaneRemover(), passes.VectorNarrower(), passes.SwizzleSimplifier()],
+            [
+                passes.Propagator(),
+                passes.ConstantFolder(),
+                passes.DeadLaneRemover(),
+                passes.Vectorizer(),
+            ],
             [passes.LoopUnroller()],
         ):
             program = self.tried(steps, program)

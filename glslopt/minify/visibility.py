@@ -36,6 +36,7 @@ class Visibility:
         self.public_structs: set[Struct] = set()
         self.instances: set[Symbol] = set()  # of blocks: the host knows only the block's name
         self.overloaded: set[str] = set()
+        self.not_ours: set[str] = set()  # built-in or pinned variables, and macros used as values
         self._keep = tuple(keep)
         self._blocks: set[str] = set()
         self._functions: dict[str, FunctionSymbol] = {}
@@ -91,6 +92,7 @@ class Visibility:
                     self.fixed.add(node.name)
             elif symbol.pinned or symbol.builtin:
                 self.fixed.add(node.name)
+                self.not_ours.add(node.name)
                 self._publish([symbol.type], fix=True)
             elif is_external(symbol) and symbol not in self.instances:
                 self.host_names[node.name] += 1

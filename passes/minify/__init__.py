@@ -10,6 +10,7 @@ from glslopt.passes.minify.declaration_merger import DeclarationMerger
 from glslopt.passes.minify.function_orderer import FunctionOrderer
 from glslopt.passes.minify.global_merger import GlobalMerger
 from glslopt.passes.minify.jump_shortener import JumpShortener
+from glslopt.passes.minify.lane_gatherer import LaneGatherer
 from glslopt.passes.minify.loop_opener import LoopOpener
 from glslopt.passes.minify.loop_shortener import LoopShortener
 from glslopt.passes.minify.outliner import Outliner
@@ -34,6 +35,7 @@ __all__ = [
     "FunctionOrderer",
     "GlobalMerger",
     "JumpShortener",
+    "LaneGatherer",
     "LoopOpener",
     "LoopShortener",
     "Outliner",
