@@ -179,10 +179,10 @@ def test_what_feeds_an_invariant_output_is_not_rewritten():
 
 
 def test_marks_point_at_statements():
-    text = HEAD + "void main() {\ncolor = vec4(a);\nif (c) {\ncolor.x = b;\ncolor.w += b;\n}\n}"
+    text = HEAD + "void main() {\ncolor = vec4(a);\nif (c) {\ncolor.x = b;\ncolor *= b;\n}\n}"
     code, marks = glslopt.optimize(text, stage="frag", minify=True).minified
     starts = {mark.span.line: code[mark.offset :] for mark in marks}
-    assert starts[5].startswith("if(c)") and re.fullmatch(r"color\.\w[+=ab]+;\}", starts[7])
+    assert starts[5].startswith("if(c)") and starts[7] == "color*=b;}"
 
 
 @pytest.mark.parametrize("rename_interface", [False, True])

@@ -91,6 +91,8 @@ def test_functions_are_inlined_by_length():
     [
         ("a * (b * u.x)", "b * u.x * a"),
         ("a - (b - u.x)", "u.x - b + a"),
+        ("(a - b) * -3.0", "(b - a) * 3.0"),
+        ("c ? a : d ? a : b", "c || d ? a : b"),
         ("a * 0.125", "a / 8.0"),
         ("a / 8.0", "a / 8.0"),
         ("a + -0.7 * b * u.x", "a - 0.7 * b * u.x"),

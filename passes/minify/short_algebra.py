@@ -51,6 +51,8 @@ SHORTER = [
     exact("#c * x + z", "z - -c * x", when=is_float),
     exact("z + x * #c", "z - x * -c", when=is_float),
     exact("z - x * #c", "z + x * -c", when=is_float),
+    exact("(x - y) * #c", "(y - x) * -c", when=is_float),
+    exact("(x - y) / #c", "(y - x) / -c", when=is_float),
     exact("x - #c", "x + -c", when=is_float),
     exact("x * #c", "x / (1 / c)", when=by_power_of_two),
     # The specification defines these built-ins by the other side.
