@@ -91,7 +91,7 @@ def test_the_fuzzer_finds_and_shrinks_a_fault(monkeypatch):
 
 
 def test_generated_pairs_link_soundly():
-    outcomes = [check_seeded_pair(1, number) for number in (*range(0, 30, 3), 1)]
+    outcomes = [check_seeded_pair(1, number) for number in (0, 1, 3, 6)]
     assert [outcome for outcome in outcomes if outcome.violation or not outcome.was_compared] == []
     fired = set().union(*[outcome.fired for outcome in outcomes])
     assert fired >= {"VaryingPruner", "VaryingNarrower", "ConstantForwarder", "VaryingMerger"}

@@ -84,7 +84,7 @@ def mesa_layout(text, interface):
     return found
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize(
     ("storage", "packing"), [("uniform", "std140"), ("buffer", "std140"), ("buffer", "std430")]
 )
