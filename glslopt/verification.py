@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from attrs import evolve
 
 from glslopt.backends.printer import to_glsl
-from glslopt.builds import Result
+from glslopt.builds import History, Result
 from glslopt.frontend.parser import ParseOptions, read_program
 from glslopt.interpreter.equivalence import Baseline, Difference, Verdict
 from glslopt.pipeline import Pipeline, checking_passes
 from glslopt.tree.nodes import Program
 from glslopt.tree.source import Diagnostic, GlslError, Span
+from glslopt.tree.visitor import Pass
 
 
 class VerificationError(GlslError):
@@ -34,24 +35,33 @@ def verify_output(result: Result, options: ParseOptions) -> Verdict:
     original = history[0][1]
     baseline = Baseline(original)
 
-    def judge(read: Callable[[], Program], steps: int) -> Verdict:
+    def judge(read: Callable[[], Program], steps: History) -> Verdict:
         try:
             program = read()
         except GlslError as error:
             return Difference(f"the output is not valid\n{error}")
-        exact = all(getattr(step, "exact", True) for step, _ in history[:steps])
+        exact = all(getattr(step, "exact", True) for step, _ in steps)
         return baseline.compare(program, exact=exact)
 
-    verdict = judge(partial(read_back, result, options), len(history))
+    verdict = judge(partial(read_back, result, options), history)
     if not isinstance(verdict, Difference):
         return verdict
     culprit = "the printer"
+    history = list(_in_detail(history))
     for number, (step, program) in enumerate(history):
         read = partial(_checked, to_glsl(program), original, options)
-        if isinstance(judge(read, number + 1), Difference):
+        if isinstance(judge(read, history[: number + 1]), Difference):
             culprit = type(step).__name__ if number else culprit
             break
     raise VerificationError(original, evolve(verdict, culprit=culprit))
+
+
+def _in_detail(history: History) -> Iterator[tuple[Pass, Program]]:
+    """With the passes inside a search before the search itself."""
+    for number, (step, program) in enumerate(history):
+        if number and hasattr(step, "history_of"):
+            yield from step.history_of(history[number - 1][1].replace(interface=program.interface))
+        yield step, program
 
 
 def read_back(result: Result, options: ParseOptions) -> Program:

@@ -15,6 +15,7 @@ from glslopt.minify.expressions import squeezed
 from glslopt.minify.literals import shortest
 from glslopt.minify.ruler import Ruler
 from glslopt.minify.search import Minifier
+from glslopt.passes.minify import ConstructorShortener
 from glslopt.pipeline import Pipeline
 from glslopt.testing.generator import SeededChoices, generate
 from glslopt.testing.properties import QUICK
@@ -198,6 +199,16 @@ def test_verifying_reads_the_minified_text(monkeypatch, rename_interface):
     monkeypatch.setattr("glslopt.minify.to_minified", damaged)
     with pytest.raises(glslopt.GlslError, match="the printer"):
         glslopt.optimize(text, stage="frag", **options)
+
+
+def test_verifying_names_the_pass_inside_the_search(monkeypatch):
+    def swapped(self, node):
+        return node.replace(op="+") if node.op == "-" else node
+
+    monkeypatch.setattr(ConstructorShortener, "_hooks", {})
+    monkeypatch.setattr(ConstructorShortener, "leave_binary", swapped, raising=False)
+    with pytest.raises(glslopt.GlslError, match="ConstructorShortener"):
+        minified(HEAD + "void main() { color = vec4(a - b); }", verify=True)
 
 
 @pytest.mark.parametrize("seed", range(16))

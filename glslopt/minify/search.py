@@ -42,6 +42,17 @@ class Minifier(Pass):
             result = _Search(self, program).best(program)
         return program if result.statements is program.statements else result
 
+    def history_of(self, program: Program) -> list[tuple[Pass, Program]]:
+        """Each pass inside that changes something, with its result."""
+        history = []
+
+        def note(step: Pass, before: Program, after: Program) -> None:
+            if after.statements is not before.statements:
+                history.append((step, after))
+
+        Minifier(not self.exact, self.short_interface, note).run(program)
+        return history
+
 
 class _Search:
     def __init__(self, options: Minifier, program: Program) -> None:
