@@ -8,7 +8,8 @@ uniform float time;
 #define SCENE_LENGTH 8.0
 #define PIXEL (2.0 / resolution.y)
 #define R(p, a) p = cos(a) * p + sin(a) * vec2(p.y, -p.x)
-#define SS(edge, d) smoothstep(edge + PIXEL, edge - PIXEL, d)
+#define FALL(low, high, x) (1.0 - smoothstep(low, high, x))
+#define SS(edge, d) FALL(edge - abs(PIXEL), edge + abs(PIXEL), d)
 #define PAL(t, phase) (0.5 + 0.5 * cos(2.0 * PI * (t + phase * vec3(0.0, 1.0, 2.0))))
 #define OSC(low, high, speed) mix(low, high, 0.5 + 0.5 * sin(time * speed))
 #define SCENE(number, effect) if (scene == number) color = effect(uv);
@@ -62,7 +63,7 @@ vec3 tunnel(vec2 uv) {
     float around = atan(uv.y, uv.x) / PI * 4.0 + sin(depth * 0.5);
     vec2 brick = vec2(around + 0.5 * floor(depth * 2.0), depth * 2.0);
     vec2 inside = abs(fract(brick) - 0.5);
-    float mortar = smoothstep(0.48, 0.4, max(inside.x, inside.y));
+    float mortar = FALL(0.4, 0.48, max(inside.x, inside.y));
     vec3 color = PAL(random(floor(brick)) * 0.2 + depth * 0.03, 0.15);
     return color * mortar * min(radius * 1.6, 1.0);
 }
@@ -100,8 +101,8 @@ vec3 starfield(vec2 uv) {
         vec2 grid = uv * mix(14.0, 0.6, nearness) + layer * 53.0;
         vec2 id = floor(grid);
         vec2 star = fract(grid) - 0.5 - 0.6 * (vec2(random(id), random(id + 9.0)) - 0.5);
-        float shine = 0.012 / (length(star) + 0.004) * smoothstep(0.2, 0.05, length(star));
-        color += shine * nearness * smoothstep(1.0, 0.9, nearness) * (0.6 + PAL(random(id), 0.1));
+        float shine = 0.012 / (length(star) + 0.004) * FALL(0.05, 0.2, length(star));
+        color += shine * nearness * FALL(0.9, 1.0, nearness) * (0.6 + PAL(random(id), 0.1));
         R(uv, 0.9);
     }
     return color;
@@ -132,7 +133,7 @@ void main() {
     SCENE(2, twister)
     SCENE(3, starfield)
     SCENE(4, julia)
-    color *= smoothstep(0.0, 0.05, progress) * smoothstep(1.0, 0.95, progress);
+    color *= smoothstep(0.0, 0.05, progress) * FALL(0.95, 1.0, progress);
 
     vec2 text = uv * 14.0;
     text.x = mod(text.x + time * 8.0, 60.0) - 10.0;
