@@ -50,6 +50,7 @@ class Options(SourceOptions, total=False):
     rename_interface: bool
     name_map: NameMap | None
     verify: bool
+    link: bool  # with `stage_macros`
 
 
 class SourceText(NamedTuple):
@@ -92,8 +93,10 @@ def link(sources: str | Mapping[str, str], **options: Unpack[Options]) -> dict[s
             SourceText(text, evolve(reading, name=name if "." in name else f"<source>.{name}"))
             for name, text in sources.items()
         ]
-    built = build(texts, _goals(options))
-    return {result.stage: result for results in built for result in results}
+    built = [
+        each for results in build(texts, evolve(_goals(options), link=True)) for each in results
+    ]
+    return {part.stage: part for result in built for part in getattr(result, "parts", [result])}
 
 
 def build(
@@ -102,6 +105,8 @@ def build(
     observers: Sequence[Observer] = (),
 ) -> list[list[Result]]:
     """The results for each source of one program: one, or one for each of its stages."""
+    if sources[0].options.stage_macros:
+        return [[_build_joined(source, goals, observers)] for source in sources]
     stages = [read_stages(source) for source in sources]
     is_one_shader = len(stages) == len(stages[0]) == 1 and not goals.uniforms
     if is_one_shader:
@@ -117,7 +122,7 @@ def build(
         names = (goals.name_map or NameMap()).extended(each.interface_names for each in results)
         results = [evolve(each, goals=evolve(each.goals, name_map=names)) for each in results]
     if goals.verify:
-        results = _verified(results, sources[0].options, is_one_shader)
+        results = _verified(results, sources, is_one_shader)
     remaining = iter(results)
     return [[next(remaining) for _ in programs] for programs in stages]
 
@@ -130,15 +135,37 @@ def read_stages(source: SourceText) -> list[Program]:
     return read_sections(*source)
 
 
-def _verified(results: list[Result], options: ParseOptions, is_one_shader: bool) -> list[Result]:
-    """Raises GlslError if the output behaves differently."""
-    if is_one_shader:
-        from glslopt.verification import verify_output
+def _build_joined(source: SourceText, goals: Goals, observers: Sequence[Observer]) -> Result:
+    from glslopt.stage_macros import JoinedResult, for_each_stage
 
+    stages = [SourceText(source.text, options) for options in for_each_stage(source.options)]
+    results: list[Result] = []
+    for group in [stages] if goals.link or goals.uniforms else [[stage] for stage in stages]:
+        results += [result for [result] in build(group, goals, observers)]
+        goals = evolve(goals, name_map=results[-1].goals.name_map)
+    return JoinedResult.of(dict(zip(source.options.stage_macros, results, strict=True)))
+
+
+def _verified(
+    results: list[Result], sources: Sequence[SourceText], is_one_shader: bool
+) -> list[Result]:
+    """Raises GlslError if the output behaves differently."""
+    from glslopt import settings_verification
+    from glslopt.linking.verification import verify_program
+    from glslopt.verification import verify_output
+
+    def read_settled(defines: Mapping[str, str | None]) -> list[list[Program]]:
+        settle = settings_verification.settled
+        return [
+            read_stages(SourceText(text, settle(options, defines))) for text, options in sources
+        ]
+
+    options = sources[0].options
+    if any(settings_verification.has_settings(result.history[0][1]) for result in results):
+        verdict = settings_verification.verify_settings(results, options, read_settled)
+    elif is_one_shader:
         verdict = verify_output(results[0], options)
     else:
-        from glslopt.linking.verification import verify_program
-
         verdict = verify_program(results, options)
     return [evolve(result, verdict=verdict) for result in results]
 
@@ -157,6 +184,7 @@ def _goals(options: Options) -> Goals:
         rename_interface=rename_interface,
         name_map=name_map,
         verify=options.get("verify", False),
+        link=options.get("link", False),
     )
 
 

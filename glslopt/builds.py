@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
-from glslopt.backends.printer import to_glsl
+from glslopt.backends.printer import statement_marks, to_glsl
 from glslopt.pipeline import (
     HIGHEST_LEVEL,
     Observer,
@@ -45,6 +45,7 @@ class Goals:
     rename_interface: bool = False
     name_map: NameMap | None = None  # the names to use; those that it lacks are made up
     verify: bool = False
+    link: bool = False  # the stages that macros choose in one file; separate sources always are
 
     def checking(self) -> list[Pass]:
         return checking_passes(self.keep, self.keep_interface)
@@ -77,6 +78,11 @@ class Result:
         from glslopt.minify import to_minified
 
         return to_minified(self.program, keep=self.goals.keep, name_map=self.goals.name_map)
+
+    @property
+    def marks(self) -> Sequence[tuple[int, Span]]:
+        """Where each statement starts in `code`, with the text that it came from."""
+        return self.minified.marks if self.goals.minify else statement_marks(self.program)
 
     @property
     def stage(self) -> str:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from glslopt.backends.printer import statement_marks
-
 if TYPE_CHECKING:
     from glslopt.builds import Result
 
@@ -33,8 +31,7 @@ def to_source_map(result: Result) -> dict[str, Any]:
     """Source Map v3 for `result.code`, ready for `json.dump`."""
     from glslopt.backends.source_map import source_map
 
-    marks = result.minified.marks if result.goals.minify else statement_marks(result.program)
-    return source_map(result.code, marks)
+    return source_map(result.code, result.marks)
 
 
 def encode(text: str) -> bytes:

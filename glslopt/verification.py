@@ -78,7 +78,9 @@ def read_back(result: Result, options: ParseOptions) -> Program:
 
 def _checked(text: str, like: Program, options: ParseOptions) -> Program:
     dialect = like.dialect
+    # The other macros are gone from the output, where one of them could now be a variable's name.
+    defines = {name: value for name, value in options.defines.items() if name in like.open_macros}
     options = evolve(
-        options, name="<output>", stage=dialect.stage, vulkan=dialect.vulkan, defines={}
+        options, name="<output>", stage=dialect.stage, vulkan=dialect.vulkan, defines=defines
     )
     return Pipeline(checking_passes()).run(read_program(text, options))

@@ -44,7 +44,8 @@ class ProductRecognizer(FunctionPass):
         terms: list[Expression] = []
         rest: Expression = node
         while isinstance(rest, Binary) and rest.op == "+" and len(terms) < size(node):
-            rest, terms = rest.left, [rest.right, *terms]
+            terms.insert(0, rest.right)
+            rest = rest.left
         columns, lanes = [], []
         for term in (rest, *terms):
             for column, weight in _factors(term):

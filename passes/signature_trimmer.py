@@ -8,7 +8,7 @@ from glslopt.analysis.constants import is_constant
 from glslopt.analysis.protection import outside_expressions
 from glslopt.language.builtins.functions import is_builtin_function
 from glslopt.language.types import VOID, Numeric
-from glslopt.passes.base import FunctionPass, Statements, map_flat
+from glslopt.passes.base import FunctionPass, Statements, map_flat, root_symbol
 from glslopt.passes.constant_folder import known_value
 from glslopt.passes.substitution import Substituter
 from glslopt.tree import building, nodes
@@ -89,7 +89,7 @@ class SignatureTrimmer(FunctionPass):
             assert old is not None
             is_input = symbol.formals[position].direction == "in"
             if old not in body.reads | body.writes and symbol.formals[position].direction != "out":
-                if all(self.effects.of(argument).droppable for argument in arguments):
+                if all(self.can_leave_out(call, position) for call in calls):
                     continue
             can_be_local = isinstance(old.type, Numeric) and self.precisions.can_declare(
                 old.precision, old.type
@@ -120,6 +120,21 @@ class SignatureTrimmer(FunctionPass):
             formal_precisions=tuple(symbol.formal_precisions[i] for i in kept),
         )
         return _Trim(trimmed, kept, dict(made))
+
+    def can_leave_out(self, call: Call, position: int) -> bool:
+        argument = call.arguments[position]
+        assert call.function is not None
+        if call.function.formals[position].direction != "in":
+            # Copying back would undo whatever else the call stores in that variable.
+            root, others = (
+                root_symbol(argument),
+                call.arguments[:position] + call.arguments[position + 1 :],
+            )
+            if root is None or not root.is_local or root in map(root_symbol, others):
+                return False
+            if root in self.effects.of_all(others).writes:
+                return False
+        return self.effects.of(argument).droppable
 
 
 def _common(arguments: list[Expression]) -> tuple[bool | int | float, ...] | None:

@@ -47,18 +47,18 @@ class StoreGatherer(FunctionPass):
                 is_barrier = isinstance(statement, nodes.Case) or effects.flags & fx.VISIBLE
                 if is_barrier or escapes(statement):
                     filling.clear()
-                for other, parts in list(filling.items()):
+                for other, held in list(filling.items()):
                     is_named = other in effects.reads or (
                         other in effects.writes and other is not symbol
                     )
                     is_stale = any(
-                        not self.effects.of(p.value).reads.isdisjoint(effects.writes) for p in parts
+                        not self.effects.of(p.value).reads.isdisjoint(effects.writes) for p in held
                     )
-                    if is_named or is_stale or len(result) - parts[0].position > _FURTHEST:
+                    if is_named or is_stale or len(result) - held[0].position > _FURTHEST:
                         del filling[other]
             result.append(statement)
             if symbol and part:
-                parts = filling.get(symbol, [])
+                parts: list[_Part] = filling.get(symbol, [])
                 if not all(_go_together(earlier, part) for earlier in parts):
                     parts = []
                 filling[symbol] = [*parts, part]

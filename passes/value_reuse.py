@@ -88,8 +88,8 @@ class ValueReuse(FunctionPass):
     def operands(self, node: Expression, old: list[Expression]) -> list[Expression]:
         if isinstance(node, nodes.Index):
             return [self.value(old[0]), self.index(old[1])]
-        if isinstance(node, nodes.Swizzle) and isinstance(old[0], nodes.Reference):
-            return old  # the lanes that matter have been looked up already
+        if isinstance(node, nodes.Swizzle) and place_of(old[0]):
+            return [self.target(old[0])]  # the lanes that matter have been looked up already
         if isinstance(node, nodes.Assign | nodes.Increment | nodes.Length):
             return [self.target(old[0]), *map(self.value, old[1:])]
         if isinstance(node, nodes.Call) and node.function and node.function.formals:

@@ -196,3 +196,21 @@ def test_the_uber_shader_is_modelled_whole_and_valid_either_way():
     for on in (sorted(switches)[::2], sorted(switches)[1::2]):
         lines = "".join(f"#define {name}\n" for name in on)
         assert glslang_complaint(result.code.replace("\n", f"\n{lines}", 1), "frag") is None
+
+
+def test_verifying_reaches_every_arm_with_values_too():
+    code = r"""#if N > 2\nuniform float w[N];\n#endif
+        @ o = u * K;\n#if N > 2\no += w[N - 1];\n#elif defined(A)\no = v;\n#endif"""
+    verdict = kept(code, keep_macros=["K"], defines={"K": "1.5"}, verify=True).verdict
+    assert (verdict.settings, verdict.gaps) == (3, ())
+
+
+class DropsLastArms(glslopt.Transformer):
+    def leave_variant(self, node):
+        return node.replace(arms=node.arms[:1])
+
+
+def test_verifying_reports_the_setting_with_a_difference(monkeypatch):
+    monkeypatch.setattr("glslopt.builds.optimizing_passes", lambda *_: [DropsLastArms()])
+    with pytest.raises(glslopt.GlslError, match="at fault: DropsLastArms\n  macros: -DN=5\n"):
+        kept(r"o = 0.0;\n#ifdef A\no = u;\n#elif N == 5\no = v;\n#endif", verify=True)

@@ -356,3 +356,13 @@ def test_globals_become_constants_and_locals():
     )
     output = one_line(rewritten("add(a); add(b);", "GlobalLocalizer", before))
     assert "const float k = 2.0; float total = 0.0; void add(float x) { float scratch;" in output
+
+
+def test_an_unused_inout_parameter_stays_if_copying_it_back_matters():
+    before = "float f(inout vec2 spare) { color = u; return a; }"
+    assert_unchanged("color = v; f(color.zx); color.y += f(color.xw);", "SignatureTrimmer", before)
+
+
+def test_propagation_settles_on_an_element_whose_lanes_are_equal():
+    body = "vec4 t[2]; t[0] = sin(u.yyyy); color = t[0];"
+    assert "vec4(vec4" not in rewritten(body, "Propagator")

@@ -251,7 +251,7 @@ GUARDED = fragment("float unused = k; color = p; if (mode == 7341) color = -p;")
 @pytest.fixture
 def broken_pipeline(monkeypatch):
     steps = [UnusedVariableLocator(), NodeRemover(), DropsAConditionalStore()]
-    monkeypatch.setattr(api, "optimizing_passes", lambda *_, **__: steps)
+    monkeypatch.setattr("glslopt.builds.optimizing_passes", lambda *_, **__: steps)
 
 
 def test_verify_names_the_pass_at_fault_and_writes_nothing(broken_pipeline, tmp_path, capsys):

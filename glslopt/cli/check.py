@@ -23,7 +23,7 @@ def main(words: list[str]) -> int:
         parser.error(f"no shaders in {', '.join(arguments.inputs)}")
     builder = Builder(
         options=source_options(arguments),
-        goals=Goals(level=0),
+        goals=Goals(level=0, link=arguments.link),
         wanted=Wanted(form=None, mistakes=True),
         workers=arguments.jobs,
         cache_dir=arguments.cache_dir,

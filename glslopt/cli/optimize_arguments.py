@@ -100,6 +100,7 @@ def goals_of(arguments: argparse.Namespace) -> Goals:
         minify=arguments.minify or renames,
         rename_interface=renames,
         verify=arguments.verify,
+        link=arguments.link,
     )
 
 

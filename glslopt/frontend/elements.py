@@ -23,7 +23,7 @@ class Element(pp.Token):
         self.mayIndexError = False
         self.callPreparse = False
 
-    def _parse(  # type: ignore[override]
+    def _parse(
         self, instring: Any, loc: int, do_actions: bool = True, callPreParse: bool = True
     ) -> Parsed:
         """Results stay plain lists: wrapping each in a ParseResults took a third of the time."""
