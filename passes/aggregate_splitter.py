@@ -24,7 +24,9 @@ class AggregateSplitter(FunctionPass):
 
     def rewrite_body(self, body: Block) -> Block:
         self.parts: dict[Symbol | None, list[Symbol]] = {}
-        pending: list[Node] = [body]
+        written = self.effects.of(body).writes
+        has_any = any(symbol.is_local and _can_divide(symbol.type) for symbol in written)
+        pending: list[Node] = [body] if has_any else []
         while pending:
             pending += self.survey(pending.pop())[::-1]
         return self.transform(body) if self.parts else body

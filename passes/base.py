@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import ClassVar, TypeVar
 
 from glslopt.analysis import constants
@@ -88,10 +89,18 @@ class FunctionPass(Transformer):
             return self.rewrite_expression(node) if self.sees_expressions else node
         if node in self._protected or node in self._settled or not isinstance(node, _HOLD_CODE):
             return node
+        if not self.sees_expressions and type(node) in _SIMPLE and self._passes_over(type(node)):
+            return node
         result = super().rewrite(node)
         if result is node and self.is_local:
             self._settled[node] = None
         return result
+
+    @classmethod
+    @cache
+    def _passes_over(cls, kind: type[Node]) -> bool:
+        """Whether there is no hook for such a statement, or for a variable in it."""
+        return not any(hook for each in (kind, nodes.Variable) for hook in cls._plan(each)[:2])
 
     def rewrite_expression(self, node: Expression) -> Expression:
         enter, leave, fields = self._hooks.get(type(node)) or self._plan(type(node))
@@ -153,6 +162,7 @@ class FunctionPass(Transformer):
         return self.effects.of_all(parts)
 
 
+_SIMPLE = (nodes.Declaration, nodes.ExpressionStatement)
 _HOLD_CODE = (Statement, nodes.Variable, nodes.Arm)
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from glslopt.analysis.constants import is_constant, operands_of
 from glslopt.analysis.effects import Effects
 from glslopt.analysis.places import place_of
+from glslopt.analysis.protection import outside_expressions
 from glslopt.language.types import BOOL, VOID, Array, Struct, Type, contains, innermost, is_opaque
 from glslopt.passes.base import (
     FunctionPass,
@@ -55,6 +56,7 @@ class Inliner(FunctionPass):
                 self.positions.setdefault(declared, position)
         self.done: dict[Statement, Statement] = {}
         self.sizes: dict[Function, int] = {}
+        self.in_scope: dict[tuple[Function, Function], bool] = {}
         self.depths: Counter[Function] = Counter()
         return map_flat(statements, lambda statement: [self.with_callees_inlined(statement)])
 
@@ -106,16 +108,19 @@ class Inliner(FunctionPass):
             callee.qualifiers and any(q.word == "subroutine" for q in callee.qualifiers)
         ):
             return None
-        return callee if self.is_in_scope(callee, self.positions[original]) else None
+        pair = callee, self.function
+        if pair not in self.in_scope:
+            self.in_scope[pair] = self.is_in_scope(callee, self.positions[original])
+        return callee if self.in_scope[pair] else None
 
     def is_in_scope(self, callee: Function, position: int) -> bool:
         """Whether all that the callee names is declared above the caller, and defines no type."""
         here = self.positions[self.function]
-        for node in callee.walk():
+        for node in callee.walk() if position > here else outside_expressions(callee):
             if isinstance(node, nodes.TypeSpec):
                 if node.members or self.positions.get(innermost(node.type), -1) > here:
                     return False
-            elif position > here and isinstance(node, nodes.Reference | Call):
+            elif isinstance(node, nodes.Reference | Call):
                 named = node.symbol if isinstance(node, nodes.Reference) else node.function
                 if self.positions.get(named, -1) > here:
                     return False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
@@ -10,7 +10,7 @@ from glslopt.passes.base import FunctionPass
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Expression, Node
 from glslopt.tree.symbols import Storage, Symbol
-from glslopt.tree.visitor import Transformer
+from glslopt.tree.visitor import Remove, Transformer
 
 
 class Copier(Transformer):
@@ -21,6 +21,11 @@ class Copier(Transformer):
 
     def __init__(self, places: Mapping[Symbol, Expression]) -> None:
         self.places = dict(places)
+
+    def rewrite(self, node: Node) -> Node | Remove | Sequence[Node]:
+        if type(node) is nodes.Reference:  # the commonest node by far
+            return self.leave_reference(node)
+        return super().rewrite(node) if node.child_fields else node
 
     def leave_variable(self, node: nodes.Variable) -> nodes.Variable:
         if node.symbol is None:
