@@ -234,8 +234,8 @@ void main() {
 #ifdef SCANLINES
 	light *= 0.9 + 0.1 * sin(world.y * 40.0 - time * 6.0);
 #endif
-#ifdef SHOW_NORMALS
-	light = surface.normal * 0.5 + 0.5;
+#ifdef NORMAL_TINT
+	light = mix(light, surface.normal * 0.5 + 0.5, 0.25);
 #endif
 #ifdef TONE_MAP
 	light *= exposure;

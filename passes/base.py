@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import ClassVar, TypeVar
 
 from glslopt.analysis import constants
@@ -89,18 +88,20 @@ class FunctionPass(Transformer):
             return self.rewrite_expression(node) if self.sees_expressions else node
         if node in self._protected or node in self._settled or not isinstance(node, _HOLD_CODE):
             return node
-        if not self.sees_expressions and type(node) in _SIMPLE and self._passes_over(type(node)):
+        if not self.sees_expressions and type(node) in _SIMPLE and self._passes_over(node):
             return node
         result = super().rewrite(node)
         if result is node and self.is_local:
             self._settled[node] = None
         return result
 
-    @classmethod
-    @cache
-    def _passes_over(cls, kind: type[Node]) -> bool:
+    def _passes_over(self, node: Node) -> bool:
         """Whether there is no hook for such a statement, or for a variable in it."""
-        return not any(hook for each in (kind, nodes.Variable) for hook in cls._plan(each)[:2])
+        for kind in (type(node), nodes.Variable):
+            enter, leave, _ = self._hooks.get(kind) or self._plan(kind)
+            if enter or leave:
+                return False
+        return True
 
     def rewrite_expression(self, node: Expression) -> Expression:
         enter, leave, fields = self._hooks.get(type(node)) or self._plan(type(node))
