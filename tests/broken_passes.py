@@ -94,7 +94,8 @@ class CapturesAName(Transformer):
             self.scopes[-1].append(node.symbol)
 
     def leave_reference(self, node):
-        if node.access is nodes.Access.READ and node.type is not INT and not node.symbol.constant:
+        is_read = node.symbol and node.access is nodes.Access.READ
+        if is_read and node.type is not INT and not node.symbol.constant:
             for symbol in [each for scope in self.scopes for each in scope]:
                 if likeness(symbol) == likeness(node.symbol):
                     return node if symbol is node.symbol else node.replace(symbol=symbol)

@@ -20,6 +20,7 @@ SIZE = 48
 CHOSEN = {
     "resolution": (SIZE, SIZE),
     "texelSize": (1 / SIZE,) * 2,
+    "sunDirection": (0.3, 0.6, 0.2),
     "threshold": 0.02,
     "u_dissolve": 0.3,
     "alphaReference": 0.1,
@@ -31,7 +32,7 @@ RESPELLINGS = [
     (r"(?:layout\(.*\) )?uniform (\w+) ({[^}]*}) \w+;", r"uniform struct \1_ \2 \1;"),
     (
         r"layout\(.*\) uniform \w+ {([^}]*)};",
-        lambda block: re.sub(r"(?m)^ +(?=\w)", "uniform ", block[1]),
+        lambda block: re.sub(r"(?m)^[ \t]+(?=\w)", "uniform ", block[1]),
     ),
     (r".*uniform sampler .*|layout\((set|constant_id).*?\) ", ""),
     (r"(?<!\w)texture2D (?=\w)", "sampler2D "),

@@ -15,7 +15,13 @@ class ConditionalWriter(LoopWriter):
         macro, other = self.choose.pick(self.open_macros), self.choose.pick(self.open_macros)
         lines = [f"#ifdef {macro}", f"#ifndef {macro}"]
         lines += [f"#if defined({macro}) {op} !defined({other})" for op in ("&&", "||")]
-        return self.choose.pick([*lines, f"#if defined({macro}) && {macro} > 1"])
+        lines += [f"#if defined({macro}) && {macro} > 1"] * self._has_switches
+        return self.choose.pick(lines)
+
+    @property
+    def _has_switches(self) -> bool:
+        """A driver's macro is 1 or undefined, where an engine's may have any value."""
+        return not self.open_macros[0].startswith("GL_")
 
     def open_conditional(self, may_declare: bool) -> Lines:
         makers: list[tuple[int, Callable[[], Lines]]] = [
@@ -25,7 +31,7 @@ class ConditionalWriter(LoopWriter):
             (3 * may_declare, self._needed_in_one_arm),
             (2, self._within_an_expression),
             (2, self._half_a_branch),
-            (2, self._invalid_arm),
+            (2 * self._has_switches, self._invalid_arm),
         ]
         with self.within(nesting=self.at.nesting + 1):
             return self.choose.weighted(makers)()

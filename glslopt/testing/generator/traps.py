@@ -10,6 +10,15 @@ from glslopt.testing.generator.model import Value, Variable, combine, kind_of
 from glslopt.testing.generator.places import Place
 from glslopt.testing.generator.statements import WEIGHTS, Lines, StatementWriter
 
+_SPELT_OUT = (
+    "{0} = {1}.yzx * {2}.zxy - {1}.zxy * {2}.yzx;",
+    "{0} = {1}.yzx * {2}.zxy - {1}.zxy * {2}.zyx;",
+    "{0} = {1} * {2}.y + {1}.zxy * {2}.x + {2}.z * {2};",
+    "{0}.xz = {1}.xy * 0.5; {0}.y = dot({0}.xz, {2}.yz);",
+    "if ({1}.x < 0.5) {0} = {1} * {2} + 0.5; else {0} = 1.0 - {1} * {2};",
+    "for ({0} = {1}; {0}.x < 2.0 && {0}.x > -2.0; {0}.x += 1.5) {0}.yz += {2}.xy;",
+)
+
 
 class TrapWriter(StatementWriter):
     def traps(self, may_declare: bool) -> list[tuple[int, Callable[[], Lines]]]:
@@ -18,7 +27,22 @@ class TrapWriter(StatementWriter):
             (7 * may_declare, self._across_a_store),
             (9 * may_declare, self._used_once),
             (4 * (self.dialect.version != 100), self._indexed_store),
+            (3 * may_declare, self._spelt_out),
         ]
+
+    def _spelt_out(self) -> Lines:
+        """What a compiler writes: products term by term, and a vector filled in two steps."""
+        vec3 = numeric("float", 3)
+        lines, names = [], []
+        for _ in range(2):
+            value, name = self.tamed(self.expression(vec3, 1)), self.fresh_name()
+            lines.append(f"{self.declarator(vec3, name)} = {value.text};")
+            names.append(self.declare(Variable(name, vec3, is_writable=False)).name)
+        patterns = [text for text in _SPELT_OUT if "for" not in text or self.dialect.version != 100]
+        result = self.declare(Variable(self.fresh_name(), vec3, degree=2, is_writable=False))
+        lines += [f"{self.declarator(vec3, result.name)};"]
+        lines += [self.choose.pick(patterns).format(result.name, *names)]
+        return lines + self.passed_on([result])
 
     def _indexed_store(self) -> Lines:
         """`a[i++] += x`, whose index must be evaluated exactly once."""
