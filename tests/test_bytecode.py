@@ -76,6 +76,18 @@ def test_bad_code_is_refused_though_its_checksum_is_right(old, op, operands, com
         loads(dumps(evolve(module, code=tuple(code))))
 
 
+@pytest.mark.parametrize(
+    "change", [{"path": 7}, {"path": "x{"}, {"role": None}, {"strides": (-1,)}, {"default": ("x",)}]
+)
+def test_a_bad_port_is_refused_though_its_checksum_is_right(change):
+    module = compiled(SMALL)
+    bad = (evolve(module.ports[0], **change),)
+    routine = evolve(module.routines[0], takes=(bad,))
+    for forged in (evolve(module, ports=bad), evolve(module, routines=(routine, routine))):
+        with pytest.raises(BytecodeError, match="bad port"):
+            loads(dumps(forged))
+
+
 def test_the_listing_has_labels_and_source_lines():
     listing = disassemble(compiled(SMALL))
     assert ".input float x @ global 0" in listing

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
@@ -16,6 +17,7 @@ from glslopt.language.types import Numeric, Opaque, builtin_type
 from glslopt.language.values import fit
 from glslopt.tree.recursion import deep_recursion
 
+_PATH = re.compile(r"[\w.\[\]]*")
 _CHOICES = {
     "space": ("local", "global"),
     "kind": KIND_NAMES,
@@ -42,9 +44,13 @@ def validate(module: Module) -> None:
         _require(memory.scope in ("buffer", "group", "patch"), "an unknown kind of memory")
         _require(_are_below([memory.size, memory.tail_stride], MOST_CELLS + 1), "a bad memory")
     for port in module.ports:
+        _require(_is_described(port), "a bad port")
         _require(_fits(module, port), f"the port '{port.path}' lies outside its storage")
     with deep_recursion():
         for routine in module.routines:
+            ports = [port for value in routine.takes + routine.gives for port in value]
+            _require(_are_text([routine.name, routine.signature]), "a routine with no name")
+            _require(all(map(_is_described, ports)), f"'{routine.name}' has a bad port")
             _RoutineValidator(module, routine).run()
 
 
@@ -131,9 +137,19 @@ def _region_ends(op: str, operands: tuple[Any, ...]) -> list[int]:
     return list(operands if op == "if" else operands[1:])
 
 
+def _is_described(port: Port) -> bool:
+    sizes = [size for size in port.dimensions if size is not None]
+    return (
+        _are_text([port.path, port.role, port.alias, port.format, *port.qualifiers])
+        and isinstance(port.type, Numeric | Opaque)
+        and _PATH.fullmatch(port.path) is not None
+        and port.path.count("[]") == len(port.dimensions) == len(port.strides) - 1
+        and _are_below([*sizes, *port.strides, port.offset, port.memory or 0], 1 << 31)
+        and all(isinstance(value, int | float) for value in port.default or ())
+    )
+
+
 def _fits(module: Module, port: Port) -> bool:
-    if not isinstance(port.type, Numeric | Opaque) or port.path.count("[]") != len(port.dimensions):
-        return False
     counts = [size or 1 for size in port.dimensions]
     counts.append(port.type.size if isinstance(port.type, Numeric) else 1)
     if port.memory is None:
@@ -155,6 +171,10 @@ def _is_count(number: Any) -> bool:
 
 def _are_below(numbers: Any, limit: int) -> bool:
     return all(type(number) is int and 0 <= number < limit for number in numbers)
+
+
+def _are_text(values: list[Any]) -> bool:
+    return all(isinstance(value, str) for value in values)
 
 
 def _are_kinds(kinds: Any) -> bool:
