@@ -53,7 +53,7 @@ def python(*words: str) -> Callable[[], object]:
 
 
 def main() -> None:
-    gc.set_threshold(200_000, 50, 50)  # as the command line does
+    gc.set_threshold(500_000, 50, 50)  # as the command line does
     optimizing(SMALL)()
     start = python("-c", "import pyparsing, attrs"), python("-m", "glslopt", "-")
     report("importing pyparsing and attrs; one small shader", *start, runs=9)

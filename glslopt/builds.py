@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
@@ -131,7 +131,8 @@ class Build:
     ) -> None:
         self.program = program
         self.history: list[tuple[Pass, Program]] = []
-        self._observers = [self._note, *observers]
+        # Not a method: the cycle would keep every tree until the collector ran.
+        self._observers: list[Observer] = [partial(_note, self.history), *observers]
         self.run(steps)
 
     def run(self, steps: Sequence[Pass]) -> None:
@@ -151,6 +152,7 @@ class Build:
     def result(self, goals: Goals) -> Result:
         return Result(self.program, tuple(self.history), goals)
 
-    def _note(self, step: Pass, before: Program, after: Program) -> None:
-        if after.resolved and (not self.history or after.statements is not before.statements):
-            self.history.append((step, after))
+
+def _note(history: list[tuple[Pass, Program]], step: Pass, before: Program, after: Program) -> None:
+    if after.resolved and (not history or after.statements is not before.statements):
+        history.append((step, after))

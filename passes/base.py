@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import ClassVar, TypeVar
 
 from glslopt.analysis import constants
@@ -47,7 +48,7 @@ class FunctionPass(Transformer):
         self.program, self.dialect = program, program.dialect
         self.facts = Facts.of(program, self)
         self.effects, self.protection = self.facts.effects, self.facts.protection
-        self._protected = self.protection.nodes
+        self._protected, self._ignored = self.protection.nodes, self._ignored_kinds()
         self._settled = self.facts.memory(self)  # where it has found nothing to do
 
     def focus(self, function: Function) -> None:
@@ -56,7 +57,15 @@ class FunctionPass(Transformer):
         self.lanes = Lanes(self.dialect, self.effects, self.precisions)
 
     def rewrite_globals(self, statements: Statements) -> Statements:
-        return map_flat(statements, lambda statement: [self._global(statement)])
+        changed: dict[Statement, Statement] = {
+            function: new
+            for definitions in self.effects.definitions.values()
+            for function in definitions
+            if (new := self._global(function)) is not function
+        }
+        if not changed:
+            return statements
+        return map_flat(statements, lambda each: [changed.get(each, each)])
 
     def _global(self, node: Statement) -> Statement:
         if not isinstance(node, Function) or node.body is None or node in self._protected:
@@ -84,30 +93,32 @@ class FunctionPass(Transformer):
         return self.transform(body)
 
     def rewrite(self, node: Node) -> Node | Remove | Sequence[Node]:
+        if type(node) in self._ignored or node in self._settled or node in self._protected:
+            return node
         if isinstance(node, Expression):
-            return self.rewrite_expression(node) if self.sees_expressions else node
-        if node in self._protected or node in self._settled or not isinstance(node, _HOLD_CODE):
-            return node
-        if not self.sees_expressions and type(node) in _SIMPLE and self._passes_over(node):
-            return node
-        result = super().rewrite(node)
+            return self.rewrite_expression(node)
+        result = Transformer.rewrite(self, node)
         if result is node and self.is_local:
             self._settled[node] = None
         return result
 
-    def _passes_over(self, node: Node) -> bool:
-        """Whether there is no hook for such a statement, or for a variable in it."""
-        for kind in (type(node), nodes.Variable):
-            enter, leave, _ = self._hooks.get(kind) or self._plan(kind)
-            if enter or leave:
-                return False
-        return True
+    @classmethod
+    @cache
+    def _ignored_kinds(cls) -> frozenset[type[Node]]:
+        """The classes of node in which the hooks have nothing to find."""
+        seen = (*_HOLD_CODE, Expression) if cls.sees_expressions else _HOLD_CODE
+        ignored = {kind for kind in _KINDS if not issubclass(kind, seen)}
+        if not cls.sees_expressions and not any(cls._plan(nodes.Variable)[:2]):
+            ignored |= {kind for kind in _SIMPLE if not any(cls._plan(kind)[:2])}
+        return frozenset(ignored)
 
     def rewrite_expression(self, node: Expression) -> Expression:
         enter, leave, fields = self._hooks.get(type(node)) or self._plan(type(node))
         if fields and (enter is None or enter(self, node) is not SKIP):
             old = constants.operands_of(node)
-            new = [self.rewrite_expression(operand) for operand in old]
+            new = old.copy()
+            for position, operand in enumerate(old):  # a comprehension would cost a call
+                new[position] = self.rewrite_expression(operand)
             if new != old:
                 node = self.with_operands(node, old, new)
         return node if leave is None else leave(self, node) or node
@@ -165,6 +176,9 @@ class FunctionPass(Transformer):
 
 _SIMPLE = (nodes.Declaration, nodes.ExpressionStatement)
 _HOLD_CODE = (Statement, nodes.Variable, nodes.Arm)
+_KINDS = [
+    kind for kind in vars(nodes).values() if isinstance(kind, type) and issubclass(kind, Node)
+]
 
 
 def map_flat(

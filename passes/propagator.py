@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from glslopt.analysis.constants import operands_of
+from glslopt.analysis.effects import Effects
 from glslopt.analysis.jumps import always_jumps
 from glslopt.analysis.places import place_of
 from glslopt.analysis.value_numbers import Changes
@@ -111,11 +112,13 @@ class Propagator(ValueReuse):
         self.state.invalidate(self.effects.of(node).writes)
         return node
 
-    def begin(self, expression: Expression, slot: Slot | None) -> None:
-        unstable = self.effects_before_store(expression).writes
-        self.state.invalidate(unstable)
-        self.numbering.start_statement(unstable)
+    def begin(self, expression: Expression, slot: Slot | None) -> Effects:
+        """Returns the effects that come before the final store, if there is one."""
+        effects = self.effects_before_store(expression)
+        self.state.invalidate(effects.writes)
+        self.numbering.start_statement(effects.writes)
         self.slot = slot
+        return effects
 
     def whole(self, expression: Expression, slot: Slot | None) -> Expression:
         self.begin(expression, slot)
@@ -137,7 +140,7 @@ class Propagator(ValueReuse):
         return with_head(node, new)
 
     def store(self, node: nodes.Assign | nodes.Increment, slot: Slot) -> Expression | None:
-        self.begin(node, slot)
+        effects = self.begin(node, slot)
         place = place_of(target := self.target(node.target))
         value = self.stored_value(node)
         if place is None or value is None or not self.numbering.tracks(place.symbol):
@@ -146,13 +149,13 @@ class Propagator(ValueReuse):
             return result
         numbers = self.numbering.stored(value, self.precisions.of(target))
         if place.exact and numbers == self.numbering.of(node.target).numbers:
-            if self.effects_before_store(node).droppable:
+            if effects.droppable:
                 return None  # it holds that already
         if isinstance(node, nodes.Assign) and node.op == "=":
             result = self.with_target(node, target)
         else:
             result = self.update(node, target, value)
-        self.state.invalidate(self.effects_before_store(node).writes)
+        self.state.invalidate(effects.writes)
         held = numbers if place.exact else self.state.fresh(len(place.lanes))
         self.state.write_lanes(place.symbol, place.lanes, held)
         return result

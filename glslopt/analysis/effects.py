@@ -72,6 +72,7 @@ class _Direct(NamedTuple):
 _COMPOUND = frozenset(
     {nodes.Block, nodes.If, nodes.Loop, nodes.Switch, nodes.Variant, nodes.Arm, nodes.Function}
 )
+_PLAIN = frozenset({nodes.Binary, nodes.Swizzle, nodes.Member, nodes.Construct})
 
 
 def is_memory(symbol: Symbol, stage: str) -> bool:
@@ -221,6 +222,8 @@ def _scan(root: Node, stage: str) -> _Direct:
                 flags |= ANYTHING
         elif type(node) is nodes.Constant:
             continue
+        elif type(node) in _PLAIN and node.type is not UNKNOWN:  # type: ignore[attr-defined]
+            pending += node.children()
         elif isinstance(node, Expression):
             if node.type is UNKNOWN or type(node) is nodes.SubroutineCall:
                 flags |= ANYTHING
@@ -254,8 +257,9 @@ def _scan(root: Node, stage: str) -> _Direct:
     for symbol in reads:
         if symbol.storage is not Storage.LOCAL:
             flags |= read_flags(symbol, stage)
-    if any(is_memory(symbol, stage) for symbol in writes):
-        flags |= WRITES_MEMORY
+    for symbol in writes:
+        if symbol.storage is not Storage.LOCAL and is_memory(symbol, stage):
+            flags |= WRITES_MEMORY
     return _Direct(Effects(frozenset(reads), frozenset(writes), flags), tuple(callees))
 
 

@@ -12,7 +12,7 @@ from glslopt.cli.failures import INTERRUPTED
 
 def main(words: Sequence[str] | None = None) -> int:
     # Trees have no cycles to collect, and looking for them takes a quarter of the time.
-    gc.set_threshold(200_000, 50, 50)
+    gc.set_threshold(500_000, 50, 50)
     # We use no linear algebra library, and its threads spin on the cores that workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

@@ -105,7 +105,8 @@ def strip(source: Source) -> tuple[str, list[str]]:
             licences.append("\n".join(map(trim, comment.split("\n"))))
         return " " * len(comment)
 
-    return _COMMENT.sub(blank, _CONTINUATION.sub(join, source.text)), licences
+    joined = _CONTINUATION.sub(join, source.text) if "\\\n" in source.text else source.text
+    return _COMMENT.sub(blank, joined), licences
 
 
 def spell(tokens: list[Token]) -> str:

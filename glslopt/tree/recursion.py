@@ -10,21 +10,20 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 _LIMIT = 2_000_000
 _lock = threading.Lock()
 _saved_limits: list[int] = []  # one for each call in progress, on any thread
 
 
-@contextmanager
-def deep_recursion() -> Iterator[None]:
-    with _lock:
-        _saved_limits.append(sys.getrecursionlimit())
-        sys.setrecursionlimit(max(_LIMIT, _saved_limits[-1]))
-    try:
-        yield
-    finally:
+class deep_recursion:
+    """A class, because every run of every pass enters one, and a generator is slower."""
+
+    def __enter__(self) -> None:
+        with _lock:
+            _saved_limits.append(sys.getrecursionlimit())
+            sys.setrecursionlimit(max(_LIMIT, _saved_limits[-1]))
+
+    def __exit__(self, *_: object) -> None:
         with _lock:
             sys.setrecursionlimit(_saved_limits.pop())

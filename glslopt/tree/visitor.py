@@ -133,12 +133,12 @@ class Transformer(_Walker):
             for name in fields:
                 old = getattr(node, name)
                 if type(old) is tuple:
-                    new: Any = self.rewrite_all(old)
+                    new: Any = old and self.rewrite_all(old)
                 elif old is None:
                     continue
                 else:
                     new = self.rewrite(old)
-                    if new is not old:
+                    if type(new) is not type(old):
                         new = self._fit(node, name, old, new)
                 if new is not old:
                     changes = changes or {}
@@ -155,7 +155,10 @@ class Transformer(_Walker):
         changed = False
         for node in nodes[::-1] if self.reverse else nodes:
             result = self.rewrite(node)
-            changed = changed or result is not node
+            if result is node:
+                results.append(node)
+                continue
+            changed = True
             if isinstance(result, Node):
                 results.append(result)
             elif result is not REMOVE:

@@ -7,7 +7,14 @@ from functools import cache
 from glslopt.analysis.cost import expression_cost
 from glslopt.analysis.lanes import size
 from glslopt.language.types import Numeric
-from glslopt.passes.algebra.matching import Compiled, build, compile_rule, matches, operation
+from glslopt.passes.algebra.matching import (
+    Compiled,
+    build,
+    compile_rule,
+    matches,
+    operation,
+    shapes_in,
+)
 from glslopt.passes.algebra.rules import RULES, Bound, Rule
 from glslopt.passes.base import FunctionPass
 from glslopt.passes.constant_folder import may_be_constant
@@ -46,8 +53,10 @@ class AlgebraicSimplifier(FunctionPass):
         return node if body is node.body else node.replace(body=body)
 
     def simplify(self, node: Expression) -> Expression:
-        for compiled in self.index.get(operation(node), ()):
-            if not compiled.may_match(node):
+        candidates = self.index.get(operation(node), ())
+        shapes = shapes_in(node) if candidates else set()
+        for compiled in candidates:
+            if not compiled.shapes <= shapes:
                 continue
             for bound in matches(compiled.pattern, node, {}):
                 if self.allows(compiled, bound, node):

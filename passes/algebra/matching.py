@@ -37,29 +37,28 @@ class Compiled:
     replacement: Expression
     names: list[str]  # in the pattern, in order, with repeats
     used: list[str]  # likewise in the replacement
-    shapes: list[str]  # what each operand of the pattern must be: an operation, "#", or ""
+    shapes: set[str]  # what the pattern's operands must be: an operation, "#", or ""
 
-    def may_match(self, node: Expression) -> bool:
-        """A quick test that rules out most nodes."""
-        operands = operands_of(node)
-        for shape in self.shapes:
-            if shape and not any(
-                may_be_constant(operand) if shape == "#" else operation(operand) == shape
-                for operand in operands
-            ):
-                return False
-        return True
+
+def shapes_in(node: Expression) -> set[str]:
+    """A rule can match only if these include its own, which rules out most nodes quickly."""
+    shapes = {""}
+    for operand in operands_of(node):
+        shapes.add(operation(operand))
+        if may_be_constant(operand):
+            shapes.add("#")
+    return shapes
 
 
 @cache
 def compile_rule(rule: Rule) -> Compiled:
     pattern, replacement = _parse(rule.pattern.replace("#", _CONSTANT)), _parse(rule.replacement)
-    shapes = [
+    shapes = {
         "#"
         if _number(part) is not None or _CONSTANT in getattr(part, "name", "")
         else operation(part)
         for part in operands_of(pattern)
-    ]
+    }
     return Compiled(rule, pattern, replacement, _names(pattern), _names(replacement), shapes)
 
 
