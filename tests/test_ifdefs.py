@@ -141,6 +141,29 @@ def test_an_invalid_arm_keeps_what_it_names_and_the_rest_is_optimized():
     assert "open conditionals: 1, kept as text: 1" in str(result.stats)
 
 
+def test_an_arm_of_garbled_text_becomes_an_error_and_its_function_is_optimized():
+    code = "o = u * 1.0;\n#ifdef A\no = \x1b v;\n#endif"
+    assert main_of(kept(code)).startswith("o = u; #ifdef A #error")
+    assert kept(code).stats.kept_as_text == 0
+    assert "o = $ { scale };" in kept(r"#ifdef A\no = ${scale};\n#endif").code.replace("\n", " ")
+    with pytest.raises(glslopt.GlslError, match=r"U\+001B"):
+        kept("o = \x1b v;")
+
+
+@pytest.mark.parametrize(
+    ("functions", "is_typed"),
+    [
+        ("float f(float x, const int n) { return x + float(n); }", True),
+        ("float f(float x, float n) { return x + n; }", False),
+        ("float f(float x, int n) { return x; } float f(float x, float n) { return n; }", False),
+    ],
+)
+def test_a_macro_is_an_int_where_only_an_int_can_be_passed(functions, is_typed):
+    code = rf"{functions} @ o = v;\n#ifdef N\nf(v, N); o = f(u, N);\n#endif"
+    assert kept(code).stats.kept_as_text == (not is_typed)
+    assert_right_under_every_setting(code)
+
+
 def test_a_macro_that_makes_the_file_invalid_is_refused_by_the_output_too():
     code = r"#ifdef A\n#define K 1.0\n#endif\n#define K 2.0\n@ o = K;\n#ifdef A\no = x;\n#endif"
     result = kept(code)

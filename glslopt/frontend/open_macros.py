@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from glslopt.frontend.numbers import read_number
 from glslopt.frontend.tokens import DIRECTIVE_LINE, Token, is_name
+from glslopt.language.builtins.functions import is_builtin_function
 from glslopt.language.dialect import Dialect
 from glslopt.language.types import BOOL, INT, UNKNOWN, Numeric, Type, builtin_type
 from glslopt.tree.conditions import Condition
@@ -20,6 +21,8 @@ _INTEGER_PLACES = (
     r"|for \( (?:\w+p )?int (\w+) = \w+ ; \1 <=? {} ;"
     r"|layout \( [^()]*= {} [,)]"
 )
+_RESULT = r"(?:\]|(?<![#\w])(?!(?:return|else|do) )\w+)"  # what comes before a function's name
+_INT_PARAMETER = re.compile(r" ?(?:const |in |\w+p )*int (?:\w+ )?")
 
 
 class OpenMacros:
@@ -87,11 +90,25 @@ class OpenMacros:
             return literal_type(self.examples[name], self._dialect)
         if name in self._compared:
             return INT
-        return (
-            INT
-            if name in text and re.search(_INTEGER_PLACES.replace("{}", name), text)
-            else UNKNOWN
-        )
+        if name not in text:
+            return UNKNOWN
+        is_integer = re.search(_INTEGER_PLACES.replace("{}", name), text)
+        return INT if is_integer or _is_passed_as_int(name, text) else UNKNOWN
+
+
+def _is_passed_as_int(name: str, text: str) -> bool:
+    """Whether it is a whole argument, where every overload of the function takes an `int`."""
+    for function, before in re.findall(rf"(\w+) \( ((?:[^(),;]+, )*){name} [,)]", text):
+        position = before.count(",")
+        headers = re.findall(rf"{_RESULT} {function} \( ([^()]*)\) [{{;]", text)
+        taken = [part for header in headers for part in header.split(",")[position : position + 1]]
+        if (
+            taken
+            and not is_builtin_function(function)
+            and all(map(_INT_PARAMETER.fullmatch, taken))
+        ):
+            return True
+    return False
 
 
 def literal_type(body: Sequence[str], dialect: Dialect) -> Type:

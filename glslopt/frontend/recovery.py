@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import pyparsing as pp
 
-from glslopt.frontend.stream import END, KINDS, NAME, Stream
+from glslopt.frontend.stream import END, INVALID, KINDS, NAME, Stream
 from glslopt.frontend.tokens import HostToken, Marker, spell
 from glslopt.language.extensions import KNOWN
-from glslopt.tree.nodes import Verbatim
+from glslopt.tree.nodes import Directive, Statement, Verbatim
 
 _IF, _ELIF, _ENDIF = KINDS["#if"], KINDS["#elif"], KINDS["#endif"]
 
 
-def recover(stream: Stream, start: int, error: pp.ParseBaseException) -> tuple[int, list[Verbatim]]:
+def recover(
+    stream: Stream, start: int, error: pp.ParseBaseException
+) -> tuple[int, list[Statement]]:
     span, message = stream.explain(error.loc, error.msg)
     end = _end_of_statement(stream, start)
     if end is None:
@@ -25,6 +27,9 @@ def recover(stream: Stream, start: int, error: pp.ParseBaseException) -> tuple[i
         stream.report.warn(span, "too many conditionals cut this statement; kept as written")
     elif is_rewritten:
         stream.report.warn(span, "a chunk cuts this statement; kept as written")
+    elif _is_garbled(stream, start, end) and stream.report.rule_out(stream.context):
+        stream.report.error(span, message, stream.context, "the output refuses that too")
+        return end, [Directive("#error this is not GLSL", span=stream.span(start, end))]
     elif macros := sorted(names & stream.open_macros.keys()):
         stream.report.warn(span, f"{message}; kept as written, as it depends on '{macros[0]}'")
     elif stream.dialect.extensions <= KNOWN:
@@ -32,6 +37,12 @@ def recover(stream: Stream, start: int, error: pp.ParseBaseException) -> tuple[i
     else:
         stream.report.warn(span, f"{message}; kept as written, as it may need an unknown extension")
     return end, [Verbatim(spell(tokens), names, is_rewritten, span=stream.span(start, end))]
+
+
+def _is_garbled(stream: Stream, start: int, end: int) -> bool:
+    """Whether no macro, extension or template engine could make the statement valid."""
+    odd = "".join([stream.tokens[at].text for at in range(start, end) if stream[at] == INVALID])
+    return _IF not in stream[start:end] and not (odd.isascii() and odd.isprintable())
 
 
 def _end_of_statement(stream: Stream, start: int) -> int | None:
@@ -51,7 +62,7 @@ def _end_of_statement(stream: Stream, start: int) -> int | None:
         if kind == KINDS["for"] and not braces:
             in_header = True
         elif kind == "{":
-            braces.append(stream[at - 1] not in NAME + "=" + KINDS["struct"])
+            braces.append(stream[at - 1] not in NAME + INVALID + "=" + KINDS["struct"])
         elif kind == "}":
             ends = braces.pop()
         elif kind == ";":
