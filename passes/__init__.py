@@ -1,66 +1,32 @@
-"""The passes. Each is a small value whose `run` takes a Program and returns one."""
+"""The passes. Each is a small value whose `run` takes a Program and returns one.
 
-from glslopt.passes.aggregate_splitter import AggregateSplitter
-from glslopt.passes.algebra import AlgebraicSimplifier, FastMath
-from glslopt.passes.branch_hoister import BranchHoister
-from glslopt.passes.condition_sinker import ConditionSinker
-from glslopt.passes.constant_folder import ConstantFolder
-from glslopt.passes.dead_branch_remover import DeadBranchRemover
-from glslopt.passes.dead_lane_remover import DeadLaneRemover
+A pass is found by its name: `DeadBranchRemover` is in `dead_branch_remover.py`.
+"""
+
+from importlib import import_module
+from importlib.util import find_spec
+
 from glslopt.passes.declaration_combiner import DeclarationCombiner
-from glslopt.passes.declaration_sinker import DeclarationSinker
-from glslopt.passes.global_localizer import GlobalLocalizer
-from glslopt.passes.inliner import Inliner
 from glslopt.passes.interface_generator import InterfaceGenerator
-from glslopt.passes.invariant_hoister import InvariantHoister
-from glslopt.passes.loop_unroller import LoopUnroller
-from glslopt.passes.mistake_finder import MistakeFinder
 from glslopt.passes.node_remover import NodeRemover
-from glslopt.passes.product_recognizer import ProductRecognizer
-from glslopt.passes.propagator import Propagator
 from glslopt.passes.resolver import VariableResolver
-from glslopt.passes.signature_trimmer import SignatureTrimmer
-from glslopt.passes.statement_flattener import StatementFlattener
-from glslopt.passes.store_gatherer import StoreGatherer
-from glslopt.passes.swizzle_simplifier import SwizzleSimplifier
-from glslopt.passes.temporary_folder import TemporaryFolder
-from glslopt.passes.unreachable_code_remover import UnreachableCodeRemover
 from glslopt.passes.unused_variable_locator import UnusedVariableLocator
-from glslopt.passes.variant_simplifier import VariantSimplifier
-from glslopt.passes.vector_narrower import VectorNarrower
-from glslopt.passes.vector_splitter import VectorSplitter
-from glslopt.passes.vectorizer import Vectorizer
+from glslopt.tree.visitor import Pass, snake_case
+
+_SHARED_HOMES = {"AlgebraicSimplifier": "algebra", "FastMath": "algebra"}
 
 __all__ = [
-    "AggregateSplitter",
-    "AlgebraicSimplifier",
-    "BranchHoister",
-    "ConditionSinker",
-    "ConstantFolder",
-    "DeadBranchRemover",
-    "DeadLaneRemover",
     "DeclarationCombiner",
-    "DeclarationSinker",
-    "FastMath",
-    "GlobalLocalizer",
-    "Inliner",
     "InterfaceGenerator",
-    "InvariantHoister",
-    "LoopUnroller",
-    "MistakeFinder",
     "NodeRemover",
-    "ProductRecognizer",
-    "Propagator",
-    "SignatureTrimmer",
-    "StatementFlattener",
-    "StoreGatherer",
-    "SwizzleSimplifier",
-    "TemporaryFolder",
-    "UnreachableCodeRemover",
     "UnusedVariableLocator",
     "VariableResolver",
-    "VariantSimplifier",
-    "VectorNarrower",
-    "VectorSplitter",
-    "Vectorizer",
 ]
+
+
+def __getattr__(name: str) -> type[Pass]:
+    home = f"{__name__}.{_SHARED_HOMES.get(name) or snake_case(name)}"
+    if not (name[:1].isupper() and name.isalnum() and find_spec(home)):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    found: type[Pass] = globals().setdefault(name, getattr(import_module(home), name))
+    return found

@@ -12,7 +12,7 @@ LAYERS = """
     backends passes minify
     interpreter
     pipeline stats
-    builds specialization
+    builds options specialization
     verification settings_verification linking stage_macros emitting
     api
     batch testing

@@ -2,6 +2,7 @@
 
 import pytest
 
+from glslopt import passes
 from tests.rewriting import assert_becomes, assert_unchanged, main_of, one_line, rewritten
 
 CLEAN = "UnusedVariableLocator,NodeRemover"
@@ -366,3 +367,8 @@ def test_an_unused_inout_parameter_stays_if_copying_it_back_matters():
 def test_propagation_settles_on_an_element_whose_lanes_are_equal():
     body = "vec4 t[2]; t[0] = sin(u.yyyy); color = t[0];"
     assert "vec4(vec4" not in rewritten(body, "Propagator")
+
+
+def test_a_pass_is_found_by_its_name_and_nothing_else_is():
+    assert passes.DeadBranchRemover.__module__ == "glslopt.passes.dead_branch_remover"
+    assert not any(hasattr(passes, name) for name in ("Missing", "Returns", "A.B", "lambda"))

@@ -8,15 +8,15 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from glslopt.api import Options, SourceText, _goals, _parse_options
 from glslopt.batch.cache import Cache
 from glslopt.batch.naming import Register, renamed_outcomes
 from glslopt.batch.outcomes import Outcome
 from glslopt.batch.runner import Runner
 from glslopt.batch.tasks import Task, Wanted
 from glslopt.minify import NameMap
+from glslopt.options import Options, goals_of, texts_of
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -62,7 +62,7 @@ def optimize_many(
     wanted = Wanted(reflection=reflection, source_map=source_map)
     tasks = [_task(job if isinstance(job, Job) else Job(job), options, wanted) for job in jobs]
     cache = None if cache_dir is None else Cache(Path(cache_dir))
-    runner, goals = Runner(executor, cache), _goals(options)
+    runner, goals = Runner(executor, cache), goals_of(options)
     register = Register(goals.name_map or NameMap()) if goals.rename_interface else None
     arriving = renamed_outcomes(tasks, runner, register) if register else runner.outcomes(tasks)
     outcomes = []
@@ -81,12 +81,6 @@ def optimize_many(
 def _task(job: Job, shared: Options, wanted: Wanted) -> Task:
     options = shared | job.options
     options["defines"] = {**shared.get("defines", {}), **job.options.get("defines", {})}
-    reading, goals = _parse_options(options, Options), _goals(options)
+    texts, goals = texts_of(job.source, options), goals_of(options)
     goals.optimizing()  # a wrong level or pass is the caller's error, so raise it here
-    if isinstance(job.source, str):
-        return Task((SourceText(job.source, reading),), goals, wanted)
-    sources = [
-        SourceText(text, evolve(reading, name=name if "." in name else f"<source>.{name}"))
-        for name, text in job.source.items()
-    ]
-    return Task(tuple(sources), goals, wanted)
+    return Task(tuple(texts), goals, wanted)

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
-from glslopt.api import SourceText, build
+from glslopt.api import build
 from glslopt.backends.printer import to_glsl
 from glslopt.batch.outcomes import Outcome, Output
 from glslopt.builds import Goals, Result
 from glslopt.emitting import emit, encode, to_source_map
 from glslopt.faults import describe_fault
+from glslopt.options import SourceText
 from glslopt.passes import MistakeFinder
 from glslopt.tree.nodes import Program
 from glslopt.tree.source import GlslError

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from glslopt.api import SourceText
 from glslopt.frontend.detection import STAGE_SUFFIXES
 from glslopt.frontend.includes import decode
 from glslopt.frontend.parser import ParseOptions, read_program
+from glslopt.options import SourceText
 from glslopt.tree.nodes import Program
 from glslopt.writing import write_file
 

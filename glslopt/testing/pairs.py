@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve, frozen
 
-from glslopt.api import SourceText, read_stages
+from glslopt.api import read_stages
 from glslopt.builds import Goals
 from glslopt.frontend.parser import ParseOptions
 from glslopt.interpreter.equivalence import Agreement, Effort
 from glslopt.linking.linker import link_sources
 from glslopt.linking.verification import verify_program
+from glslopt.options import SourceText
 from glslopt.testing.generator import VERSIONS, Choices, SeededChoices, generate
 from glslopt.testing.properties import QUICK, Violation, crash
 from glslopt.tree.nodes import Program

@@ -64,7 +64,9 @@ class _Walker(Pass):
     @classmethod
     def _plan(cls, node_class: type[Node]) -> tuple[_Hook, _Hook, tuple[str, ...]]:
         def find(prefix: str) -> _Hook:
-            hooks = (getattr(cls, prefix + _snake(c.__name__), None) for c in node_class.__mro__)
+            hooks = (
+                getattr(cls, prefix + snake_case(c.__name__), None) for c in node_class.__mro__
+            )
             return next(filter(None, hooks), None)
 
         fields = node_class.child_fields[:: -1 if cls.reverse else 1]
@@ -205,5 +207,5 @@ class NodeGatherer(Visitor, Generic[N]):
 
 
 @cache
-def _snake(name: str) -> str:
+def snake_case(name: str) -> str:
     return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
