@@ -28,7 +28,7 @@ def name_for(node: Expression) -> str:
     subjects = [_subject(operand) for operand in operands_of(node) if not is_constant(operand)]
     first = subjects[0] if subjects else "value"
     if isinstance(node, nodes.Binary):
-        if len(subjects) == 1 or node.op not in _BETWEEN:
+        if len(subjects) < 2 or node.op not in _BETWEEN:
             return joined(
                 first,
                 _AGAINST_CONSTANT.get(node.op, "test" if node.type.name == "bool" else "bits"),

@@ -369,6 +369,11 @@ def test_propagation_settles_on_an_element_whose_lanes_are_equal():
     assert "vec4(vec4" not in rewritten(body, "Propagator")
 
 
+def test_a_shared_value_may_turn_out_to_have_only_constant_operands():
+    body = "if (a < b) color.x = float(a < b && true && (a < b && true));"
+    assert main_of(rewritten(body, "Propagator")).count("a < b") == 1
+
+
 def test_a_pass_is_found_by_its_name_and_nothing_else_is():
     assert passes.DeadBranchRemover.__module__ == "glslopt.passes.dead_branch_remover"
     assert not any(hasattr(passes, name) for name in ("Missing", "Returns", "A.B", "lambda"))

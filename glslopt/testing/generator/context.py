@@ -41,6 +41,7 @@ class Context:
         self.scopes: list[dict[str, Variable]] = [{}]
         self.structs: list[Struct] = []
         self.functions: list[Function] = []
+        self.function_name = ""  # of the one being written, whose own overload is in scope too
         self.called: set[Function] = set()
         self.precisions: tuple[str, ...] = ()
         self.has_derivatives = False

@@ -269,7 +269,8 @@ class ExpressionWriter(PlaceWriter):
 
     def call(self, function: Function, depth: int) -> Value | None:
         """Arguments go left to right. Copying back has no set order, so its targets are apart."""
-        is_overloaded = sum([other.name == function.name for other in self.functions]) > 1
+        names = [self.function_name, *[other.name for other in self.functions]]
+        is_overloaded = names.count(function.name) > 1
         arguments: list[Value] = []
         places: list[Place] = []
         for direction, type_ in function.parameters:

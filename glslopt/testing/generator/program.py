@@ -196,7 +196,7 @@ class _ProgramWriter(ConditionalWriter):
                 direction, variable, text = self._parameter()
                 parameters.append((direction, variable.type))
                 texts.append(text)
-            name = self._function_name([type_ for _, type_ in parameters])
+            name = self.function_name = self._function_name([type_ for _, type_ in parameters])
             unwritten = [v for v in self.scopes[-1].values() if not v.is_readable]
             if private is not None and private in self.unset:
                 self.unset.remove(private)
@@ -206,6 +206,7 @@ class _ProgramWriter(ConditionalWriter):
                 lines += self.first_stores(variable)
             lines += self.statements(80)
             lines += self._ending(result, [private] if private else [])
+        self.function_name = ""
         if private:
             private.is_readable = False
         shared = {QUAD, *self.scopes[0].values()}
