@@ -28,6 +28,8 @@ TOO_BIG = {
     "tokens": ("; " * 1_000_001, "more than 1,000,000 tokens"),
     "parentheses": (in_main("o = " + "(" * 200_000 + "u" + ")" * 200_000 + ";"), "brackets nest"),
     "branches": (in_main("if (u > 0.0) " * 2_001 + ";"), "statements nest"),
+    "swizzles": (in_main("o = vec2(u)" + ".yx" * 100_000 + ".x;"), "256 selections"),
+    "signs": (in_main("o = " + "- " * 100_000 + "u;"), "256 selections or prefixes"),
     "array": (in_main("float a[2000000000] = {u};"), "takes 2000000000 values"),
     "errors": (in_main("o = true;" * 500), "too many errors"),
 }
@@ -49,6 +51,12 @@ def test_a_long_chain_of_else_if():
     arms = [f"if (u < {i}.0) o = {i}.0;" for i in range(2_100)]
     code = glslopt.optimize(in_main(" else ".join(arms))).code
     assert code.count("\n\telse if") == 2_099
+
+
+def test_a_long_chain_of_else_if_is_minified():
+    arms = [f"if (u < {i}.0) o = {i}.0;" for i in range(2_000)]
+    code = glslopt.optimize(in_main(" else ".join(arms)), minify=True).code
+    assert code.count("u<") == 2_000
 
 
 def test_functions_that_each_call_the_last_twice_are_not_inlined_into_a_flood():

@@ -21,9 +21,8 @@ def escapes(root: Node, kinds: tuple[type[Statement], ...] = JUMPS) -> bool:
             )
             wanted = tuple(kind for kind in wanted if kind not in caught)
         if wanted and not isinstance(node, nodes.ExpressionStatement | nodes.Declaration):
-            pending += [
-                (part, wanted) for part in node.children() if not isinstance(part, Expression)
-            ]
+            parts = node.children()[::-1]  # so that the rest of an `else if` chain comes last
+            pending += [(part, wanted) for part in parts if not isinstance(part, Expression)]
     return False
 
 

@@ -14,8 +14,10 @@ from glslopt.language.operators import ASSIGNMENT, ASSIGNMENTS, BINARY_PRECEDENC
 from glslopt.language.types import BOOL
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
+from glslopt.tree.source import GlslError
 
 _LEVELS = {**BINARY_PRECEDENCE, **dict.fromkeys(ASSIGNMENTS, ASSIGNMENT), "?": TERNARY, ",": COMMA}
+_LONGEST_CHAIN = 256  # of selections after an operand, or of operators before it
 _TRUTHS = KINDS["true"] + KINDS["false"]
 
 
@@ -84,6 +86,8 @@ class _Climber:
             node = nodes.Constant(text == "true", type=BOOL, span=span)
         elif kind == STRING:
             node = nodes.Text(text, span=span)
+        elif kind == OPERATOR and kinds.startswith(OPERATOR * (_LONGEST_CHAIN + 1), start):
+            raise self.too_long(start)
         elif text in ("-", "+", "!", "~"):
             return nodes.Unary(text, self.operand(), span=kinds.span(start, self.at))
         elif text in ("++", "--"):
@@ -137,7 +141,7 @@ class _Climber:
 
     def postfix(self, node: Expression, start: int) -> Expression:
         kinds = self.kinds
-        while True:
+        for _ in range(_LONGEST_CHAIN + 1):
             kind = kinds[self.at]
             if kind == ".":
                 if kinds[self.at + 1] != NAME:
@@ -160,3 +164,8 @@ class _Climber:
                 node = nodes.Increment(op, node, span=kinds.span(start, self.at))
             else:
                 return node
+        raise self.too_long(start)
+
+    def too_long(self, start: int) -> GlslError:
+        message = f"an operand has more than {_LONGEST_CHAIN} selections or prefixes in a row"
+        return self.kinds.report.fatal(self.tokens[start].span, message)

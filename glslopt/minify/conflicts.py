@@ -57,8 +57,10 @@ class Conflicts(Visitor):
         self._declare(node.symbol)
         return self._scoped([*node.parameters, *(node.body.statements if node.body else ())])
 
-    def enter_block(self, node: nodes.Block) -> Skip:
-        return self._scoped([*node.statements])
+    def enter_block(self, node: nodes.Block) -> Skip | None:
+        # Each use goes through the scopes around it, and an `else if` chain has thousands.
+        is_link = [*map(type, node.statements)] == [nodes.If]
+        return None if is_link else self._scoped([*node.statements])
 
     def enter_loop(self, node: nodes.Loop) -> Skip:
         header = node.children()[:-1]

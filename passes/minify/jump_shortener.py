@@ -6,7 +6,10 @@ from glslopt.analysis.jumps import always_jumps
 from glslopt.passes.base import with_statements
 from glslopt.passes.minify.base import ShorteningPass, has_labels, opposite
 from glslopt.tree import nodes
+from glslopt.tree.comparing import size_of
 from glslopt.tree.nodes import Block, If, Statement
+
+_LARGEST_MEASURED = 600  # in nodes, or a long `else if` chain would cost its square
 
 
 class JumpShortener(ShorteningPass):
@@ -38,6 +41,8 @@ class JumpShortener(ShorteningPass):
         choices: list[list[Statement]] = []
         if always_jumps(then):
             choices.append([node.replace(otherwise=None), *otherwise.statements])
+        if size_of(otherwise, _LARGEST_MEASURED) == _LARGEST_MEASURED:
+            return choices[0] if choices else node
         if always_jumps(otherwise):
             flipped = If(opposite(node.condition), otherwise, span=node.span)
             choices.append([flipped, *then.statements])

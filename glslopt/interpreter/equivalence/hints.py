@@ -61,7 +61,8 @@ class Hints:
         elif isinstance(node, nodes.Variable) and node.initializer:
             self._sources[node.name].update(_names(node.initializer))
         elif isinstance(node, nodes.Assign) and (root := nodes.root_of(node.target)):
-            self._sources[root.name].update(_names(node.value))
+            value = node.value  # in `a = b = c`, b will lead on to c
+            self._sources[root.name].update(_names(getattr(value, "target", value)))
 
     def _compared(self, operands: list[Expression]) -> None:
         constants = [_numbers(operand) for operand in operands]
