@@ -48,6 +48,14 @@ def test_an_input_that_only_the_second_reads_may_have_another_type():
     assert isinstance(compared(before, after), Agreement)
 
 
+def test_a_fragment_that_reads_an_unwritten_input_is_left_out_whole():
+    color = "a > b, a, 0, 1"
+    before = pair(BOTH[0], "if (p.x > 0.0) { a = k; b = 2.0; }", None, color)
+    after = pair(BOTH[0], "if (p.x > 0.0) a = k; b = 2.0;", None, color)
+    verdict = compared(before, after)
+    assert isinstance(verdict, Agreement) and verdict.left_out > 0
+
+
 def test_losing_a_kept_output_shows():
     before, after = pair("out float a;", "a = k;", "", "1"), pair("", "", "", "1")
     assert isinstance(compared(before, after), Agreement)

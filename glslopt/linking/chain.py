@@ -127,6 +127,10 @@ class StageRun(Run):
     def with_other_fills(self) -> Iterator[StageRun]:
         return (self.with_fill(fill) for fill in FILLS if fill != self.fill)
 
+    def with_other_sources(self) -> Iterator[StageRun]:
+        for source in self.upstream.with_other_fills() if self.upstream else ():
+            yield StageRun(self.stage, self.cases, source, self.fill)
+
     def with_noise(self, noise: float) -> Iterator[StageRun]:
         shader = NoisyInterpreter(self.shader.module, self.shader.step_limit, noise)
         earlier = self.upstream.with_noise(noise) if self.upstream else repeat(None, _NOISY_RUNS)
