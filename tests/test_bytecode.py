@@ -82,10 +82,17 @@ def test_bad_code_is_refused_though_its_checksum_is_right(old, op, operands, com
 def test_a_bad_port_is_refused_though_its_checksum_is_right(change):
     module = compiled(SMALL)
     bad = (evolve(module.ports[0], **change),)
-    routine = evolve(module.routines[0], takes=(bad,))
-    for forged in (evolve(module, ports=bad), evolve(module, routines=(routine, routine))):
+    routines = evolve(module.routines[0], takes=(bad,)), *module.routines[1:]
+    for forged in (evolve(module, ports=bad), evolve(module, routines=routines)):
         with pytest.raises(BytecodeError, match="bad port"):
             loads(dumps(forged))
+
+
+def test_code_outside_every_routine_is_refused():
+    module = compiled(SMALL)
+    stray = module.code[0]._replace(op="exec")
+    with pytest.raises(BytecodeError, match="not in one routine"):
+        loads(dumps(evolve(module, code=(*module.code, stray))))
 
 
 def test_the_listing_has_labels_and_source_lines():

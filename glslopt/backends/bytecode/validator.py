@@ -46,6 +46,9 @@ def validate(module: Module) -> None:
     for port in module.ports:
         _require(_is_described(port), "a bad port")
         _require(_fits(module, port), f"the port '{port.path}' lies outside its storage")
+    ranges = sorted([(routine.start, routine.end) for routine in module.routines])
+    starts, ends = zip(*ranges, strict=True)
+    _require((*starts, len(module.code)) == (0, *ends), "code that is not in one routine")
     with deep_recursion():
         for routine in module.routines:
             ports = [port for value in routine.takes + routine.gives for port in value]
@@ -63,9 +66,9 @@ class _RoutineValidator:
         routine, code = self.routine, self.module.code
         _require(0 <= routine.start <= routine.end <= len(code), "a routine outside the code")
         _require(_are_below([routine.frame_size], 16 * MOST_CELLS), "a frame too large")
-        if routine.start == routine.end or code[routine.start].op != "refuse":
-            height = self._region(routine.start, routine.end, len(routine.takes), frozenset())
-            _require(height == len(routine.gives), f"'{routine.name}' unbalances the stack")
+        height = self._region(routine.start, routine.end, len(routine.takes), frozenset())
+        refuses = routine.start < routine.end and code[routine.start].op == "refuse"
+        _require(refuses or height == len(routine.gives), f"'{routine.name}' unbalances the stack")
 
     def _region(self, address: int, end: int, height: int, exits: frozenset[str]) -> int:
         """The height of the stack at the end. `exits` holds the jumps that have a target."""
