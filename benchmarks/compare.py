@@ -12,13 +12,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
 import glslopt
 from glslopt.language.dialect import STAGES
+from glslopt.tree.nodes import Loop
 
 PEERS = Path(__file__).parent / "peers"
 CORPUS = Path(__file__).parent.parent / "corpus"
@@ -44,27 +45,31 @@ def through_spirv(files: list[Path], out: Path) -> None:
     for file in files:
         dialect = glslopt.parse(file.read_text(encoding="utf-8"), name=file.name).dialect
         target = ["--version", dialect.version, "--es" if dialect.es else "--no-es"]
-        api = ["-V"] if dialect.vulkan else ["-G", "--auto-map-locations", "--auto-map-bindings"]
-        if call("glslangValidator", *api, file, "-o", binary):
-            if call("spirv-opt", "-O", binary, "-o", binary):
-                call(
-                    "spirv-cross",
-                    binary,
-                    *target,
-                    *api[: dialect.vulkan],
-                    "--output",
-                    out / file.name,
-                )
+        api = ["-V"] if dialect.vulkan else ["-G", "--auto-map-locations"]
+        # Made-up bindings land on plain uniforms too, which is invalid, so they are a last resort.
+        compiling = partial(call, "glslangValidator", *api, file, "-o", binary)
+        if compiling() or compiling("--auto-map-bindings"):
+            call("spirv-opt", "-O", binary, "-o", binary)
+            call(
+                "spirv-cross", binary, *target, *api[: dialect.vulkan], "--output", out / file.name
+            )
 
 
 def figures_of(file: Path) -> tuple[int, int, int] | None:
-    """Bytes, gzipped bytes and operations. None unless the file is there and valid."""
+    """Bytes, gzipped bytes and work, which is 0 with a loop. None unless it is there and valid."""
     try:
         data = file.read_bytes()
-        work = glslopt.optimize(data.decode(), name=file.name, level=0).stats.after
+        result = glslopt.optimize(data.decode(), name=file.name, level=0)
     except (OSError, glslopt.GlslError):
         return None
-    return len(data), len(gzip.compress(data)), work.operations + 16 * work.texture_reads + 1
+    cost, loops = result.stats.after, glslopt.NodeGatherer(Loop).gather(result.program)
+    work = 0 if loops else cost.operations + 16 * cost.texture_reads + 1
+    return len(data), len(gzip.compress(data)), work
+
+
+def mean_ratio(new: Sequence[int], old: Sequence[int]) -> str:
+    ratios = [a / b for a, b in zip(new, old, strict=True) if a and b]
+    return f"{geometric_mean(ratios):.2f}" if ratios else "-"
 
 
 def report(name: str, tool: Tool, files: list[Path]) -> None:
@@ -73,9 +78,9 @@ def report(name: str, tool: Tool, files: list[Path]) -> None:
         tool(files, Path(folder))
         seconds = time.perf_counter() - start
         pairs = [(figures_of(Path(folder, file.name)), figures_of(file)) for file in files]
-    ratios = [[a / b for a, b in zip(new, old, strict=True)] for new, old in pairs if new and old]
-    means = [f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True)]
-    print("|", " | ".join([name, str(len(ratios)), *means, f"{seconds:.1f}"]), "|", flush=True)
+    valid = [(new, old) for new, old in pairs if new and old]
+    means = [mean_ratio([n[at] for n, _ in valid], [o[at] for _, o in valid]) for at in range(3)]
+    print("|", " | ".join([name, str(len(valid)), *means, f"{seconds:.1f}"]), "|", flush=True)
 
 
 def main() -> None:
