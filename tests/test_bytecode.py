@@ -63,6 +63,8 @@ def test_a_newer_version_is_named():
         ("add", "swap", (), "unbalances"),
         ("load", "load", ("local", (99,)), "bad operands"),
         ("const", "const", ("u", (-1,)), "bad operands"),
+        ("const", "const", ("f", (10**400,)), "malformed"),
+        ("const", "const", ("i", (float("inf"),)), "malformed"),
         ("if", "if", (0, 1), "overlap"),
         ("const", "continue", (), "nothing to leave"),
     ],

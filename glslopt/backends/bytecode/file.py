@@ -20,6 +20,10 @@ MAGIC = b"\x89GLSLBC\n"
 VERSION = 1
 _HEADER = struct.Struct("<8sII32s")  # the magic, the version, and the body's length and SHA-256
 _LARGEST_BODY = 1 << 28  # once inflated
+_MISSHAPEN = (
+    *(zlib.error, struct.error, RecursionError),
+    *(ValueError, TypeError, LookupError, AttributeError, OverflowError),
+)
 
 
 class BytecodeError(ValueError):
@@ -66,7 +70,7 @@ def loads(data: bytes) -> Module:
         validate(module)
     except Malformed as error:
         raise BytecodeError(f"the bytecode file is malformed: {error}") from None
-    except (zlib.error, ValueError, TypeError, LookupError, AttributeError, RecursionError):
+    except _MISSHAPEN:
         raise BytecodeError("the bytecode file is malformed: it does not hold a module") from None
     return module
 
