@@ -201,7 +201,8 @@ class Inliner(FunctionPass):
             ):
                 effects = self.effects.of(node)
                 if not any(effects.conflicts(self.effects.of(earlier)) for earlier in before):
-                    if effects.droppable or sum(part is node for part in head.walk()) == 1:
+                    is_steady = effects.droppable and self.effects_before_store(head).droppable
+                    if is_steady or sum(part is node for part in head.walk()) == 1:
                         return node
             operands = operands_of(node)[:1] if nodes.short_circuits(node) else operands_of(node)
             if isinstance(node, nodes.Assign) and node.op == "=":

@@ -116,7 +116,7 @@ class Propagator(ValueReuse):
         """Returns the effects that come before the final store, if there is one."""
         effects = self.effects_before_store(expression)
         self.state.invalidate(effects.writes)
-        self.numbering.start_statement(effects.writes)
+        self.numbering.start_statement(expression, effects)
         self.slot = slot
         return effects
 

@@ -374,6 +374,20 @@ def test_a_shared_value_may_turn_out_to_have_only_constant_operands():
     assert main_of(rewritten(body, "Propagator")).count("a < b") == 1
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "color.x = float((g < 0.5 ? (g = 1.0) > 0.5 : true) && g < 0.5);",
+        "color.x = twice() + (g += 1.0) + twice();",
+        "vec3 t = vec3(same(), g += 1.0, same()); color.xy = t.xz * b;",
+    ],
+)
+@pytest.mark.parametrize("steps", ["GlobalLocalizer,Propagator", "Inliner,Propagator", 2])
+def test_one_node_in_two_places_has_two_values_across_a_store(body, steps):
+    helpers = "float twice() { return g * 2.0; } float same() { return g; }" * ("()" in body)
+    assert "void main" in rewritten(f"g = a; {body}", steps, f"float g; {helpers}")
+
+
 def test_a_pass_is_found_by_its_name_and_nothing_else_is():
     assert passes.DeadBranchRemover.__module__ == "glslopt.passes.dead_branch_remover"
     assert not any(hasattr(passes, name) for name in ("Missing", "Returns", "A.B", "lambda"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -48,6 +49,10 @@ def kinds_of(type_: Type) -> list[str]:
     return [type_.kind] * type_.size if isinstance(type_, Numeric) else []
 
 
+def _repeated_in(expression: Expression) -> set[nodes.Node]:
+    return {node for node, count in Counter(expression.walk()).items() if count > 1}
+
+
 class Numbering:
     """Numbers the expressions of one statement at a time, against the state before it."""
 
@@ -60,12 +65,15 @@ class Numbering:
         self._protection = protection
         self._known: dict[Expression, Numbered] = {}
         self._unstable: frozenset[Symbol] = frozenset()
+        self._repeated: set[nodes.Node] = set()
         self._ranges = self.state.ranges
 
-    def start_statement(self, unstable: frozenset[Symbol]) -> None:
-        """`unstable` has what is written somewhere inside the statement's expression."""
+    def start_statement(self, expression: Expression, inside: fx.Effects) -> None:
+        """`inside` has what happens within the expression, before any store that ends it."""
         self._known = {}
-        self._unstable = unstable
+        self._unstable = inside.writes
+        # Passes put one node in several places, and an effect between them can change its value.
+        self._repeated = set() if inside.droppable else _repeated_in(expression)
 
     def tracks(self, symbol: Symbol) -> bool:
         """Whether the variable changes only where this function can see it change."""
@@ -87,7 +95,9 @@ class Numbering:
     def of(self, node: Expression) -> Numbered:
         known = self._known.get(node)
         if known is None:
-            known = self._known[node] = self._number(node)
+            known = self._number(node)
+            if node not in self._repeated:
+                self._known[node] = known
         return known
 
     def _number(self, node: Expression) -> Numbered:
