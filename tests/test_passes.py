@@ -391,3 +391,10 @@ def test_one_node_in_two_places_has_two_values_across_a_store(body, steps):
 def test_a_pass_is_found_by_its_name_and_nothing_else_is():
     assert passes.DeadBranchRemover.__module__ == "glslopt.passes.dead_branch_remover"
     assert not any(hasattr(passes, name) for name in ("Missing", "Returns", "A.B", "lambda"))
+
+
+@pytest.mark.parametrize("steps", [1, 2])
+def test_a_link_that_looks_dead_on_the_first_look_at_a_loop_stays(steps):
+    loop = "for (;;) { if (++i > 2) break; t = color.w = a; }"
+    body = f"color = u; int i = 0; float t = 0.0; {loop} color.z = t;"
+    assert "color.w = a" in rewritten(body, steps)

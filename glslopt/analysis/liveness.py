@@ -314,9 +314,11 @@ class Liveness:
         place = place_of(node)
         if place is not None:
             return self.read(place)
-        if isinstance(node, Assign) and node.op == "=":
-            self.use_target(node.target)
-            return self.use(node.value)
+        if isinstance(node, Assign):
+            self.needed.add(node)  # an earlier pass over a loop may have found it dead
+            if node.op == "=":
+                self.use_target(node.target)
+                return self.use(node.value)
         if isinstance(node, nodes.Call | nodes.SubroutineCall):
             self.call(node)
         elif isinstance(node, nodes.Construct):
