@@ -93,6 +93,27 @@ def test_make_reads_an_awkward_target():
     assert call("make", "-s", "out $1 #2/a b.frag") == "out $1 #2/a b.frag\n"
 
 
+@pytest.mark.parametrize("name", ["it's", "R&D", "a[1]", "a (2).glsl", "a:/b", "a\\ b", "é,+@!~"])
+def test_make_follows_an_include_with_punctuation(name):
+    require_programs("make")
+    write({"Makefile": "out:\n\ttouch out\ninclude out.d\n", name: ""})
+    write({"a.frag": fragment("1", f'#include "{name}"')})
+    assert run("a.frag -o out --depfile out.d")[0] == 0
+    assert "touch" not in call("make")
+    edit(name, "")
+    assert "touch" in call("make")
+    os.unlink(name)
+    assert "touch" in call("make")
+
+
+@pytest.mark.parametrize("name", ["a;b", "a|b", "a%b", "a=b", "a&", "~a", "a(b)", "a*", "[a].frag"])
+def test_a_name_that_make_would_misread_is_refused(name):
+    write({name: "", "a.frag": fragment("1", f'#include "{name}"')})
+    status, _, err = run("a.frag -o out --depfile out.d")
+    assert status == 1 and f"cannot hold the name {name!r}" in err
+    assert not {"out", "out.d"} & set(listing())
+
+
 def test_each_output_has_its_own_rule_with_the_prelude_and_the_name_map():
     write(
         {

@@ -21,6 +21,7 @@ class Output:
     names: Mapping[str, str] = field(factory=dict)  # the new name of each that the host sees
     reflection: dict[str, Any] | None = field(default=None, repr=False)
     source_map: dict[str, Any] | None = field(default=None, repr=False)
+    has_main: bool = field(default=True, repr=False)
 
     @property
     def code(self) -> str:

@@ -15,6 +15,7 @@ from glslopt.emitting import emit, encode, to_source_map
 from glslopt.faults import describe_fault
 from glslopt.options import SourceText
 from glslopt.passes import MistakeFinder
+from glslopt.passes.interface_generator import main_of
 from glslopt.tree.nodes import Program
 from glslopt.tree.source import GlslError
 from glslopt.tree.visitor import Pass
@@ -116,4 +117,5 @@ def _output(number: int, result: Result, wanted: Wanted) -> Output:
         names=result.names,
         reflection=result.reflection if wanted.reflection else None,
         source_map=to_source_map(result) if wanted.source_map else None,
+        has_main=main_of(result.program) is not None,
     )

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from glslopt.batch.outcomes import Outcome
+from glslopt.batch.outcomes import Outcome, Output
 from glslopt.batch.runner import Runner
 from glslopt.batch.tasks import Task, Wanted
 from glslopt.builds import Goals
@@ -23,6 +23,10 @@ from glslopt.frontend.parser import ParseOptions
 class Built(NamedTuple):
     inputs: Sequence[Input]
     outcome: Outcome
+
+    def keeping(self, is_kept: Callable[[Input, Output], bool]) -> Built:
+        kept = [each for each in self.outcome.outputs if is_kept(self.inputs[each.source], each)]
+        return self._replace(outcome=evolve(self.outcome, outputs=tuple(kept)))
 
 
 @frozen(kw_only=True)

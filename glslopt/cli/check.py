@@ -6,8 +6,8 @@ from glslopt.batch.tasks import Wanted
 from glslopt.builds import Goals
 from glslopt.cli.arguments import add_inputs, add_source_options, new_parser, source_options
 from glslopt.cli.batch import Builder
-from glslopt.cli.files import find_inputs
 from glslopt.cli.layout import programs_of
+from glslopt.cli.search import find_inputs
 
 
 def main(words: list[str]) -> int:

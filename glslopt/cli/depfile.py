@@ -5,25 +5,38 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping, Sequence
+from glob import glob
 
 from glslopt.cli.failures import CommandError
+
+# No spelling of these means the same to Make and to Ninja. To Make, a first `~` is a home folder,
+# a first `-l` a library, and a last `)` ends the member of an archive.
+_UNWRITABLE = r"[\x00-\x1f\x7f;|=*<>^`]|^~|^-l|\\[#:$]|[\\ :)]\Z"
+# To Make, a target with `%` is a pattern, and `&:` groups targets.
+_UNWRITABLE_IN_TARGET = rf"{_UNWRITABLE}|%|&\Z"
 
 
 def depfile(rules: Mapping[str, Sequence[str]], inputs: set[str]) -> bytes:
     """`rules` has the files that each output was made from."""
-    lines = [
-        " \\\n  ".join([f"{_escaped(target)}:", *map(_escaped, dict.fromkeys(sources))])
-        for target, sources in rules.items()
-    ]
     # With an empty rule, an include that is deleted leads to a rebuild, where Make would stop.
-    others = dict.fromkeys(path for each in rules.values() for path in each if path not in inputs)
-    lines += [f"{_escaped(path)}:" for path in others]
-    return os.fsencode("".join(f"{line}\n" for line in lines))
+    others = {path: () for each in rules.values() for path in each if path not in inputs}
+    return os.fsencode("".join(_rule(*rule) for rule in [*rules.items(), *others.items()]))
 
 
-def _escaped(path: str) -> str:
-    if re.search(r"[\n\r\t]", path):
-        raise CommandError(f"a depfile cannot hold the name {path!r}")
-    path = path.replace(os.sep, "/").replace("$", "$$")
+def _rule(target: str, sources: Sequence[str]) -> str:
+    names = [_escaped(path, _UNWRITABLE) for path in dict.fromkeys(sources)]
+    return " \\\n  ".join([_escaped(target, _UNWRITABLE_IN_TARGET) + ":", *names]) + "\n"
+
+
+def _escaped(path: str, unwritable: str) -> str:
+    path = path.replace(os.sep, "/")
+    refusal = f"a depfile cannot hold the name {path!r}"
+    if found := re.search(unwritable, path):
+        raise CommandError(f"{refusal}: Make or Ninja would misread its {found[0]!r}")
+    if others := set(glob(path)) - {path}:
+        raise CommandError(f"{refusal}: Make would take it for a pattern, and find {min(others)!r}")
+    path = path.replace("$", "$$")
     # Backslashes are doubled only before a space. The colon of a Windows drive stays as it is.
-    return re.sub(r"(\\*) |#|:(?!/)", lambda m: f"{(m[1] or '') * 2}\\{m[0][-1]}", path)
+    drive = os.path.splitdrive(path)[0]
+    rest = path.removeprefix(drive)
+    return drive + re.sub(r"(\\*) |[#:]", lambda m: f"{(m[1] or '') * 2}\\{m[0][-1]}", rest)

@@ -1,4 +1,4 @@
-"""Finding inputs, reading them, and writing outputs whole or not at all."""
+"""Reading inputs, and writing outputs whole or not at all."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from glslopt.frontend.detection import STAGE_SUFFIXES
+from glslopt.cli.failures import USAGE, CommandError
 from glslopt.frontend.includes import decode
 from glslopt.frontend.parser import ParseOptions, read_program
 from glslopt.options import SourceText
@@ -18,7 +18,6 @@ from glslopt.tree.nodes import Program
 from glslopt.writing import write_file
 
 STANDARD_STREAM = "-"
-_SHADER_SUFFIXES = {"glsl", *STAGE_SUFFIXES}
 
 
 class Input(NamedTuple):
@@ -26,28 +25,32 @@ class Input(NamedTuple):
     relative: Path  # where it goes under an output folder
 
 
-def find_inputs(given: Sequence[str], skip: Path | None = None) -> list[Input]:
-    """Files as given, and the shaders below folders, apart from those in the folder `skip`."""
-    found = []
-    for name in given:
-        root = Path(name)
-        if name == STANDARD_STREAM or not root.is_dir():
-            found.append(Input(name, Path(root.name)))
-            continue
-        inner = _real(skip) if skip and _real(root) in _real(skip).parents else None
-        for path in sorted(root.rglob("*")):
-            is_shader = path.suffix[1:].lower() in _SHADER_SUFFIXES and path.is_file()
-            if is_shader and not (inner and inner in _real(path).parents):
-                found.append(Input(str(path), path.relative_to(root)))
-    return found
+class Product(NamedTuple):
+    """A file to write."""
 
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # `resolve` raises RuntimeError on a loop of links
+    path: Path | None  # None for standard output
+    data: bytes
+    dependencies: Sequence[str] | None = None  # None if builds need not know of it
+    rewrites: str | None = None  # the input of which it is the whole GLSL, and so may replace
 
 
 def read_bytes(path: str) -> bytes:
-    return sys.stdin.buffer.read() if path == STANDARD_STREAM else Path(path).read_bytes()
+    if path == STANDARD_STREAM:
+        if sys.stdin is None:
+            raise CommandError("'-' names standard input, which is closed", USAGE)
+        return sys.stdin.buffer.read()
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        error.strerror = describe_dangling(Path(path)) or error.strerror
+        raise
+
+
+def describe_dangling(path: Path) -> str | None:
+    """None unless it is a symbolic link that leads to no file."""
+    if os.path.islink(path) and not os.path.exists(path):
+        return f"a dangling link to {os.readlink(path)}"
+    return None
 
 
 def read_source(path: str, options: ParseOptions, data: bytes | None = None) -> SourceText:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from glslopt.cli.files import STANDARD_STREAM, Input, find_inputs
+from glslopt.cli.files import STANDARD_STREAM, Input
+from glslopt.cli.search import find_inputs
 from glslopt.frontend.detection import stage_of_name
 
 
@@ -17,6 +18,7 @@ class Layout:
     inputs: list[Input]
     output: Path | None  # None for standard output
     is_folder: bool  # otherwise all that is written goes into one file
+    is_batch: bool  # a folder or several inputs were given
 
 
 def plan_layout(given: Sequence[str], output: str | None, embeds: bool) -> Layout:
@@ -42,7 +44,7 @@ def plan_layout(given: Sequence[str], output: str | None, embeds: bool) -> Layou
         if (other := owners.setdefault(each.relative, each)) != each:
             place = Path(target or "", each.relative) if is_folder else "one constant"
             raise ValueError(f"{other.path} and {each.path} would both be written to {place}")
-    return Layout(list(owners.values()), target, is_folder)
+    return Layout(list(owners.values()), target, is_folder, is_batch)
 
 
 def programs_of(inputs: Sequence[Input], given: Sequence[str], link: bool) -> list[list[Input]]:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import argparse
-import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from glslopt.cli.arguments import source_options
-from glslopt.cli.batch import Builder
-from glslopt.cli.failures import INPUT_ERROR, OK, CommandError, describe_os_error
-from glslopt.cli.files import write_whole
+from glslopt.cli.batch import Builder, Built
+from glslopt.cli.failures import INPUT_ERROR, OK, describe_os_error
+from glslopt.cli.files import Input, Product, write_whole
 from glslopt.cli.layout import Layout, plan_layout, programs_of
 from glslopt.cli.optimize_arguments import goals_of, optimize_parser, wanted_of
-from glslopt.cli.products import Product, products
+from glslopt.cli.overwrites import Sources, is_same_file
+from glslopt.cli.products import products
 from glslopt.cli.terminal import report
+from glslopt.writing import drafted
 
 
 def main(words: list[str]) -> int:
@@ -33,24 +35,52 @@ def main(words: list[str]) -> int:
         cache_dir=arguments.cache_dir,
         name_map=arguments.name_map,
     )
-    programs = programs_of(layout.inputs, arguments.inputs, arguments.link)
+    sources = Sources([each.path for each in layout.inputs], builder.options)
+    extras = [Product(arguments.depfile, b""), Product(arguments.name_map, b"")]
+    sources.check(extras)  # the name map is written while the shaders are built
     # Building everything first keeps an output from changing an include that a later input needs.
-    built, status = builder.build(programs)
+    built, status = _build(builder, layout, sources, arguments)
     if status != OK and not layout.is_folder:
         return status
-    files = products(built, layout, arguments.format)
-    _check_apart([*(each.path for each in files), arguments.depfile, arguments.name_map])
+    files = products(built, layout, arguments.format, arguments.emit)
+    sources.check([*files, *extras])
     # After a failure the old depfile stays, since it knows why the old outputs are out of date.
-    if arguments.depfile and status == OK:
-        if not _write(_depfile(files, layout, builder, arguments)):
-            return INPUT_ERROR
-    written = [_write(each) for each in files]
-    return max(status, OK if all(written) else INPUT_ERROR)
+    if not arguments.depfile or status != OK:
+        return max(status, _write_all(files))
+    try:
+        # Drafted first, or a build would take outputs that have no depfile for finished.
+        with drafted(arguments.depfile, _depfile(files, layout, builder)) as publish:
+            if (status := _write_all(files)) == OK:
+                publish()
+    except OSError as error:
+        report(describe_os_error(error, arguments.depfile))
+        return INPUT_ERROR
+    return status
 
 
-def _depfile(
-    files: list[Product], layout: Layout, builder: Builder, arguments: argparse.Namespace
-) -> Product:
+def _build(
+    builder: Builder, layout: Layout, sources: Sources, arguments: argparse.Namespace
+) -> tuple[list[Built], int]:
+    """Leaves out the headers of a batch that is optimized in place, which would lose macros."""
+
+    def is_header(each: Input, has_main: bool = True) -> bool:
+        if not layout.is_batch or arguments.format != "text" or not layout.output:
+            return False
+        if has_main and not sources.is_included(each.path):
+            return False
+        if is_in_place := is_same_file(each.path, Path(layout.output, each.relative)):
+            report(f"{each.path}: warning: this is a header, so it is not optimized in place")
+        return is_in_place
+
+    inputs = [each for each in layout.inputs if not is_header(each)]
+    built, status = builder.build(programs_of(inputs, arguments.inputs, arguments.link))
+    sources.add(path for each in built for path in each.outcome.includes)
+    return [
+        each.keeping(lambda given, output: not is_header(given, output.has_main)) for each in built
+    ], status
+
+
+def _depfile(files: Sequence[Product], layout: Layout, builder: Builder) -> bytes:
     from glslopt.cli.depfile import depfile
 
     shared = [builder.options.prelude[0]] if builder.options.prelude else []
@@ -60,23 +90,17 @@ def _depfile(
         for each in files
         if each.dependencies is not None
     }
-    return Product(arguments.depfile, depfile(rules, {each.path for each in layout.inputs}))
+    return depfile(rules, {each.path for each in layout.inputs})
 
 
-def _check_apart(paths: list[Path | None]) -> None:
-    seen = set()
-    for path in filter(None, paths):
-        if (full := os.path.abspath(path)) in seen:
-            raise CommandError(f"two outputs would both be written to {path}")
-        seen.add(full)
-
-
-def _write(product: Product) -> bool:
-    try:
-        write_whole(product.path, product.data)
-    except OSError as error:
-        if product.path is None:
-            raise
-        report(describe_os_error(error, product.path))
-        return False
-    return True
+def _write_all(files: Sequence[Product]) -> int:
+    status = OK
+    for path, data, *_ in files:
+        try:
+            write_whole(path, data)
+        except OSError as error:
+            if path is None:
+                raise
+            report(describe_os_error(error, path))
+            status = INPUT_ERROR
+    return status

@@ -10,50 +10,44 @@ from typing import Any, NamedTuple
 from glslopt.batch.outcomes import Output
 from glslopt.cli.batch import Built
 from glslopt.cli.failures import CommandError
-from glslopt.cli.files import STANDARD_STREAM
+from glslopt.cli.files import STANDARD_STREAM, Product
 from glslopt.cli.layout import Layout
-
-
-class Product(NamedTuple):
-    path: Path | None  # None for standard output
-    data: bytes
-    dependencies: Sequence[str] | None = (
-        None  # None for a source map, which builds need not know of
-    )
 
 
 class _Shader(NamedTuple):
     relative: Path  # below an output folder
     output: Output
     dependencies: list[str]
+    rewrites: str | None
 
 
-def products(built: Sequence[Built], layout: Layout, language: str) -> list[Product]:
-    """`language` is "text", or one to embed in."""
-    shaders = [shader for program in built for shader in _shaders(program)]
+def products(built: Sequence[Built], layout: Layout, language: str, form: str) -> list[Product]:
+    """`language` is "text", or one to embed in. `form` is what was emitted."""
+    shaders = [shader for program in built for shader in _shaders(program, form)]
     groups = [[each] for each in shaders] if layout.is_folder or not shaders else [shaders]
     files = _as_text if language == "text" else _as_constants
     return [product for group in groups for product in files(group, layout, language)]
 
 
-def _shaders(program: Built) -> Iterator[_Shader]:
+def _shaders(program: Built, form: str) -> Iterator[_Shader]:
     inputs, outcome = program
     read = [each.path for each in inputs if each.path != STANDARD_STREAM] + outcome.includes
     for output in outcome.outputs:
-        relative = inputs[output.source].relative
-        if sum(other.source == output.source for other in outcome.outputs) > 1:
+        path, relative = inputs[output.source]
+        is_whole = sum(other.source == output.source for other in outcome.outputs) == 1
+        if not is_whole:
             relative = relative.with_suffix(f".{output.stage}")
-        yield _Shader(relative, output, read)
+        yield _Shader(relative, output, read, path if is_whole and form == "glsl" else None)
 
 
 def _as_text(group: list[_Shader], layout: Layout, language: str) -> Iterator[Product]:
     if len(group) > 1:
         raise CommandError("a source with several stages needs -o FOLDER/")
-    [(relative, output, dependencies)] = group
+    [(relative, output, dependencies, rewrites)] = group
     path = layout.output / relative if layout.output and layout.is_folder else layout.output
     if output.source_map:
         yield _map_file(Path(f"{path}.map"), output.source_map)
-    yield Product(path, output.data, dependencies)
+    yield Product(path, output.data, dependencies, rewrites)
 
 
 def _as_constants(group: list[_Shader], layout: Layout, language: str) -> Iterator[Product]:
@@ -65,7 +59,7 @@ def _as_constants(group: list[_Shader], layout: Layout, language: str) -> Iterat
         name = relative.name.replace(".", "_") if language == "python" else relative.name
         path = path / relative.with_name(name + LANGUAGES[language].suffix)
     shaders: dict[str, str] = {}
-    for relative, output, _ in group:
+    for relative, output, *_ in group:
         title = relative.as_posix()
         if title in shaders:
             raise CommandError(f"two shaders would both be {constant_name(title)}")

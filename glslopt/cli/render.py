@@ -25,10 +25,11 @@ def main(words: list[str]) -> int:
     parser = new_parser("render", "Draw a fragment shader in the interpreter, as a PNG.")
     add_running_options(parser)
     add = parser.add_argument
-    add("-o", dest="output", metavar="OUT.png", required=True, help="a file, or -")
+    add("-o", dest="output", metavar="OUT.png", type=_output, required=True, help="a file, or -")
     add("--size", metavar="WxH", type=_size, default=(512, 512), help="default: 512x512")
     add("--show", metavar="NAME", help="the output to draw (default: the first)")
-    return with_shader(parser.parse_intermixed_args(words), _render)
+    arguments = parser.parse_intermixed_args(words)
+    return with_shader(arguments, _render, arguments.output)
 
 
 def _render(shader: Interpreter, inputs: dict[str, Any], arguments: argparse.Namespace) -> None:
@@ -51,9 +52,11 @@ def _render(shader: Interpreter, inputs: dict[str, Any], arguments: argparse.Nam
         )
     png = io.BytesIO()
     Image.fromarray(pixels[::-1]).save(png, "PNG")
-    write_whole(
-        None if arguments.output == STANDARD_STREAM else Path(arguments.output), png.getvalue()
-    )
+    write_whole(arguments.output, png.getvalue())
+
+
+def _output(text: str) -> Path | None:
+    return None if text == STANDARD_STREAM else Path(text)
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from glslopt.backends.bytecode import BytecodeError, is_bytecode, loads, to_bytecode
+from glslopt.backends.bytecode import BytecodeError, Module, is_bytecode, loads, to_bytecode
 from glslopt.cli.arguments import (
     add_source_options,
     named_numbers,
@@ -17,7 +18,8 @@ from glslopt.cli.arguments import (
     source_options,
 )
 from glslopt.cli.failures import INPUT_ERROR, OK
-from glslopt.cli.files import load, read_bytes
+from glslopt.cli.files import Product, load, read_bytes
+from glslopt.cli.overwrites import Sources
 from glslopt.cli.terminal import report
 from glslopt.interpreter import InputError, Interpreter, Texture, texel_axes
 from glslopt.interpreter.interpreter import DEFAULT_STEP_LIMIT
@@ -55,10 +57,18 @@ def add_running_options(parser: argparse.ArgumentParser) -> None:
     add_source_options(parser)
 
 
-def with_shader(arguments: argparse.Namespace, action: Action) -> int:
-    """Call `action` with the shader and the values from the command line."""
+def with_shader(arguments: argparse.Namespace, action: Action, output: Path | None = None) -> int:
+    """Call `action` with the shader and the values from the command line.
+
+    `output` is the file that it will write.
+    """
     try:
-        shader = _load(arguments)
+        module, includes = _load(arguments)
+        if output:
+            sources = Sources([arguments.file], source_options(arguments))
+            sources.add([*includes, *(path for _, path in arguments.texture)])
+            sources.check([Product(output, b"")])
+        shader = Interpreter(module, arguments.step_limit)
         action(shader, dict(arguments.set) | _textures(shader, arguments.texture), arguments)
     except (BytecodeError, InputError) as error:
         report(f"{arguments.file}: error: {error}")
@@ -69,15 +79,16 @@ def with_shader(arguments: argparse.Namespace, action: Action) -> int:
     return OK
 
 
-def _load(arguments: argparse.Namespace) -> Interpreter:
+def _load(arguments: argparse.Namespace) -> tuple[Module, list[str]]:
+    """The compiled shader, and the files that it included."""
     data = read_bytes(arguments.file)
     if is_bytecode(data):
-        return Interpreter(loads(data), arguments.step_limit)
+        return loads(data), []
     program = load(arguments.file, source_options(arguments), data)
     program = Pipeline(checking_passes()).run(program)
     for warning in program.diagnostics:
         report(warning)
-    return Interpreter(to_bytecode(program), arguments.step_limit)
+    return to_bytecode(program), [path for path, source in program.lookups if source]
 
 
 def _textures(shader: Interpreter, pairs: list[tuple[str, str]]) -> dict[str, Any]:

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from glslopt.tree.source import GlslError, Source, Span
 
 MAX_CHARACTERS = 4_000_000
+_DIRECTIVE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
 
 
 def make_source(
     name: str, text: str, hosted: bool = False, included_at: Span | None = None
 ) -> Source:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    # A shader that was saved from a C string, or captured from a driver, ends in its terminator.
+    end = len(text.rstrip("\0\n\t "))
+    text = text[:end] + text[end:].replace("\0", "")
     source = Source(name, text[: MAX_CHARACTERS + 1], hosted, included_at)
     if len(text) > MAX_CHARACTERS:
         span = Span(source, MAX_CHARACTERS, MAX_CHARACTERS)
@@ -24,6 +31,28 @@ def make_source(
 def decode(data: bytes) -> str:
     # Bytes that are not UTF-8, such as Latin-1 accents in a comment, survive to the output.
     return data.decode("utf-8", "surrogateescape")
+
+
+def named_includes(files: Iterable[Path], directories: Sequence[Path]) -> list[str]:
+    """Each file that an `#include` in these may lead to, under any macros and despite any error."""
+    found: dict[str, Path] = {}
+    pending = list(files)
+    while pending:
+        file, text = pending.pop(), ""
+        with suppress(OSError, GlslError):  # reported if the file is really read
+            if file.is_file() and b"include" in (data := file.read_bytes()):  # a pipe is read once
+                text = make_source(str(file), decode(data)).text
+        for name in _DIRECTIVE.findall(text):
+            for path in filter(os.path.isfile, _candidates(name, [file.parent, *directories])):
+                if found.setdefault(os.path.realpath(path), path) is path:
+                    pending.append(path)
+    return list(map(str, found.values()))
+
+
+def _candidates(name: str, folders: Sequence[Path]) -> list[Path]:
+    """In the order to try them. Shaders written on Windows have backslashes between folders."""
+    spellings = dict.fromkeys([name, name.replace("\\", "/")])
+    return [folder / spelling for folder in folders for spelling in spellings]
 
 
 class Includes:
@@ -43,8 +72,7 @@ class Includes:
         own = self._folders.get(span.source) if written[0] == '"' else None
         folders = [own, *self._directories] if own else self._directories
         try:
-            for folder in folders:
-                path = folder / written[1:-1]
+            for path in _candidates(written[1:-1], folders):
                 if path.is_file() and self._may_read(real := path.resolve()):
                     if real not in self._sources:
                         self._sources[real] = make_source(
