@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
 from glslopt import passes
-from glslopt.tree.nodes import Program
+from glslopt.language.builtins.entries import Builtin
+from glslopt.tree.nodes import Call, Program
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.report import raise_errors
+from glslopt.tree.source import GlslError
 from glslopt.tree.visitor import Pass
 
 HIGHEST_LEVEL = 2
@@ -43,6 +45,8 @@ class Pipeline(Pass):
                     for step in steps:
                         program = self._step(step, program)
         raise_errors(program)
+        if _validate in self.observers:
+            _read_back(program)
         return program
 
     def _settle(self, steps: list[Pass], program: Program) -> Program:
@@ -73,6 +77,30 @@ def _validate(step: Pass, before: Program, after: Program) -> None:
             check_precision_kept(before, after)
         except InvalidTree as error:
             raise InvalidTree(f"after {type(step).__name__}: {error}") from None
+
+
+def _read_back(program: Program) -> None:
+    """A tree can be right by its symbols, and its text wrong by its names."""
+    from glslopt.backends.printer import to_glsl
+    from glslopt.frontend.parser import ParseOptions, read_program
+    from glslopt.tree.validator import InvalidTree
+
+    is_whole = not (program.conditionals or program.open_macros or program.reserved)
+    if not (program.resolved and is_whole and program.version_line):
+        return
+    dialect = program.dialect
+    options = ParseOptions(stage=dialect.stage, vulkan=dialect.vulkan)
+    try:
+        again = Pipeline(checking_passes()).run(read_program(to_glsl(program), options))
+    except GlslError as error:
+        raise InvalidTree(f"its text does not compile: {error}") from None
+    if _builtins_called(again) != _builtins_called(program):
+        raise InvalidTree("its text calls other functions than its tree does")
+
+
+def _builtins_called(program: Program) -> set[Builtin]:
+    called = [node.function for node in program.walk() if isinstance(node, Call)]
+    return {function for function in called if isinstance(function, Builtin)}
 
 
 def known_passes() -> dict[str, type[Pass]]:

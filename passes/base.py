@@ -77,11 +77,17 @@ class FunctionPass(Transformer):
             return node
         self.focus(node)
         body = self.rewrite_body(node.body)
-        # A function whose only `return` was unreachable still needs one.
-        if body is node.body or (node.result.type is not VOID and not has_return(body)):
+        if body is node.body or not self.still_compiles(node, body):
             self._settled[node] = context
             return node
         return node.replace(body=body)
+
+    def still_compiles(self, function: Function, body: nodes.Block) -> bool:
+        # A function whose only `return` was unreachable still needs one.
+        if function.result.type is not VOID and not has_return(body):
+            return False
+        hazards, old = self.facts.hazards, function.body or body
+        return not hazards.is_too_deep(old, body) and not hazards.calls_hidden_builtin(old, body)
 
     def context_of(self, function: Function) -> object:
         """What the pass's work on a function depends on, besides the function itself."""
@@ -133,6 +139,10 @@ class FunctionPass(Transformer):
         if isinstance(node, nodes.Call) and getattr(node.function, "by_reference", False):
             if root_symbol(new[0]) is not root_symbol(old[0]):
                 new[0] = old[0]
+        if len(new) > 1 and not nodes.short_circuits(node) and type(node) is not nodes.Comma:
+            if racing := self.facts.hazards.racing_operands(new, self.effects):
+                for position in racing - self.facts.hazards.racing_operands(old, self.effects):
+                    new[position] = old[position]
         if new == old:
             return node
         if isinstance(node, nodes.Call | nodes.Construct):

@@ -66,9 +66,9 @@ class GlobalLocalizer(FunctionPass):
         users = self.users.get(symbol, [])
         if any(user in self.protection.nodes for user in users):
             return
-        if value and symbol not in self.written and is_constant(value):
+        if value and symbol not in self.written and _every_driver_folds(value):
             if not any(_indexes_with(user, symbol) for user in users):
-                constant = Constancy(value, None, is_open(value))
+                constant = Constancy(value)
                 new = evolve(symbol, qualifiers=symbol.qualifiers | {"const"}, constant=constant)
                 self.replaced[variable], self.new[symbol] = new, building.reference(new)
                 return
@@ -87,6 +87,8 @@ class GlobalLocalizer(FunctionPass):
         if not self.precisions.can_declare(symbol.precision, symbol.type):
             return False
         if value is not None:
+            if self.facts.hazards.calls_hidden_builtin(user, value):
+                return False
             effects = self.effects.of(value)
             mutable = (
                 read.storage is Storage.GLOBAL and not read.constant for read in effects.reads
@@ -100,7 +102,8 @@ class GlobalLocalizer(FunctionPass):
         if user.name == "main":
             return True
         # Elsewhere it must carry nothing from one call to the next.
-        liveness = Liveness(self.effects, frozenset()).analyse(user)
+        others = self.effects.of(user).writes - {symbol}
+        liveness = Liveness(self.effects, others).analyse(user)
         return not liveness.live & liveness.bits(symbol)
 
     def apply(self, statement: Statement) -> list[Statement]:
@@ -126,6 +129,11 @@ class GlobalLocalizer(FunctionPass):
         return declaration.replace(
             qualifiers=qualifiers, variables=(variable.replace(symbol=symbol),)
         )
+
+
+def _every_driver_folds(value: Expression) -> bool:
+    has_call = any(isinstance(node, nodes.Call) for node in value.walk())
+    return is_constant(value) and not is_open(value) and not has_call
 
 
 def _indexes_with(user: Statement, symbol: Symbol) -> bool:

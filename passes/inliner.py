@@ -8,7 +8,17 @@ from glslopt.analysis.constants import is_constant, operands_of
 from glslopt.analysis.effects import Effects
 from glslopt.analysis.places import place_of
 from glslopt.analysis.protection import outside_expressions
-from glslopt.language.types import BOOL, VOID, Array, Struct, Type, contains, innermost, is_opaque
+from glslopt.language.types import (
+    BOOL,
+    PRECISIONS,
+    VOID,
+    Array,
+    Struct,
+    Type,
+    contains,
+    innermost,
+    is_opaque,
+)
 from glslopt.passes.base import (
     FunctionPass,
     Holder,
@@ -34,6 +44,10 @@ _GROWTH_WITH_CONSTANTS = 900
 _ALWAYS = 40
 _LARGEST_CALLER = 12_000
 _LONGEST_IN_PLACE = 200
+# A parameter's qualifiers that only limit what the function may do with it.
+_UNMARKED = frozenset(
+    {"const", "in", "out", "inout", "readonly", "writeonly", "restrict", *PRECISIONS}
+)
 _DEEPEST = 12  # calls within calls in one run, or a long chain would cost its square
 
 
@@ -114,7 +128,9 @@ class Inliner(FunctionPass):
         return callee if self.in_scope[pair] else None
 
     def is_in_scope(self, callee: Function, position: int) -> bool:
-        """Whether all that the callee names is declared above the caller, and defines no type."""
+        """Whether all that the callee names can be named in the caller, and it defines no type."""
+        if self.facts.hazards.calls_hidden_builtin(self.function, callee):
+            return False
         here = self.positions[self.function]
         for node in callee.walk() if position > here else outside_expressions(callee):
             if isinstance(node, nodes.TypeSpec):
@@ -154,6 +170,12 @@ class Inliner(FunctionPass):
             ):
                 return node
             if self.precisions.is_inherited(argument):
+                return node
+            if (
+                symbol
+                and contains(symbol.type, is_opaque)
+                and not self.is_marked_as(argument, symbol)
+            ):
                 return node
         new = replace_within(self, value, {use: given[use.symbol] for use in uses})
         if any(isinstance(n, nodes.Reference) and n.symbol in given for n in new.walk()):
@@ -234,6 +256,8 @@ class Inliner(FunctionPass):
             result, building.temporary(joined(callee.name, "done"), BOOL, None)
         )
         body = lowering.lower(Copier(places).transform(callee.body).statements)
+        if self.facts.hazards.is_too_deep(self.function, nodes.Block(tuple(body))):
+            return None
         if lowering.needs_flag:
             # A flag costs work and clarity, which only constants to fold can make up for.
             if not any(map(is_constant, call.arguments)):
@@ -311,17 +335,24 @@ class Inliner(FunctionPass):
         if place is None:
             return False
         root = place.symbol
+        if not self.is_marked_as(argument, parameter):
+            return False
         if contains(argument.type, is_opaque):
             return parameter not in body.writes
         if not place.exact or root.constant or self.protection.covers(root):
-            return False
-        if self.precisions.of(argument) != self.precisions.of_symbol(parameter):
             return False
         if direction == "in":
             unchanged = parameter not in body.writes and root not in self.effects.of(call).writes
             return unchanged and self.effects.of(argument).pure and root.storage.value != "out"
         arguments = self.effects.of_all(list(call.arguments))
         return root.is_local and outputs.count(root) == 1 and root not in arguments.writes
+
+    def is_marked_as(self, argument: Expression, parameter: Symbol) -> bool:
+        """Whether a use of the argument says all that a use of the parameter did."""
+        root = root_symbol(argument)
+        if root is None or parameter.qualifiers - _UNMARKED - root.qualifiers:
+            return False
+        return self.precisions.of(argument) == self.precisions.of_symbol(parameter)
 
 
 def _is_array(type_: Type) -> bool:

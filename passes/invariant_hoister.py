@@ -46,7 +46,13 @@ class InvariantHoister(FunctionPass):
             self.found: list[Expression] = []
             cost = self.search(head) if head and not (symbol and symbol.constant) else None
             if head and cost is not None:
-                if symbol and cost and self.is_free(symbol) and not stores[symbol]:
+                if (
+                    symbol
+                    and cost
+                    and self.is_free(symbol)
+                    and not stores[symbol]
+                    and self.is_outer(statement)
+                ):
                     self.varying.discard(symbol)
                     hoisted.append(statement)
                     continue
@@ -69,8 +75,12 @@ class InvariantHoister(FunctionPass):
 
     def offer(self, node: Expression, cost: int) -> None:
         if cost >= _LEAST_COST and isinstance(node.type, Numeric) and not is_constant(node):
-            if not isinstance(node, nodes.InitializerList):
+            if not isinstance(node, nodes.InitializerList) and self.is_outer(node):
                 self.found.append(node)
+
+    def is_outer(self, node: Node) -> bool:
+        """Whether it names nothing of the loop's own, such as a constant in an array's size."""
+        return self.varying.isdisjoint(self.effects.of(node).reads)
 
     def search(self, node: Expression) -> int | None:
         """The cost of an invariant expression. Of any other, the largest such parts are offered."""

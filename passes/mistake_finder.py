@@ -122,7 +122,7 @@ class _Divergence:
             if not isinstance(call, nodes.Call) or call.function is None:
                 continue
             if is_divergent and self.effects.of_call(call).flags == fx.CONVERGENT:
-                if not call.name.startswith(("subgroup", "interpolateAt")):
+                if not call.name.startswith("interpolateAt"):
                     self.found[call] = None
             if isinstance(call.function, FunctionSymbol):
                 for definition in self.effects.definitions.get(call.function, ()):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from attrs import evolve, frozen
 
 from glslopt.analysis.constants import is_constant
@@ -36,7 +38,8 @@ class SignatureTrimmer(FunctionPass):
             return statements
         flat = list(nodes.flatten(statements))
         self.calls: dict[object, list[Call]] = {}
-        self.ignored: set[Node] = set()  # calls whose result is not used
+        # How often each call's result is not used. One node may stand in several places.
+        self.ignored: Counter[Node] = Counter()
         self.fixed: set[object] = set()
         for statement in flat:
             self.survey(statement)
@@ -107,7 +110,7 @@ class SignatureTrimmer(FunctionPass):
                 kept.append(position)
         result = (
             VOID
-            if all(call in self.ignored for call in calls) and not function.result.members
+            if not Counter[Node](calls) - self.ignored and not function.result.members
             else symbol.result
         )
         if len(kept) == len(symbol.formals) and result is symbol.result:

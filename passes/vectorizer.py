@@ -59,7 +59,7 @@ class Vectorizer(FunctionPass):
     def partial_store(self, node: Statement) -> Assign | None:
         match node:
             case nodes.ExpressionStatement(Assign(_, Swizzle() as target, value) as store):
-                plain = size(value) and self.effects_before_store(store).droppable
+                plain = size(value) and self.effects.of_all([target, value]).droppable
                 return (
                     store
                     if plain and place_of(target) and node not in self.protection.nodes

@@ -222,9 +222,9 @@ def test_a_gather_offset_must_be_constant_only_in_older_dialects():
 @pytest.mark.parametrize(
     ("name", "effects"),
     [
-        ("texture", Effect.CONVERGENT),
-        ("textureLod", Effect.NONE),
-        ("textureGradOffset", Effect.NONE),
+        ("texture", Effect.CONVERGENT | Effect.READS_TEXELS),
+        ("textureLod", Effect.READS_TEXELS),
+        ("textureGradOffset", Effect.READS_TEXELS),
         ("textureQueryLod", Effect.CONVERGENT),
         ("imageLoad", Effect.READS_MEMORY),
         ("imageAtomicAdd", Effect.READS_MEMORY | Effect.WRITES_MEMORY),

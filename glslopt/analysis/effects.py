@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from glslopt.language.builtins.entries import Builtin, Effect
-from glslopt.language.types import UNKNOWN
+from glslopt.language.types import PRECISIONS, UNKNOWN, VOID, Struct, innermost
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Function, Node, Program, Reference
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
@@ -14,17 +14,41 @@ from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 # Plain integers, because arithmetic on flags is slow and these are tested on every node.
 READS_MEMORY = int(Effect.READS_MEMORY)
 WRITES_MEMORY = int(Effect.WRITES_MEMORY)
+BARRIER = int(Effect.BARRIER)
 EMITS = int(Effect.EMITS)
 DISCARDS = int(Effect.DISCARDS)
 CONVERGENT = int(Effect.CONVERGENT)
+MARKS = int(Effect.MARKS)
 ANYTHING = int(Effect.UNKNOWN)
-VISIBLE = WRITES_MEMORY | int(Effect.BARRIER) | EMITS | DISCARDS | ANYTHING
-OPAQUE = ANYTHING << 1  # there is an opaque statement in it
+# Code with one of these is never dropped, repeated, merged with its like or reordered.
+VISIBLE = WRITES_MEMORY | BARRIER | EMITS | DISCARDS | int(Effect.COLLECTIVE) | ANYTHING
+OPAQUE = max(Effect) << 1  # there is an opaque statement in it
+_READS_TEXELS = int(Effect.READS_TEXELS)
 
-# Merely mentioning one of these makes the shader run once for each sample.
-_PER_SAMPLE = ("gl_SampleID", "gl_SamplePosition")
-# These may read what an output or `demote` has just changed.
-_CHANGING = ("gl_HelperInvocation", "gl_LastFragData", "gl_LastFragColorARM")
+# What all textures hold, as one variable: a lookup reads it, and whatever may change an image or a
+# buffer writes it. So the passes order the two as they order any read and write.
+TEXELS = Symbol("texels", VOID, Storage.UNIFORM, builtin=True)
+
+# What each qualifier adds to a use of its variable. One that is not listed may mean anything.
+_QUALIFIERS = {
+    **dict.fromkeys(
+        """const in out inout uniform buffer shared attribute varying layout subroutine
+        flat smooth noperspective centroid sample patch invariant precise
+        coherent restrict readonly writeonly""".split(),
+        0,
+    ),
+    **dict.fromkeys(PRECISIONS, 0),
+    "volatile": READS_MEMORY | WRITES_MEMORY,
+    "nonuniformEXT": MARKS,
+}
+_BUILTIN_READS = {
+    # Merely mentioning one of these makes the shader run once for each sample.
+    **dict.fromkeys(("gl_SampleID", "gl_SamplePosition"), WRITES_MEMORY),
+    # These may show what an output or `demote` has just changed.
+    **dict.fromkeys(
+        ("gl_HelperInvocation", "gl_LastFragData", "gl_LastFragColorARM"), READS_MEMORY
+    ),
+}
 
 
 class Effects(NamedTuple):
@@ -75,18 +99,9 @@ _COMPOUND = frozenset(
 _PLAIN = frozenset({nodes.Binary, nodes.Swizzle, nodes.Member, nodes.Construct})
 
 
-def is_memory(symbol: Symbol, stage: str) -> bool:
-    """Whether other invocations can see or change the variable."""
-    storage = symbol.storage
-    if storage is Storage.OUT:
-        return stage == "tesc"
-    return storage is Storage.BUFFER or storage is Storage.SHARED
-
-
 class EffectAnalysis:
     def __init__(self, program: Program, earlier: EffectAnalysis | None = None) -> None:
-        """What `earlier` knew of code without calls is still true, and is taken over."""
-        self.stage = program.dialect.stage
+        """`earlier` is the analysis of an earlier state of the program, whose work is reused."""
         self.definitions: dict[FunctionSymbol, list[Function]] = {}
         for statement in nodes.flatten(program.statements):
             if isinstance(statement, Function) and statement.body and statement.symbol:
@@ -95,6 +110,31 @@ class EffectAnalysis:
         self._nodes: dict[Node, Effects] = {}
         self._scans: dict[Node, _Direct] = earlier._scans if earlier else {}
         self._outward: dict[Node, _Direct] = earlier._outward if earlier else {}
+        self._read_flags: dict[Symbol, int] = earlier._read_flags if earlier else {}
+        self._stand_ins: dict[Struct, Symbol] = earlier._stand_ins if earlier else {}
+        dialect = program.dialect
+        self._stage = dialect.stage
+        # An extension can give any stage neighbours, or outputs that invocations share.
+        self._has_derivatives = dialect.stage == "frag" or dialect.has_unknown_extension
+        self._shares_outputs = dialect.stage == "tesc" or dialect.has_unknown_extension
+
+    def is_memory(self, symbol: Symbol) -> bool:
+        """Whether other invocations can see or change the variable."""
+        storage = symbol.storage
+        if storage is Storage.OUT:
+            return self._shares_outputs
+        return storage is Storage.BUFFER or storage is Storage.SHARED
+
+    def read_flags(self, symbol: Symbol) -> int:
+        """The effects of reading a variable."""
+        flags = self._read_flags.get(symbol)
+        if flags is None:
+            flags = _qualifier_flags(symbol) | _BUILTIN_READS.get(symbol.name, 0)
+            # Emitting a vertex leaves the outputs undefined.
+            if self.is_memory(symbol) or (symbol.storage is Storage.OUT and self._stage == "geom"):
+                flags |= READS_MEMORY
+            self._read_flags[symbol] = flags
+        return flags
 
     def of(self, node: Node) -> Effects:
         """A declaration counts as a write of what it declares."""
@@ -117,18 +157,19 @@ class EffectAnalysis:
                 callees = tuple([callee for part in parts for callee in part.callees])
                 direct = _Direct(_union([part.effects for part in parts]), callees)
             else:
-                direct = _scan(node, self.stage)
+                direct = self._scan(node)
             self._scans[node] = direct
         return direct
 
     def _opaque(self, node: Node) -> _Direct:
         """It may do anything to what it names, and call any overload of what it calls."""
-        (reads, writes, _), callees = _scan(node, self.stage)
+        (reads, writes, own_flags), callees = self._scan(node)
         names = {part.name for part in node.walk() if isinstance(part, nodes.Call)}
         callees += tuple([function for function in self.definitions if function.name in names])
         flags = OPAQUE | READS_MEMORY | WRITES_MEMORY | DISCARDS | CONVERGENT | EMITS
         flags |= ANYTHING * any(type(part) is nodes.SubroutineCall for part in node.walk())
-        return _Direct(Effects(reads | writes, reads | writes, flags), callees)
+        named = reads | writes | {TEXELS}
+        return _Direct(Effects(named, named, flags | own_flags & MARKS), callees)
 
     def of_all(self, parts: Sequence[Node]) -> Effects:
         return _union([self.of(part) for part in parts])
@@ -147,9 +188,15 @@ class EffectAnalysis:
         """What the callee does, apart from its arguments."""
         if isinstance(call.function, FunctionSymbol):
             return self.of_function(call.function)
-        return Effects(
-            flags=_builtin_flags(call.function, self.stage) if call.function else ANYTHING
-        )
+        return self._of_builtin(call.function) if call.function else Effects(flags=ANYTHING)
+
+    def _of_builtin(self, builtin: Builtin) -> Effects:
+        flags = int(builtin.effects)
+        if flags & _READS_TEXELS:
+            idle = _READS_TEXELS | (0 if self._has_derivatives else CONVERGENT)
+            return Effects(frozenset([TEXELS]), flags=flags & ~idle)
+        writes = [TEXELS] if flags & (WRITES_MEMORY | BARRIER) else []
+        return Effects(writes=frozenset(writes), flags=flags)
 
     def callees(self, definition: Function) -> tuple[FunctionSymbol, ...]:
         """One for each call in the body."""
@@ -176,6 +223,90 @@ class EffectAnalysis:
             [direct.effects, *[self.of_function(callee) for callee in set(direct.callees)]]
         )
 
+    def _stand_in(self, struct: Struct) -> Symbol:
+        """A variable that the definition writes and each mention reads, to keep those in scope."""
+        if struct not in self._stand_ins:
+            self._stand_ins[struct] = Symbol(struct.name, VOID, Storage.LOCAL)
+        return self._stand_ins[struct]
+
+    def _scan(self, root: Node) -> _Direct:
+        reads: set[Symbol] = set()
+        writes: set[Symbol] = set()
+        callees, flags = [], 0
+        pending = [root]
+
+        def store(place: Expression, also_read: bool) -> None:
+            while isinstance(place, nodes.Accessor):
+                if isinstance(place, nodes.Index):
+                    pending.append(place.index)
+                place = place.base
+            if isinstance(place, Reference) and place.symbol:
+                writes.add(place.symbol)
+                if not also_read:
+                    return
+            pending.append(place)
+
+        while pending:
+            node = pending.pop()
+            if type(node) is Reference:
+                if node.symbol:
+                    reads.add(node.symbol)
+                else:
+                    flags |= ANYTHING
+            elif type(node) is nodes.Constant:
+                continue
+            elif type(node) in _PLAIN and node.type is not UNKNOWN:  # type: ignore[attr-defined]
+                pending += node.children()
+            elif isinstance(node, Expression):
+                if node.type is UNKNOWN or type(node) is nodes.SubroutineCall:
+                    flags |= ANYTHING
+                    for part in node.children():
+                        if isinstance(part, Expression):
+                            store(part, also_read=True)
+                elif type(node) is nodes.Assign:
+                    store(node.target, node.op != "=")
+                    pending.append(node.value)
+                elif type(node) is nodes.Call and node.function:
+                    if isinstance(node.function, FunctionSymbol):
+                        callees.append(node.function)
+                    elif node.function.effects:
+                        own = self._of_builtin(node.function)
+                        reads |= own.reads
+                        writes |= own.writes
+                        flags |= own.flags
+                    pending += node.arguments
+                    for formal, argument in zip(
+                        node.function.formals, node.arguments, strict=False
+                    ):
+                        if formal.direction != "in":
+                            store(argument, also_read=False)
+                elif type(node) is nodes.Increment:
+                    store(node.target, also_read=True)
+                else:
+                    pending += node.children()
+            else:
+                if type(node) is nodes.Variable and node.symbol:
+                    writes.add(node.symbol)
+                elif type(node) is nodes.TypeSpec and type(base := innermost(node.type)) is Struct:
+                    (writes if node.members else reads).add(self._stand_in(base))
+                elif type(node) is nodes.Discard:
+                    flags |= DISCARDS
+                elif type(node) is nodes.Verbatim:
+                    flags |= ANYTHING
+                elif type(node) is nodes.Qualifier:
+                    flags |= _QUALIFIERS.get(node.word, ANYTHING) & (MARKS | ANYTHING)
+                pending += node.children()
+        for symbol in reads:
+            if symbol.storage is not Storage.LOCAL:
+                flags |= self.read_flags(symbol)
+        for symbol in [*writes]:
+            if symbol.storage is not Storage.LOCAL:
+                flags |= self.read_flags(symbol) & (MARKS | ANYTHING)
+                flags |= WRITES_MEMORY * self.is_memory(symbol)
+                if symbol.storage is Storage.BUFFER:
+                    writes.add(TEXELS)
+        return _Direct(Effects(frozenset(reads), frozenset(writes), flags), tuple(callees))
+
 
 def _union(parts: list[Effects]) -> Effects:
     if len(parts) == 1:
@@ -189,84 +320,10 @@ def _union(parts: list[Effects]) -> Effects:
     )
 
 
-def _builtin_flags(builtin: Builtin, stage: str) -> int:
-    flags = int(builtin.effects)
-    if flags and stage != "frag" and builtin.name.startswith(("texture", "shadow")):
-        return flags & ~CONVERGENT  # only fragments have neighbours to take a level of detail from
+def _qualifier_flags(symbol: Symbol) -> int:
+    """A qualifier on any member counts for the whole variable."""
+    base, flags = innermost(symbol.type), 0
+    members = base.fields if isinstance(base, Struct) else ()
+    for word in symbol.qualifiers.union(*[member.qualifiers for member in members]):
+        flags |= _QUALIFIERS.get(word, ANYTHING)
     return flags
-
-
-def _scan(root: Node, stage: str) -> _Direct:
-    reads: set[Symbol] = set()
-    writes: set[Symbol] = set()
-    callees, flags = [], 0
-    pending = [root]
-
-    def store(place: Expression, also_read: bool) -> None:
-        while isinstance(place, nodes.Accessor):
-            if isinstance(place, nodes.Index):
-                pending.append(place.index)
-            place = place.base
-        if isinstance(place, Reference) and place.symbol:
-            writes.add(place.symbol)
-            if not also_read:
-                return
-        pending.append(place)
-
-    while pending:
-        node = pending.pop()
-        if type(node) is Reference:
-            if node.symbol:
-                reads.add(node.symbol)
-            else:
-                flags |= ANYTHING
-        elif type(node) is nodes.Constant:
-            continue
-        elif type(node) in _PLAIN and node.type is not UNKNOWN:  # type: ignore[attr-defined]
-            pending += node.children()
-        elif isinstance(node, Expression):
-            if node.type is UNKNOWN or type(node) is nodes.SubroutineCall:
-                flags |= ANYTHING
-                for part in node.children():
-                    if isinstance(part, Expression):
-                        store(part, also_read=True)
-            elif type(node) is nodes.Assign:
-                store(node.target, node.op != "=")
-                pending.append(node.value)
-            elif type(node) is nodes.Call and node.function:
-                if isinstance(node.function, FunctionSymbol):
-                    callees.append(node.function)
-                else:
-                    flags |= _builtin_flags(node.function, stage)
-                pending += node.arguments
-                for formal, argument in zip(node.function.formals, node.arguments, strict=False):
-                    if formal.direction != "in":
-                        store(argument, also_read=False)
-            elif type(node) is nodes.Increment:
-                store(node.target, also_read=True)
-            else:
-                pending += node.children()
-        else:
-            if type(node) is nodes.Variable and node.symbol:
-                writes.add(node.symbol)
-            elif type(node) is nodes.Discard:
-                flags |= DISCARDS
-            elif type(node) is nodes.Verbatim:
-                flags |= ANYTHING
-            pending += node.children()
-    for symbol in reads:
-        if symbol.storage is not Storage.LOCAL:
-            flags |= read_flags(symbol, stage)
-    for symbol in writes:
-        if symbol.storage is not Storage.LOCAL and is_memory(symbol, stage):
-            flags |= WRITES_MEMORY
-    return _Direct(Effects(frozenset(reads), frozenset(writes), flags), tuple(callees))
-
-
-def read_flags(symbol: Symbol, stage: str) -> int:
-    """The effects of reading a variable."""
-    if symbol.builtin and symbol.name in _PER_SAMPLE:
-        return WRITES_MEMORY
-    if is_memory(symbol, stage) or (symbol.builtin and symbol.name in _CHANGING):
-        return READS_MEMORY
-    return 0

@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
 
 from glslopt.analysis.effects import EffectAnalysis
+from glslopt.analysis.hazards import Hazards
 from glslopt.analysis.precision import Precisions
-from glslopt.analysis.protection import Protection
+from glslopt.analysis.protection import Protection, after_optimize_off
 from glslopt.tree.interface import Interface
 from glslopt.tree.nodes import Function, Program
 from glslopt.tree.symbols import FunctionSymbol
@@ -23,6 +24,7 @@ class Facts:
         self.statements, self._dialect = program.statements, program.dialect
         self._observable = program.interface.observable if program.interface else frozenset()
         self.effects: EffectAnalysis = EffectAnalysis(program, earlier.effects if earlier else None)
+        self.hazards: Hazards = earlier.hazards if earlier else Hazards(program)
         self._memories: WeakKeyDictionary[object, dict[Any, Any]] = (
             earlier._memories if earlier else WeakKeyDictionary()
         )
@@ -42,6 +44,10 @@ class Facts:
     @cached_property
     def protection(self) -> Protection:
         return Protection(self.statements, self._dialect, self.effects, self.memory(Protection))
+
+    @cached_property
+    def unoptimized(self) -> set[Function]:
+        return set(after_optimize_off(self.statements))
 
     @cached_property
     def abandoned(self) -> set[FunctionSymbol]:

@@ -219,7 +219,9 @@ class Liveness:
         elif isinstance(node, Assign | nodes.Increment):
             return self.store(node)
         elif isinstance(node, nodes.Call):
-            keep = self.has_needed_effects(node)
+            keep = self.has_needed_effects(node) or any(map(self.is_volatile, node.arguments[:1]))
+        elif self.is_volatile(node):
+            keep = True
         elif isinstance(node, nodes.Reference) or nodes.short_circuits(node):
             keep = not self.effects.of(node).droppable
         elif isinstance(node, nodes.Index) and is_unsized(node.base.type):
@@ -235,6 +237,11 @@ class Liveness:
             needed = self.drop(operand) or needed
         return needed
 
+    def is_volatile(self, place: Expression) -> bool:
+        """Whether reading it is an effect in itself."""
+        root = nodes.root_of(place)
+        return bool(root and root.symbol and self.effects.read_flags(root.symbol) & fx.VISIBLE)
+
     def has_needed_effects(self, call: nodes.Call) -> bool:
         _, writes, flags = self.effects.of_call(call)
         if flags & fx.VISIBLE or any(s.pinned or self.live & self.bits(s) for s in writes):
@@ -247,7 +254,7 @@ class Liveness:
 
     def lanes_read(self, place: Place | None) -> int:
         """Which lanes of a value stored here are read later."""
-        if place is None or place.symbol.pinned or fx.is_memory(place.symbol, self.effects.stage):
+        if place is None or place.symbol.pinned or self.effects.is_memory(place.symbol):
             return ALL
         live = self.live >> self.offset(place.symbol)
         if not place.exact:

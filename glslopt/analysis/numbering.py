@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from glslopt.analysis import constants, ranges
 from glslopt.analysis import effects as fx
-from glslopt.analysis.cost import is_texture_read, own_cost
+from glslopt.analysis.cost import own_cost
 from glslopt.analysis.lanes import is_lanewise, size
 from glslopt.analysis.places import width
 from glslopt.analysis.precision import Precision, Precisions, at_least
@@ -20,7 +20,7 @@ from glslopt.language.builtins.entries import Builtin
 from glslopt.language.types import Array, Numeric, Struct, Type, lane_count, lane_offset
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
-from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
+from glslopt.tree.symbols import FunctionSymbol, Symbol
 
 _COMMUTATIVE = ("+", "*", "&", "|", "^", "==", "!=", "^^", "dot", "distance")
 _CALL_COST = 8
@@ -81,9 +81,7 @@ class Numbering:
             return False
         if symbol.has_rivals and (self._precisions.matters or symbol.constant):
             return False
-        if symbol.storage is Storage.OUT and self._effects.stage == "geom":
-            return False  # emitting a vertex leaves it undefined
-        return symbol.is_local or not fx.read_flags(symbol, self._effects.stage)
+        return symbol.is_local or not self._effects.read_flags(symbol)
 
     def stored(self, value: Expression, precision: Precision) -> Numbers:
         """What a variable holds once given this value, which a lower precision may round."""
@@ -219,7 +217,7 @@ class Numbering:
                 return state.fresh(lanes)
             if isinstance(node.function, FunctionSymbol):
                 operation = node.function
-                inputs += [state.read(symbol) for symbol in sorted(effects.reads, key=id)]
+            inputs += [state.read(symbol) for symbol in sorted(effects.reads, key=id)]
         if not constant and self._precisions.is_inherited(node):
             return state.fresh(lanes)
         operation = operation, self._precisions.evaluated_at(node)
@@ -252,7 +250,8 @@ class Numbering:
         function = call.function
         if function is None or any(formal.direction != "in" for formal in function.formals):
             return False
+        if not all(map(self.tracks, effects.reads)):
+            return False
         if isinstance(function, Builtin):
-            has_slope = is_texture_read(call) or call.name.startswith(("dFd", "fwidth"))
-            return not function.by_reference and effects.flags in (0, fx.CONVERGENT * has_slope)
-        return effects.pure and all(map(self.tracks, effects.reads))
+            return not function.by_reference and effects.flags in (0, fx.CONVERGENT)
+        return effects.pure

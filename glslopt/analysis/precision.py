@@ -14,11 +14,16 @@ from glslopt.language.builtins.entries import Builtin
 from glslopt.language.dialect import Dialect
 from glslopt.language.types import PRECISIONS, Numeric, Struct, Type, innermost
 from glslopt.language.typing_rules import SHIFTS
+from glslopt.language.values import Value
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
 from glslopt.tree.symbols import Symbol
 
 Precision = str | None
+
+# For lowp and mediump, as GLSL ES 1.00 has them. Later versions promise no less.
+_FLOAT_RANGES = ((2.0**-8, 2.0), (2.0**-14, 2.0**14))
+_INTEGER_LIMITS = (2**8, 2**10)
 
 
 @lru_cache(maxsize=256)
@@ -65,17 +70,29 @@ def deciding_operands(node: Expression) -> Sequence[Expression]:
         case nodes.Ternary():
             return node.then, node.otherwise
         case nodes.Call(function=Builtin() as builtin):
-            handles = node.arguments and not isinstance(node.arguments[0].type, Numeric)
-            return (
-                ()
-                if handles
-                else node.arguments[:1]
-                if builtin.precision == "first"
-                else node.arguments
-            )
+            return node.arguments[:1] if _follows_first(builtin) else node.arguments
         case nodes.Unary() | nodes.Convert() | nodes.Construct() if has_precision(node.type):
             return operands_of(node)
     return ()
+
+
+def _follows_first(builtin: Builtin) -> bool:
+    takes_handle = bool(builtin.formals) and not isinstance(builtin.formals[0].type, Numeric)
+    return takes_handle or builtin.precision == "first"
+
+
+def holds(precision: Precision, value: Value) -> bool:
+    """Whether these numbers are in the range that every device gives this precision."""
+    rank = _bounds(precision)[0] if precision else len(_FLOAT_RANGES)
+    if rank >= len(_FLOAT_RANGES):
+        return True
+    least, most = _FLOAT_RANGES[rank]
+    return all(
+        not lane or least <= abs(lane) < most
+        if isinstance(lane, float)
+        else abs(lane) < _INTEGER_LIMITS[rank]
+        for lane in value
+    )
 
 
 class Precisions:
@@ -162,8 +179,11 @@ class Precisions:
         deciding = deciding_operands(node) if self.matters else ()
         if not deciding:
             return new
+        before = self.evaluated_at(node)
+        if before is None:  # as in `1 << n`, where some drivers then go by the other operands
+            deciding, before = old, highest(map(self.of, old))
         after = [now for was, now in zip(old, new, strict=True) if was in deciding]
-        if highest([self.of(operand) for operand in after]) == self.evaluated_at(node):
+        if highest([self.of(operand) for operand in after]) == before:
             return new
         if all(is_constant(operand) and self.of(operand) is None for operand in new):
             return new  # a compiler folds these at full precision; the guard one level up decides

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from glslopt.analysis.effects import ANYTHING, OPAQUE, EffectAnalysis
+from glslopt.analysis.effects import ANYTHING, MARKS, OPAQUE, EffectAnalysis
 from glslopt.language.dialect import Dialect
 from glslopt.language.types import PRECISIONS, Struct, innermost
 from glslopt.tree import nodes
@@ -12,6 +13,9 @@ from glslopt.tree.nodes import Expression, Function, Node
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 
 _EXACT = frozenset({"precise", "invariant"})
+# In a function, these have a scope or a flow of control that the passes do not follow.
+_UNMODELLED = frozenset({"precision", "prototype", "conditional label", "binding"})
+_OPTIMIZE = re.compile(r"#\s*pragma\s+optimize\s*\(\s*(on|off)\s*\)")
 
 
 def outside_expressions(root: Node) -> Iterator[Node]:
@@ -55,7 +59,7 @@ class Protection:
         known_words: dict[object, frozenset[str]],
     ) -> None:
         self._known_words = known_words
-        self.nodes: set[Node] = set()
+        self.nodes: set[Node] = set(after_optimize_off(program))
         self.symbols: set[Symbol] = set()
         self.in_opaque: set[Symbol] = set()  # these must keep their types
         self._effects = effects
@@ -67,7 +71,7 @@ class Protection:
         self.precision_matters = es or (dialect.has_precision and not words.isdisjoint(PRECISIONS))
         functions = [each for each in statements if isinstance(each, Function) and each.body]
         for function in functions:
-            if not self._can_model(function, "GL_EXT_nonuniform_qualifier" in dialect.extensions):
+            if not self._can_model(function):
                 self.nodes.add(function)
             elif effects.globals_used_by(function).flags & OPAQUE:
                 for node in outside_expressions(function):
@@ -86,16 +90,14 @@ class Protection:
             self._known_words[key] = words_in(statement)
         return self._known_words[key]
 
-    def _can_model(self, function: Function, may_be_nonuniform: bool) -> bool:
+    def _can_model(self, function: Function) -> bool:
         assert function.symbol is not None
-        avoided = {"precision", "conditional label", "binding", "prototype", "nonuniformEXT"}
-        if not function.fully_typed or nodes.is_hosted(function) or self._words(function) & avoided:
+        if not function.fully_typed or nodes.is_hosted(function):
             return False
-        if may_be_nonuniform:  # the mark holds only within the expression that it is written in
-            if any(
-                isinstance(n, nodes.Call) and n.name == "nonuniformEXT" for n in function.walk()
-            ):
-                return False
+        if self._words(function) & _UNMODELLED:
+            return False
+        if self._effects.globals_used_by(function).flags & MARKS:
+            return False
         return not self._effects.of_function(function.symbol).flags & ANYTHING
 
     def _protect_exact(
@@ -146,6 +148,17 @@ class Protection:
     def covers(self, symbol: Symbol) -> bool:
         """Whether a variable must keep its declaration, and every read and write of it."""
         return symbol.pinned or symbol.has_rivals or symbol in self.symbols
+
+
+def after_optimize_off(program: tuple[nodes.Statement, ...]) -> Iterator[Function]:
+    """The functions that `#pragma optimize(off)` covers under any setting of the open macros."""
+    is_off = False
+    for outer in program:
+        for statement in nodes.flatten((outer,)):
+            if type(statement) is nodes.Directive and (pragma := _OPTIMIZE.match(statement.text)):
+                is_off = pragma[1] == "off" or (is_off and statement is not outer)
+            elif is_off and isinstance(statement, Function):
+                yield statement
 
 
 def _is_exact(symbol: Symbol, all_outputs: bool) -> bool:

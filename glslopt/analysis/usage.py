@@ -14,6 +14,7 @@ from glslopt.tree.symbols import Storage, Symbol
 class Usage:
     def __init__(self, facts: Facts, interface: Interface) -> None:
         self.effects = facts.effects
+        self._unoptimized = facts.unoptimized
         self._earlier: dict[Function, tuple[object, Liveness]] = facts.memory(Usage)
         self.functions: dict[Function, Liveness] = {}  # those that are reachable
         self.used: set[Node] = set()  # global statements, and the variables in them
@@ -77,7 +78,7 @@ class Usage:
     def _keep(self, statement: Node, part: Node) -> None:
         if part in self.used:
             return
-        if isinstance(statement, Function) and statement.body:
+        if isinstance(statement, Function) and statement.body and part not in self._unoptimized:
             self.used.add(statement)
             return self._analyse(statement)
         liveness = Liveness(self.effects, frozenset())

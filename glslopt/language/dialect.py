@@ -7,6 +7,8 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
+from glslopt.language.extensions import KNOWN
+
 STAGES = ("vert", "tesc", "tese", "geom", "frag", "comp")
 STAGE_NAMES = {
     "vert": "vertex",
@@ -47,6 +49,11 @@ class Dialect:
     def has_precision(self) -> bool:
         """Whether precision qualifiers can change a result."""
         return self.es or self.maybe_es or self.vulkan
+
+    @property
+    def has_unknown_extension(self) -> bool:
+        """If so, even the words that we know may mean more than our tables say."""
+        return not self.extensions <= KNOWN
 
     def allows(self, rule: str) -> bool:
         """Whether an availability rule holds, such as `130 | 300es | frag GL_EXT_gpu_shader4`.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from glslopt.language.types import Array, Numeric, Struct, Type, innermost
+from glslopt.language.types import Numeric, Struct, Type, innermost
 from glslopt.tree import nodes
 from glslopt.tree.interface import Declared
 from glslopt.tree.symbols import FunctionSymbol
@@ -94,4 +94,4 @@ def _can_overload(first: Declared, second: Declared) -> bool:
 def _shape(type_: Type) -> object:
     if isinstance(type_, Numeric):
         return type_.rows, type_.columns
-    return type(type_) if isinstance(type_, Array | Struct) else type_
+    return type(type_)  # Adreno does not tell all the sampler types apart

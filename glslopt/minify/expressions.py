@@ -157,10 +157,15 @@ class CompactExpressions(ExpressionPrinter):
 
     def selects(self, builtin: Builtin, types: Sequence[Type]) -> bool:
         """Whether these arguments mean this overload, also on a driver that has more of them."""
-        if not any(isinstance(each, Numeric) and each.kind == "float" for each in types):
+        has_float = any(isinstance(each, Numeric) and each.kind == "float" for each in types)
+        if not has_float or self.dialect.has_unknown_extension:
             return False
         overloads = builtin_functions(builtin.name, self.dialect)
-        return best_overloads(overloads, tuple(types), self.dialect) == [builtin]
+        given, dialect = tuple(types), self.dialect
+        if dialect.allows("400"):
+            return best_overloads(overloads, given, dialect) == [builtin]
+        # Some extensions add overloads, and no rule to rank them.
+        return [each for each in overloads if best_overloads([each], given, dialect)] == [builtin]
 
     # Parts of declarations
 

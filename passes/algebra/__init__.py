@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache
 
+from glslopt.analysis.constants import operands_of
 from glslopt.analysis.cost import expression_cost
 from glslopt.analysis.lanes import size
+from glslopt.analysis.precision import highest, holds
 from glslopt.language.types import Numeric
+from glslopt.language.values import Value
 from glslopt.passes.algebra.matching import (
     Compiled,
     build,
@@ -88,7 +92,9 @@ class AlgebraicSimplifier(FunctionPass):
             return True
         precisions = {self.precisions.of(operand) for operand in bound.values()} - {None}
         inherits = any(map(self.precisions.is_inherited, bound.values()))
-        return len(precisions) <= 1 and not inherits and self.precisions.same(old, new)
+        if len(precisions) > 1 or inherits or not self.precisions.same(old, new):
+            return False
+        return all(holds(highest(precisions), value) for value in _made_constants(new, bound))
 
     def leave_expression_statement(self, node: nodes.ExpressionStatement) -> Statement | Remove:
         """`x *= 1.0;` does nothing, and `x /= 4.0;` is `x *= 0.25;`."""
@@ -138,6 +144,17 @@ class FastMath(AlgebraicSimplifier):
         result = building.binary("*", left, right, was.span)
         assert result is not None
         return result
+
+
+def _made_constants(root: Expression, bound: Bound) -> Iterator[Value]:
+    """The numbers in a replacement that the rule wrote or worked out."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node not in bound.values():
+            if isinstance(node, nodes.Constant):
+                yield (node.value,)
+            pending += operands_of(node)
 
 
 def _are_matrices(*operands: Expression) -> bool:

@@ -109,7 +109,7 @@ class BranchShortener(ShorteningPass):
                 assert isinstance(first, If)
                 return self.either(condition, early, second, first)
             case If(condition, Block([jump]), None, ""), If(other, Block([again]), None, ""):
-                if _is_same_jump(jump, again):
+                if _is_same_jump(jump, again) and self.effects.of(jump).droppable:
                     return first.replace(condition=logical("||", condition, other))
             case _, If(condition, Block([store]), None, ""):
                 return self.with_default(first, condition, store)

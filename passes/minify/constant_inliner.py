@@ -69,6 +69,8 @@ class ConstantInliner(ShorteningPass):
             return
         if not isinstance(symbol.type, Numeric) or isinstance(value, nodes.InitializerList):
             return
+        if self.facts.hazards.calls_hidden_builtin(nodes.Block(), value):
+            return
         if self.is_private(symbol) and is_constant(value) and not is_open(value):
             uses, width = self.uses[symbol], self.ruler.width(value)
             growth = self.ruler.width(value, BINARY_PRECEDENCE["*"]) - 1 - _ALLOWANCE

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from glslopt.analysis import effects as fx
 from glslopt.analysis.jumps import escapes
 from glslopt.passes.base import Holder, with_statements
 from glslopt.passes.minify.base import ShorteningPass, has_labels, logical, opposite, sequence
@@ -82,6 +83,8 @@ class LoopShortener(ShorteningPass):
     leave_arm = leave_block
 
     def can_start(self, first: Statement, holder: Holder, position: int) -> bool:
+        if self.effects.of(first).flags & fx.BARRIER:
+            return False  # it may be one that has to stand outside all control flow
         if isinstance(first, nodes.ExpressionStatement):
             return True
         if not isinstance(first, Declaration) or first.spec.members:

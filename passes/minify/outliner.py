@@ -156,7 +156,7 @@ class Outliner(ShorteningPass):
             return True
         # Parameters get the default precision, which has to be what the operation ran at.
         default = self.precisions.default_for(FLOAT)
-        if deciding_operands(node):
+        if deciding_operands(node) and isinstance(operands_of(node)[0].type, Numeric):
             return self.precisions.evaluated_at(node) == default
         return all(self.precisions.of(operand) for operand in operands_of(node))
 

@@ -51,7 +51,10 @@ class PrecisionChooser(ShorteningPass):
         if self.keeps_defaults or any(None in each for each in counts.values()):
             return self.respelled(statements, {})
         chosen: _Defaults = {}
+        made = [n.type for n in self.program.walk() if isinstance(n, nodes.Construct)]
         for kind in dict.fromkeys([*counts, *defaults]):
+            if isinstance(kind, Opaque) and kind in made:
+                continue  # a sampler made on the spot has only the default to go by
             old = [each.precision for each in stated if each.spec.type is kind]
             if len(set(old)) < 2 or not self.leans_on_default(kind):
                 chosen[kind] = self.best(kind, counts.get(kind, Counter()), old)
@@ -169,7 +172,7 @@ def _class_of(type_: Type) -> Type | None:
     """The type that a precision statement names to cover this one."""
     base = innermost(type_)
     if isinstance(base, Opaque):
-        return base if base.family in ("sampler", "image") else None
+        return None if base.family == "subroutine" else base
     if isinstance(base, Numeric) and has_precision(base):
         return INT if base.is_integer else FLOAT
     return None

@@ -96,7 +96,7 @@ class VariableInliner(ShorteningPass):
         is_plain = symbol.is_local or symbol.storage in (Storage.GLOBAL, Storage.OUT)
         if (
             not is_plain
-            or fx.is_memory(symbol, self.dialect.stage)
+            or self.effects.is_memory(symbol)
             or symbol.constant
             or self.protection.covers(symbol)
             or not isinstance(symbol.type, Numeric | Struct)

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from attrs import Factory, define
 
 from glslopt.backends.expression_printer import ExpressionPrinter
-from glslopt.language import extensions
 from glslopt.language.builtins.variables import builtin_variable
 from glslopt.language.dialect import Dialect, unavailable
 from glslopt.language.types import INT, UNKNOWN, Type
@@ -60,7 +59,7 @@ class Context:
         self.splits: dict[Statement, int] = {}  # how often each has been copied into two arms
         self.open_defaults: dict[str, object] = {}
         self._builtins: dict[str, Symbol | None] = {}
-        self.lenient = not self.dialect.extensions <= extensions.KNOWN
+        self.lenient = self.dialect.has_unknown_extension
 
     def error(self, node: Node, message: str) -> None:
         self.problems += 1

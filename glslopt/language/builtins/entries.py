@@ -20,15 +20,18 @@ class Effect(IntFlag):
     BARRIER = 4
     EMITS = 8  # reads every output, and leaves them undefined
     DISCARDS = 16
-    CONVERGENT = 32  # derivatives, implicit LOD, subgroups: depends on who else is running
+    CONVERGENT = 32  # derivatives and implicit LOD: defined only where its neighbours run it too
     UNKNOWN = 64  # may do anything, to any global
+    COLLECTIVE = 128  # votes and subgroup operations: the result tells who else ran it
+    READS_TEXELS = 256  # of a texture, which may be the same memory as an image or a buffer
+    MARKS = 512  # `nonuniformEXT`: it holds only while the code stays as it is written
 
 
 @frozen(eq=False, repr=False)
 class Builtin(Signature):
     """One overload of a built-in function."""
 
-    effects: Effect = Effect.NONE
+    effects: Effect = Effect.UNKNOWN
     # The result's precision: "arguments" (their highest), "first" (that of the first argument,
     # as for a sampler), or a fixed lowp, mediump or highp.
     precision: str = "arguments"

@@ -30,7 +30,7 @@ class Family(NamedTuple):
     signatures: str  # separated by semicolons
     rule: str = ALWAYS
     kinds: str = "F"  # what T stands for, as letters
-    effects: Effect = Effect.NONE
+    effects: Effect = Effect.UNKNOWN  # a barrier to everything, until its row says less
     precision: str = "arguments"
     lanewise: bool = False
     constant: bool = False

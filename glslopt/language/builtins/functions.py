@@ -47,13 +47,15 @@ _WITH_SCALAR = f"{_BINARY}; genT (genT, T)"
 _CLAMP = f"{_TERNARY}; genT (genT, T, T)"
 _COMPARISON = "vecB (vecT, vecT)"
 
-_pure = partial(Family, constant=True)
-_lanes = partial(Family, constant=True, lanewise=True)
-_shared = partial(Family, effects=Effect.CONVERGENT)
+_plain = partial(Family, effects=Effect.NONE)
+_pure = partial(_plain, constant=True)
+_lanes = partial(_pure, lanewise=True)
+_derivative = partial(Family, effects=Effect.CONVERGENT, lanewise=True)
+_shared = partial(Family, effects=Effect.COLLECTIVE)
 _shared_lanes = partial(_shared, lanewise=True)
 _atomic = partial(Family, effects=_UPDATES, precision="highp")
 _barrier = partial(Family, effects=Effect.BARRIER)
-_interpolate = partial(_shared, precision="first", by_reference=True)
+_interpolate = partial(Family, effects=Effect.CONVERGENT, precision="first", by_reference=True)
 
 
 def _spell(pattern: str, *parts: str) -> str:
@@ -91,9 +93,9 @@ _FAMILIES = (
     _lanes("isnan isinf", "genB (genT)", MODERN, "FD"),
     _lanes("fma", _TERNARY, f"{_SHADER5} | 320es | GL_EXT_gpu_shader5"),
     _lanes("fma", _TERNARY, DOUBLES, "D"),
-    Family("modf", "genT (genT, out genT)", MODERN, "FD"),
-    Family("frexp", "genT (genT, out genI)", _BITS, precision="highp"),
-    Family("frexp", "genT (genT, out genI)", DOUBLES, "D", precision="highp"),
+    _plain("modf", "genT (genT, out genT)", MODERN, "FD"),
+    _plain("frexp", "genT (genT, out genI)", _BITS, precision="highp"),
+    _plain("frexp", "genT (genT, out genI)", DOUBLES, "D", precision="highp"),
     _lanes("ldexp", "genT (genT, genI)", _BITS, precision="highp"),
     _lanes("ldexp", "genT (genT, genI)", DOUBLES, "D", precision="highp"),
     _lanes("floatBitsToInt", "genI (genF)", _CASTS, precision="highp"),
@@ -118,7 +120,7 @@ _FAMILIES = (
     _pure("faceforward", _TERNARY, kinds="FD"),
     _pure("reflect", _BINARY, kinds="FD"),
     _pure("refract", "genT (genT, genT, T)", kinds="FD"),
-    Family("ftransform", "vec4 ()", "vert compat | vert GL_ARB_compatibility"),
+    _plain("ftransform", "vec4 ()", "vert compat | vert GL_ARB_compatibility"),
     # Matrices
     _lanes("matrixCompMult", "matT (matT, matT)", kinds="FD"),
     _pure("outerProduct", "matT (columnT, rowT)", "120 | 300es", "FD"),
@@ -131,21 +133,21 @@ _FAMILIES = (
     _pure("any all", "bool (vecB)"),
     _lanes("not", "vecB (vecB)"),
     # Integers
-    Family("uaddCarry usubBorrow", "genU (genU, genU, out genU)", _BITS, precision="highp"),
-    Family("umulExtended", "void (genU, genU, out genU, out genU)", _BITS, precision="highp"),
-    Family("imulExtended", "void (genI, genI, out genI, out genI)", _BITS, precision="highp"),
+    _plain("uaddCarry usubBorrow", "genU (genU, genU, out genU)", _BITS, precision="highp"),
+    _plain("umulExtended", "void (genU, genU, out genU, out genU)", _BITS, precision="highp"),
+    _plain("imulExtended", "void (genI, genI, out genI, out genI)", _BITS, precision="highp"),
     _lanes("bitfieldExtract", "genT (genT, int, int)", _BITS, "IU", precision="first"),
     _lanes("bitfieldInsert", "genT (genT, genT, int, int)", _BITS, "IU"),
     _lanes("bitfieldReverse", _UNARY, _BITS, "IU", precision="highp"),
     _lanes("bitCount findLSB findMSB", "genI (genT)", _BITS, "IU", precision="lowp"),
     # Noise
-    Family("noise1", "float (genF)", "110 !vulkan"),
-    Family("noise2", "vec2 (genF)", "110 !vulkan"),
-    Family("noise3", "vec3 (genF)", "110 !vulkan"),
-    Family("noise4", "vec4 (genF)", "110 !vulkan"),
+    _plain("noise1", "float (genF)", "110 !vulkan"),
+    _plain("noise2", "vec2 (genF)", "110 !vulkan"),
+    _plain("noise3", "vec3 (genF)", "110 !vulkan"),
+    _plain("noise4", "vec4 (genF)", "110 !vulkan"),
     # Fragments
-    _shared_lanes("dFdx dFdy fwidth", _UNARY, _DERIVATIVES),
-    _shared_lanes(
+    _derivative("dFdx dFdy fwidth", _UNARY, _DERIVATIVES),
+    _derivative(
         _spell("*Fine *Coarse", "dFdx dFdy fwidth"),
         _UNARY,
         "frag 450 | frag GL_ARB_derivative_control",
@@ -159,7 +161,13 @@ _FAMILIES = (
         "frag GL_EXT_demote_to_helper_invocation",
         effects=Effect.READS_MEMORY,
     ),
-    Family("texture4", "vec4 (sampler2D, vec2)", "GL_AMD_texture_texture4", precision="first"),
+    Family(
+        "texture4",
+        "vec4 (sampler2D, vec2)",
+        "GL_AMD_texture_texture4",
+        effects=Effect.READS_TEXELS,
+        precision="first",
+    ),
     # Primitives
     Family("EmitVertex EndPrimitive", "void ()", "geom", effects=Effect.EMITS),
     Family(
@@ -254,9 +262,8 @@ _FAMILIES = (
             (_spell("subgroupQuadSwap*", "Horizontal Vertical Diagonal"), _UNARY, "quad", "FDIUB"),
         )
     ],
-    # Not constant, since folding it away would drop the mark that it puts on its argument.
-    Family("nonuniformEXT", _UNARY, "GL_EXT_nonuniform_qualifier", "FDIUB", lanewise=True),
-    Family("nonuniformEXT", "matT (matT)", "GL_EXT_nonuniform_qualifier", "FD", lanewise=True),
+    Family("nonuniformEXT", _UNARY, "GL_EXT_nonuniform_qualifier", "FDIUB", Effect.MARKS),
+    Family("nonuniformEXT", "matT (matT)", "GL_EXT_nonuniform_qualifier", "FD", Effect.MARKS),
     # Variadic: its arguments are the checker's business.
     Family("debugPrintfEXT", "void ()", "GL_EXT_debug_printf", effects=Effect.WRITES_MEMORY),
 )

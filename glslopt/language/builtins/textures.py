@@ -23,8 +23,8 @@ _OLD_LOD = f"vert | 130 | GL_ARB_shader_texture_lod | {_SHADER4}"
 _AXES = {"1D": 1, "Buffer": 1, "2D": 2, "2DRect": 2, "ExternalOES": 2, "3D": 3, "Cube": 3}
 
 Rows = Iterator[Family]
-_read = partial(Family, "", precision="first")
-_query = partial(Family, "", precision="highp")
+_read = partial(Family, "", effects=Effect.READS_TEXELS, precision="first")
+_query = partial(Family, "", effects=Effect.NONE, precision="highp")
 
 
 @cache
@@ -79,7 +79,8 @@ def _lookups(sampler: Opaque, form: str, result: str, rule: str) -> Rows:
         if cube and sampler.arrayed and sampler.shadow:
             return
         rest = f", {_vector('float', axes)}" * 2
-    effects = Effect.NONE if rest else Effect.CONVERGENT
+    has_level = bool(rest)
+    effects = Effect.READS_TEXELS | (Effect.NONE if has_level else Effect.CONVERGENT)
     if "Offset" in form:
         if cube:
             return
@@ -89,7 +90,7 @@ def _lookups(sampler: Opaque, form: str, result: str, rule: str) -> Rows:
     for coordinate in _coordinates(sampler, "Proj" in form):
         start = f"{result} ({sampler}, {coordinate}{rest}"
         yield _read(f"{start})", rule, effects=effects)
-        if effects and _has_levels(sampler):
+        if not has_level and _has_levels(sampler):
             biased = _SHADOW_LOD if crowded and sampler.arrayed else rule
             yield _read(f"{start}, float)", both(biased, "frag"), effects=effects)
 
@@ -199,7 +200,7 @@ def _samples_identical() -> Rows:
     for sampler in _handles("sampler"):
         if sampler.multisample:
             signature = f"bool ({sampler}, {_vector('int', 2 + sampler.arrayed)})"
-            yield _query(signature, "GL_EXT_shader_samples_identical")
+            yield _read(signature, "GL_EXT_shader_samples_identical")
 
 
 def _gather(form: str) -> Rows:
