@@ -48,12 +48,14 @@ def test_an_input_that_only_the_second_reads_may_have_another_type():
     assert isinstance(compared(before, after), Agreement)
 
 
-def test_a_fragment_that_reads_an_unwritten_input_is_left_out_whole():
+def test_an_unwritten_varying_spoils_only_what_depends_on_it():
     color = "a > b, a, 0, 1"
     before = pair(BOTH[0], "if (p.x > 0.0) { a = k; b = 2.0; }", None, color)
     after = pair(BOTH[0], "if (p.x > 0.0) a = k; b = 2.0;", None, color)
     verdict = compared(before, after)
-    assert isinstance(verdict, Agreement) and verdict.left_out > 0
+    assert isinstance(verdict, Agreement) and verdict.undefined_values > 0
+    changed = after | {"frag": after["frag"].replace("a, 0, 1", "a, 0, 0.5")}
+    assert isinstance(compared(before, changed), Difference)
 
 
 def test_losing_a_kept_output_shows():

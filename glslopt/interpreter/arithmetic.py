@@ -91,7 +91,7 @@ class ArithmeticUnit(ControlUnit):
         self.stack[-1] = kernels_linear.product(self.stack[-1], right, inner)
 
     def op_builtin(self, name: str, count: int, rows: int) -> None:
-        compute, undefined, needs_rows = KERNELS[name]
+        compute, undefined, needs_rows, _ = KERNELS[name]
         arguments = self.pop(count)
         if self.tracker and undefined:
             self.flag(Hazard.DOMAIN, undefined(*arguments))
@@ -183,7 +183,10 @@ class ArithmeticUnit(ControlUnit):
         is_whole = mask is ALL or (mask is self.entry and space == "local")
         for target, new in zip(targets, value, strict=True):
             old = cells[target + offset]
-            cells[target + offset] = new if is_whole or new is old else np.where(mask, new, old)
+            cells[target + offset] = new if is_whole or new is old else self._merged(mask, new, old)
+
+    def _merged(self, mask: lanes.Mask, new: Component, old: Component) -> Component:
+        return np.where(mask, new, old)
 
     def op_refuse(self, message: str) -> None:
         raise Unsupported.at(self.module.code[self.address].span, message)

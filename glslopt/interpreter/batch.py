@@ -18,6 +18,7 @@ class Bank:
     words: Any  # a row for each copy: one, or one for each row, group or patch
     length: int = 0  # of a final array that the host sized; a spare element follows it
     owner: str = ""  # what picks a lane's copy: row, group, or nothing when there is one
+    start: int = 0  # its first word, where several share their words
 
 
 @define

@@ -247,6 +247,12 @@ class ControlUnit:
         needed = lanes.whole_quads(self.mask) if self.has_quads else self.mask
         return np.flatnonzero(needed) if np.count_nonzero(needed) <= share * len(needed) else None
 
+    def _gather(self, cells: list[Component], kept: Any) -> list[Component]:
+        return lanes.gather(cells, kept)
+
+    def _scatter(self, part: Component, kept: Any, rest: Component, width: int) -> Component:
+        return lanes.scatter(part, kept, rest, width)
+
     def _narrowed(
         self, kept: Any, live: int, run: Callable[..., int], address: int, operands: Any
     ) -> None:
@@ -254,8 +260,8 @@ class ControlUnit:
         wide, all_lanes, entry, returned = self.spaces, self.lanes, self.entry, self.returned
         width = len(all_lanes)
         before = {
-            "global": lanes.gather(wide["global"], kept),
-            "local": lanes.gather(wide["local"][:live], kept),
+            "global": self._gather(wide["global"], kept),
+            "local": self._gather(wide["local"][:live], kept),
         }
         spare = [NONE] * (len(wide["local"]) - live)
         self.spaces = {"global": list(before["global"]), "local": before["local"] + spare}
@@ -265,7 +271,7 @@ class ControlUnit:
         for space, cells in wide.items():
             for cell, (old, new) in enumerate(zip(before[space], self.spaces[space], strict=False)):
                 if new is not old:
-                    cells[cell] = lanes.scatter(new, kept, cells[cell], width)
+                    cells[cell] = self._scatter(new, kept, cells[cell], width)
         self.mask, narrow_returned = [
             mask if mask is NONE else lanes.scatter(mask, kept, NONE, width)
             for mask in (self.mask, self.returned)

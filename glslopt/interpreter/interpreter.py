@@ -13,12 +13,12 @@ import numpy as np
 from glslopt.backends.bytecode.instructions import Instruction
 from glslopt.backends.bytecode.module import Module, Port, Routine, Unsupported
 from glslopt.interpreter.batch import Tracker
-from glslopt.interpreter.control import Options
+from glslopt.interpreter.control import Options, Step
 from glslopt.interpreter.errors import InputError
 from glslopt.interpreter.inputs import Bindings, cells_of
 from glslopt.interpreter.lanes import NONE, SCALARS
 from glslopt.interpreter.launch import Launch, count_rows, spread
-from glslopt.interpreter.machine import decode
+from glslopt.interpreter.machine import Machine, decode
 from glslopt.interpreter.results import Result
 from glslopt.language.builtins.kernels_linear import Component
 from glslopt.language.types import Numeric
@@ -42,7 +42,10 @@ class Interpreter:
         self.outputs: tuple[Port, ...] = module.outputs
         # Whether each four rows form a quad, as they do once anything may take a derivative.
         self.has_quads = module.stage == "frag" and any(map(_needs_quads, module.code))
-        self._steps = decode(module)
+
+    @cached_property
+    def _steps(self) -> list[Step]:
+        return decode(self.module, Machine)
 
     def run(
         self,
@@ -66,7 +69,7 @@ class Interpreter:
         bindings = Bindings(self.inputs, inputs or {}, "the shader")
         options = Options(self.step_limit, fill, self.has_quads, Tracker() if track else None)
         sizes = self._dispatch_size(groups), module.group_size
-        with _running():
+        with running():
             launch = Launch(
                 module, self._steps, options, bindings, count_rows(rows, bindings), *sizes
             )
@@ -171,7 +174,7 @@ class Interpreter:
         bindings = Bindings(self.inputs, inputs, "the shader")
         options = Options(self.step_limit, 0.0, self.has_quads, None)
         rows = count_rows(None, given, bindings)
-        with _running():
+        with running():
             launch = Launch(self.module, self._steps, options, bindings, rows, _ONE, _ONE)
             arguments = [_lay_out(launch, ports, given) for ports in routine.takes]
             for machine in launch.machines():
@@ -195,7 +198,7 @@ class Interpreter:
 
 
 @contextmanager
-def _running() -> Iterator[None]:
+def running() -> Iterator[None]:
     with np.errstate(all="ignore"), deep_recursion():
         yield
 

@@ -126,16 +126,13 @@ class Launch:
         words = np.zeros((self.rows if has_rows else 1, size))
         for port, value in given.items():
             shape = value.shape[bindings.has_rows(port) :]
-            words[:, _word_grid(port, shape)] = value
+            words[:, word_grid(port, shape)] = value
         return Bank(words, length, "row" if has_rows else "")
 
     def machines(self) -> Iterator[Machine]:
         """A machine for each batch, with its globals initialized. Run it before taking the next."""
-        module, size, per_row = self.module, math.prod(self.group_size), math.prod(self.groups)
-        cells = len(module.global_kinds) + sum([routine.frame_size for routine in module.routines])
-        cells += 2 * sum([m.size for m in module.memories if m.scope == "group"]) // size
-        width = min(BATCH_WIDTH, _CELL_BUDGET // max(cells, 1))
-        count = max(width // size // 4 * 4, 4 if size == 1 else 1)
+        size, per_row = math.prod(self.group_size), math.prod(self.groups)
+        count = self._groups_in_a_batch()
         for first in range(0, self.rows * per_row, count):
             numbers = np.arange(first * size, min(first + count, self.rows * per_row) * size)
             real = len(numbers)
@@ -148,12 +145,24 @@ class Launch:
                     bank.words = np.full(
                         (real // size, bank.words.shape[1]), float(self.options.fill)
                     )
-            machine = Machine(module, self.steps, batch, list(self.cells), self.options)
-            spread(self.varying, batch.rows, machine.spaces["global"])
+            machine = self._machine(batch)
             self._set_system_values(machine.spaces["global"], numbers)
             machine.call(0)
             yield machine
             self._collect(machine, real)
+
+    def _groups_in_a_batch(self) -> int:
+        module, size = self.module, math.prod(self.group_size)
+        cells = len(module.global_kinds) + sum([routine.frame_size for routine in module.routines])
+        cells += 2 * sum([m.size for m in module.memories if m.scope == "group"]) // size
+        width = min(BATCH_WIDTH, _CELL_BUDGET // max(cells, 1))
+        return max(width // size // 4 * 4, 4 if size == 1 else 1)
+
+    def _machine(self, batch: Batch, kind: type[Machine] = Machine) -> Machine:
+        machine = kind(self.module, self.steps, batch, list(self.cells), self.options)
+        machine.unwritten_outputs = tuple([self.cells[cell] for cell in self.module.output_cells])
+        spread(self.varying, batch.rows, machine.spaces["global"])
+        return machine
 
     def _set_system_values(self, cells: list[Component], numbers: Any) -> None:
         ports = [port for port in self.module.ports if port.role == "system"]
@@ -231,7 +240,7 @@ class Launch:
         if port.memory is not None:
             bank = self.banks[port.memory]
             shape = [bank.length if size is None else size for size in port.shape]
-            words = bank.words[:, _word_grid(port, shape)]
+            words = bank.words[:, bank.start + word_grid(port, shape)]
             return lanes.converted(words if bank.owner else words[0], DTYPES[port.type.kind])
         value = self.kept(port)
         value[self.discarded] = 0
@@ -239,7 +248,7 @@ class Launch:
 
     def _vertices(self) -> Vertices:
         cells = self.module.output_cells
-        table = np.concatenate([np.zeros((0, 3 + len(cells))), *self.emitted])
+        table = np.concatenate(self.emitted or [np.zeros((0, 3 + len(cells)))])
         rows = table[:, 0].astype(int)
         count = np.bincount(rows, minlength=self.rows)
         padded = np.zeros((self.rows, count.max(initial=0), table.shape[1]))
@@ -247,10 +256,13 @@ class Launch:
         columns = {cell: 3 + number for number, cell in enumerate(cells)}
         for port in self.module.ports:
             if port.role == "output":
-                value = padded[..., [columns[cell] for cell in cells_of(port)]]
-                value = value.reshape((*padded.shape[:2], *[size or 0 for size in port.shape]))
-                self.outputs[port] = lanes.converted(value, DTYPES[port.type.kind])
+                self._keep_emitted(port, padded, np.array([columns[c] for c in cells_of(port)]))
         return Vertices(count, padded[..., 1].astype(int), padded[..., 2].astype(bool))
+
+    def _keep_emitted(self, port: Port, vertices: Any, columns: Any) -> None:
+        shape = (*vertices.shape[:2], *[size or 0 for size in port.shape])
+        value = vertices[..., columns].reshape(shape)
+        self.outputs[port] = lanes.converted(value, DTYPES[port.type.kind])
 
 
 def spread(varying: list[tuple[list[int], Any]], rows: Any, cells: list[Component]) -> None:
@@ -271,7 +283,7 @@ def count_rows(asked: int | None, *bindings: Bindings) -> int:
     return counts.pop() if counts else 1
 
 
-def _word_grid(port: Port, shape: Sequence[int]) -> Any:
+def word_grid(port: Port, shape: Sequence[int]) -> Any:
     """The word of each scalar, in an array of this shape."""
     assert isinstance(port.type, Numeric)
     counts = (*shape[: len(port.dimensions)], port.type.size)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,21 +15,23 @@ from glslopt.interpreter.atomics import apply_atomic
 from glslopt.interpreter.batch import Bank, Emission
 from glslopt.interpreter.control import Step
 from glslopt.interpreter.errors import Hazard
+from glslopt.interpreter.images import Image
 from glslopt.interpreter.lanes import ALL, SCALARS
 from glslopt.interpreter.printing import format_message
 from glslopt.interpreter.sampling import Lookup
+from glslopt.interpreter.textures import Levels, Sampler
 from glslopt.language.builtins.kernels_linear import Component, Components
 from glslopt.language.types import Opaque, builtin_type
 
 _STREAMS = 4
 
 
-def decode(module: Module) -> list[Step]:
-    steps = []
+def decode(module: Module, machine: type[Machine]) -> list[Step]:
+    steps, handlers = [], _handlers(machine)
     for op, operands, _ in module.code:
         if op == "const":
             operands = (tuple([SCALARS[k](value) for k, value in zip(*operands, strict=True)]),)
-        handler, is_control = _HANDLERS[op]
+        handler, is_control = handlers[op]
         steps.append(Step(handler, operands, is_control))
     return steps
 
@@ -38,6 +41,7 @@ class Machine(ArithmeticUnit):
     # whether a strip is under way.
     _vertex_counts: Any = None
     _open_strips: Any = None
+    unwritten_outputs: Components = ()  # what they hold at first, and after each vertex
 
     def _copies(self, bank: Bank) -> Component:
         if not bank.owner:
@@ -50,14 +54,14 @@ class Machine(ArithmeticUnit):
 
     def op_read(self, memory: int, words: tuple[int, ...], kinds: str) -> None:
         bank, (offset,) = self.batch.banks[memory], self.stack.pop()
-        copies = self._copies(bank)
+        copies, offset = self._copies(bank), offset + bank.start
         found = [bank.words[copies, offset + word] for word in words]
         self.stack.append(tuple(map(lanes.converted, found, map(SCALARS.__getitem__, kinds))))
 
     def op_write(self, memory: int, words: tuple[int, ...]) -> None:
         bank, (offset,), value = self.batch.banks[memory], self.stack.pop(), self.stack.pop()
         copies, offsets, *value_ = self._spread(
-            (self._copies(bank), offset, *value), self.running()
+            (self._copies(bank), offset + bank.start, *value), self.running()
         )
         for word, component in zip(words, value_, strict=True):
             bank.words[copies, offsets + word] = component
@@ -72,7 +76,7 @@ class Machine(ArithmeticUnit):
 
     def op_atomic(self, memory: int, operation: str, count: int) -> None:
         bank, operands, (offset,) = self.batch.banks[memory], self.pop(count), self.stack.pop()
-        addresses = self._copies(bank) * bank.words.shape[1] + offset
+        addresses = self._copies(bank) * bank.words.shape[1] + bank.start + offset
         self.stack.append(self._atomic(bank.words, addresses, operation, operands, self.running()))
 
     def _atomic(
@@ -121,14 +125,18 @@ class Machine(ArithmeticUnit):
             )
         return result
 
+    def _texture(self, handle: int, type_: Opaque) -> tuple[Levels, Sampler]:
+        texture = self.batch.handles[handle]
+        return texture.levels(type_), texture.sampler
+
     def op_texture(self, action: str, type_name: str, names: tuple[str, ...]) -> None:
         arguments = dict(zip(names, self.pop(len(names)), strict=True))
         type_, table = _opaque(type_name), self.batch.handles
 
         def run(handle: int, own: Component) -> Components:
-            texture, state = table[handle & 0xFFFF], table[handle >> 16]
+            levels, sampler = self._texture(handle & 0xFFFF, type_)
             is_fragment = self.module.stage == "frag"
-            lookup = Lookup(texture.levels(type_), state or texture.sampler, arguments, is_fragment)
+            lookup = Lookup(levels, table[handle >> 16] or sampler, arguments, is_fragment)
             result = lookup.run(action)
             if lookup.took_derivatives:
                 self._note_derivative(own)
@@ -148,15 +156,23 @@ class Machine(ArithmeticUnit):
             located = 1 + image.type.multisample
             texel, inside = image.locate(self.batch.rows[self.lanes], *arguments[:located])
             if action == "Load":
-                return tuple(image.load(texel, inside))
+                return self._load_texel(image, texel, inside)
             positions = self.running()
             positions = positions[np.broadcast_to(inside & own, self.lanes.shape)[positions]]
             if action != "Store":
                 return self._atomic(image.texels, texel * 4, action, arguments[located:], positions)
-            image.store(*self._spread((texel, *arguments[-1]), positions))
+            self._store_texel(
+                image, *self._spread((texel, *arguments[-1]), positions), at=positions
+            )
             return ()
 
         self.stack[-1] = self._for_each_handle(self.stack[-1][0], run)
+
+    def _load_texel(self, image: Image, texel: Component, inside: Component) -> Components:
+        return image.load(texel, inside)
+
+    def _store_texel(self, image: Image, texel: Any, *channels: Any, at: Any) -> None:
+        image.store(texel, *channels)
 
     def _stream(self) -> int:
         if self._vertex_counts is None:
@@ -165,18 +181,20 @@ class Machine(ArithmeticUnit):
         return int(self.stack.pop()[0]) % _STREAMS
 
     def op_emit(self) -> None:
-        stream, cells, positions = self._stream(), self.spaces["global"], self.running()
+        stream, positions = self._stream(), self.running()
         is_full = self._vertex_counts[self.lanes] >= self.module.max_vertices
         self.flag(Hazard.VERTEX_LIMIT, is_full)
         positions = positions[~is_full[positions]]
-        emitting, outputs = self.lanes[positions], self.module.output_cells
-        values = self._spread(tuple([cells[cell] for cell in outputs]), positions)
+        emitting, values = self.lanes[positions], self._spread(self._vertex(), positions)
         starts = ~self._open_strips[stream, emitting]
         self.batch.emissions.append(Emission(emitting, stream, starts, tuple(values)))
         self._vertex_counts[emitting] += 1
         self._open_strips[stream, emitting] = True
-        self.op_unset("".join([self.module.global_kinds[cell] for cell in outputs]))
-        self.op_store("global", outputs)
+        self.stack.append(self.unwritten_outputs)
+        self.op_store("global", self.module.output_cells)
+
+    def _vertex(self) -> Components:
+        return tuple([self.spaces["global"][cell] for cell in self.module.output_cells])
 
     def op_end_primitive(self) -> None:
         stream = self._stream()
@@ -196,8 +214,10 @@ def _opaque(name: str) -> Opaque:
     return type_
 
 
-_HANDLERS = {
-    name.partition("_")[2]: (getattr(Machine, name), name.startswith("control_"))
-    for name in dir(Machine)
-    if name.startswith(("op_", "control_"))
-}
+@cache
+def _handlers(machine: type) -> dict[str, tuple[Callable[..., Any], bool]]:
+    return {
+        name.partition("_")[2]: (getattr(machine, name), name.startswith("control_"))
+        for name in dir(machine)
+        if name.startswith(("op_", "control_"))
+    }

@@ -92,7 +92,7 @@ class Lookup:
         address = layer
         for axis in reversed(range(self.axes)):
             address = address * self.levels.sizes[axis, level] + indices[axis]
-        return self.levels.starts[level] + address
+        return self.levels.starts[level] + self.levels.origin + address
 
     def _locate(self, action: str) -> None:
         position = self.arguments["position"]

@@ -65,6 +65,7 @@ class Levels:
     sizes: Any  # (spatial axes, levels), width first
     layers: int  # with each face of a cube counted
     samples: int
+    origin: Any = 0  # where each lane's copy starts, if the table holds several
 
 
 @frozen(eq=False)

@@ -78,3 +78,14 @@ def placements(
         start = round_up(start, least)
         end = start + size
         yield Placement(member, start, size, by_rows)
+
+
+def location_count(type_: Type) -> int:
+    """How many locations a value takes up between stages."""
+    if isinstance(type_, Array):
+        return (type_.size or 1) * location_count(type_.element)
+    if isinstance(type_, Struct):
+        return sum([location_count(member.type) for member in type_.fields])
+    if isinstance(type_, Numeric):
+        return type_.columns * (2 if type_.kind == "double" and type_.rows > 2 else 1)
+    return 1

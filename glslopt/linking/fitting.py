@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from glslopt.language.block_layout import location_count
 from glslopt.language.dialect import STAGE_NAMES
 from glslopt.language.types import (
     VOID,
@@ -12,7 +13,7 @@ from glslopt.language.types import (
 from glslopt.linking.boundary import Boundary
 from glslopt.linking.editing import with_element
 from glslopt.linking.misfits import Findings, at_both, same_type, spell, start_of, surely_used
-from glslopt.linking.varyings import Side, Varying, location_count
+from glslopt.linking.varyings import Side, Varying
 from glslopt.passes.interface_generator import main_of
 from glslopt.passes.resolver.stage_layouts import is_per_vertex
 from glslopt.tree.conditions import ALWAYS

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from glslopt.language.block_layout import location_count
 from glslopt.language.types import Array
 from glslopt.linking import declaring
-from glslopt.linking.varyings import Side, Varying, location_count
+from glslopt.linking.varyings import Side, Varying
 from glslopt.passes import VariableResolver
 from glslopt.passes.base import map_flat
 from glslopt.tree import nodes

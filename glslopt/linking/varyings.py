@@ -263,14 +263,3 @@ def is_plain(node: Expression) -> bool:
     """Whether an expression surely has no effects."""
     risky = nodes.Assign, nodes.Increment, nodes.Call, nodes.SubroutineCall
     return not any(isinstance(part, risky) for part in node.walk())
-
-
-def location_count(type_: Type) -> int:
-    """How many locations a value takes up between stages."""
-    if isinstance(type_, Array):
-        return (type_.size or 1) * location_count(type_.element)
-    if isinstance(type_, Struct):
-        return sum([location_count(member.type) for member in type_.fields])
-    if isinstance(type_, Numeric):
-        return type_.columns * (2 if type_.kind == "double" and type_.rows > 2 else 1)
-    return 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -35,12 +36,30 @@ def to_bytecode(program: Program, defined: Collection[str] | None = None) -> Mod
     Raises Unsupported if `main` needs anything that the interpreter cannot run. Any other function
     that does is refused only when it is called.
     """
+    return compile_with_names(program, defined)[0]
+
+
+class Names(NamedTuple):
+    """Of the variables that start unwritten, which a module does not record."""
+
+    unset: dict[int, str]  # by the address of the instruction
+    memories: dict[int, str]
+
+
+def compile_with_names(program: Program, defined: Collection[str] | None) -> tuple[Module, Names]:
     if not program.resolved:
         raise ValueError("to_bytecode needs a program that VariableResolver has run on")
     if any(diagnostic.severity == "error" for diagnostic in program.diagnostics):
         raise GlslError(program.diagnostics)
     with deep_recursion():
-        return _Compiler(program, Setting(program, defined)).run()
+        compiler = _Compiler(program, Setting(program, defined))
+        module, homes = compiler.run(), compiler.storage.homes
+    memories = {
+        home.space: key if isinstance(key, str) else key.name
+        for key, home in homes.items()
+        if isinstance(home.space, int)
+    }
+    return module, Names(compiler.unset_names, memories)
 
 
 class _Compiler(BuiltinCallCompiler):
@@ -200,7 +219,7 @@ class _Compiler(BuiltinCallCompiler):
         for variable in variables:
             out.span, place = variable.span, Place.of(self.storage.homes[symbol_of(variable)])
             if variable.initializer is None:
-                self.unset(place)
+                self.unset(place, variable.name)
             else:
                 self.value(variable.initializer)
                 places.store(out, place, self.depth)
@@ -219,9 +238,9 @@ class _Compiler(BuiltinCallCompiler):
             given.insert(0, ("result", "result", Place("local", symbol.result, offset)))
         for _, _, place in reversed(taken):
             out.emit("set", "local", place.cells)
-        for _, direction, place in given:
+        for name, direction, place in given:
             if direction != "inout":
-                self.unset(place)
+                self.unset(place, f"{symbol.name}()" if direction == "result" else name)
         live, body = out.top, out.emit("body")
         self.block(definition.body)
         out.patch(body, live, out.here)

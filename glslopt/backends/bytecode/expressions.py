@@ -34,6 +34,7 @@ class ExpressionCompiler:
     def __init__(self) -> None:
         self.out = Assembler()
         self.depth = 0  # of branches and loops in the current function
+        self.unset_names: dict[int, str] = {}
 
     def home_of(self, symbol: Symbol, node: Expression) -> Home:
         raise NotImplementedError

@@ -39,7 +39,8 @@ class StatementCompiler(ExpressionCompiler):
         self.locals[symbol] = Home("local", cells[0], type_, depth)
         return Place.of(self.locals[symbol])
 
-    def unset(self, place: Place) -> None:
+    def unset(self, place: Place, name: str) -> None:
+        self.unset_names[self.out.here] = name
         self.out.emit("unset", kinds_of(place.type, self.out.span))
         self.out.emit("set", place.space, place.cells)
 
@@ -47,7 +48,7 @@ class StatementCompiler(ExpressionCompiler):
         for variable in declaration.variables:
             place = self.add_local(symbol_of(variable), self.depth)
             if variable.initializer is None:
-                self.unset(place)
+                self.unset(place, variable.name)
             else:
                 self._initialize(place, variable.initializer)
 
@@ -122,7 +123,7 @@ class StatementCompiler(ExpressionCompiler):
         # A later label may jump past a declaration, so these variables exist from the start.
         for statement in statements:
             for variable in statement.variables if isinstance(statement, nodes.Declaration) else ():
-                self.unset(self.add_local(symbol_of(variable), -1))
+                self.unset(self.add_local(symbol_of(variable), -1), variable.name)
         switch = out.emit("switch")
         self.depth += 1
         targets, default = self._cases(statements)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 import zlib
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from glslopt.backends.bytecode.module import PATCH_CAPACITY, Module, Port
 from glslopt.interpreter.equivalence.hints import Hints
-from glslopt.interpreter.textures import Sampler, Texture, texel_axes
+from glslopt.interpreter.textures import Sampler, Texture, spatial_axes, texel_axes
 from glslopt.language.builtins.kernels import DTYPES
 from glslopt.language.types import Numeric, Opaque
 
@@ -34,62 +34,93 @@ _TEMPERS = np.array(
     ]
 )
 _SLOPES = (0.001, 0.01, 0.1, 1.0)  # across a quad: its lanes branch alike, or go their own ways
-_TEXTURE_SIZES = (4, 16, 8, 64)
+# For each round. A shader with arrays of fixed size may stay inside them only as one group.
+_DISPATCHES = ((1, 1, 1), (3, 2, 1), (2, 1, 3), (2, 1, 1))
+_TEXTURE_SIZES = (8, 16, 5, 32)  # of the shorter side, at least
+_IMAGE_SIZE = 12
 _LEFT_TO_THE_INTERPRETER = ("gl_PatchVerticesIn",)
 _SCALAR_BUDGET = 1 << 20
 
 
+class Round(NamedTuple):
+    seed: int
+    number: int
+    hints: Hints
+
+    def affordable_rows(self, module: Module, rows: int) -> int:
+        cases = Cases(self, module, QUAD)
+        scalars = sum([math.prod(cases._shape(p, p.name)) for p in module.inputs if p.used])
+        affordable = _SCALAR_BUDGET // (scalars + 64 * cases.invocations)
+        return max(min(rows, affordable) // QUAD, 2) * QUAD
+
+
 class Cases:
-    """One round of inputs. A port's values depend only on its name, type and the round."""
+    """One round of inputs. A port's values depend only on its name, its type and the round."""
 
-    def __init__(self, module: Module, hints: Hints, seed: int, number: int, rows: int) -> None:
-        self.hints, self.seed, self.number = hints, seed, number
-        self.is_fragment = module.stage == "frag"
-        self.invocations = math.prod(module.group_size)
-        self.texture_size = _TEXTURE_SIZES[number % len(_TEXTURE_SIZES)]
-        scalars = sum([math.prod(self._shape(port)) for port in module.inputs if port.used])
-        affordable = _SCALAR_BUDGET // (scalars + 64 * self.invocations)
-        self.rows = max(min(rows, affordable) // QUAD, 2) * QUAD
-        self.tempers = _TEMPERS[np.arange(self.rows) // QUAD % len(_TEMPERS)]
-        self.slopes = self._random("").choice(_SLOPES, self.rows // QUAD).repeat(QUAD)
-        self._made: dict[str, Any] = {}
+    def __init__(self, round_: Round, module: Module, rows: int) -> None:
+        self.round, self.rows, self.is_fragment = round_, rows, module.stage == "frag"
+        is_compute = module.stage == "comp"
+        self.groups = _DISPATCHES[round_.number % len(_DISPATCHES) if is_compute else 0]
+        self.invocations = math.prod(module.group_size) * math.prod(self.groups)
+        self.tempers = _TEMPERS[np.arange(rows) // (1 if is_compute else QUAD) % len(_TEMPERS)]
+        self.slopes = self._random("").choice(_SLOPES, rows // QUAD).repeat(QUAD)
+        self._made: dict[tuple[object, ...], Any] = {}
 
-    def values(self, ports: Iterable[Port]) -> dict[str, Any]:
-        """Arrays have a first axis of rows. Textures serve all the rows."""
+    def values(self, names: Mapping[Port, str]) -> dict[str, Any]:
+        """Ports that are given one name get the same values, as far as their sizes go.
+
+        Arrays have a first axis of rows. Textures serve all the rows.
+        """
         return {
-            port.name: self._value(port)
-            for port in ports
-            if (port.used or port.role == "buffer")
+            port.name: self._value(port, name)
+            for port, name in names.items()
+            if port.used
             and port.name not in _LEFT_TO_THE_INTERPRETER
             # Every other round leaves initializers in force, so that they are compared too.
-            and (port.default is None or self.number % 2 == 0)
+            and (port.default is None or self.round.number % 2 == 0)
         }
 
     def _random(self, name: str) -> np.random.Generator:
-        return np.random.default_rng([self.seed, self.number, zlib.crc32(name.encode())])
+        return np.random.default_rng([self.round.seed, self.round.number, _hash(name)])
 
-    def _shape(self, port: Port) -> tuple[int, ...]:
+    def _shape(self, port: Port, name: str) -> tuple[int, ...]:
         if isinstance(port.type, Opaque):
             is_image = port.type.family == "image"
-            return (*self._extent(port.type, 16), 4) if is_image else ()
-        length = PATCH_CAPACITY if port.memory is None else max(self.invocations, 16)
+            return (*self._extent(port.type, name, _IMAGE_SIZE), 4) if is_image else ()
+        length = PATCH_CAPACITY
+        if port.memory is not None:  # the members of one array must agree on its length
+            variable = name.partition(".")[0]
+            length = max(self.invocations, 16) + self._quirk(variable) % 4
         return tuple([length if size is None else size for size in port.shape])
 
-    def _extent(self, type_: Opaque, size: int) -> tuple[int, ...]:
-        fixed = {"faces": 6, "layers": 3, "samples": 4, "depth": 4}
-        return tuple([fixed.get(axis, size) for axis in texel_axes(type_)])
+    def _quirk(self, name: str) -> int:
+        """A number that differs between resources and between rounds, so that their sizes do."""
+        return _hash(name) >> 3 * (self.round.number % 8)
 
-    def _value(self, port: Port) -> Any:
-        if port.name not in self._made:
-            random = self._random(port.name)
+    def _extent(self, type_: Opaque, name: str, least: int) -> tuple[int, ...]:
+        quirk = self._quirk(name)
+        sides = [least + quirk % 4, least + 4 + quirk // 4 % 2 * least // 2]
+        width, height = sides[:: 1 if self.round.number % 2 else -1]
+        if type_.dimension == "Cube":
+            height = width
+        layers = 2 + (quirk + self.round.number) % 3
+        sizes = {"width": width, "height": height, "depth": 4 + self.round.number % 2 * 2}
+        sizes |= {"layers": layers, "faces": 6 * (layers if type_.arrayed else 1)}
+        return tuple([sizes.get(axis, 4 >> self.round.number % 2) for axis in texel_axes(type_)])
+
+    def _value(self, port: Port, name: str) -> Any:
+        key = name, port.type, len(port.dimensions)
+        if key not in self._made:
+            random = self._random(name)
             if isinstance(port.type, Numeric):
-                self._made[port.name] = self._numbers(port, random)
+                self._made[key] = self._numbers(port, name, random)
             else:
-                self._made[port.name] = self._handles(port.type, port.shape, random)
-        return self._made[port.name]
+                self._made[key] = self._handles(port.type, name, port.shape, random)
+        return _fitted(self._made[key], port.dimensions)
 
-    def _numbers(self, port: Port, random: np.random.Generator) -> Any:
-        kind, shape = port.type.kind, (self.rows, math.prod(self._shape(port)))
+    def _numbers(self, port: Port, name: str, random: np.random.Generator) -> Any:
+        assert isinstance(port.type, Numeric)
+        kind, shape = port.type.kind, (self.rows, math.prod(self._shape(port, name)))
         low, high, most, edges, hinted = self.tempers.T[..., None]
         if kind == "bool":
             values: Any = random.random(shape) < 0.5
@@ -98,22 +129,25 @@ class Cases:
             values = np.where((low < -1) & (random.random(shape) < 0.2), -values, values)
             values = _mixed(random, values, _INTEGER_EDGES, edges)
             # Whole words, for flags and packed fields. As a loop's bound one takes a long time.
-            if self.number % 4 == 2:
+            if self.round.number % 4 == 2:
                 words = random.integers(0, 1 << 32, shape)
                 values = np.where(random.random(shape) < edges + hinted / 2, words, values)
         else:
             values = np.round(low + random.random(shape) * (high - low), 3)
             values = _mixed(random, values, _FLOAT_EDGES, edges)
         if kind != "bool":
-            values = _mixed(random, values, _around(self.hints.everything, kind), hinted / 8)
-            values = _mixed(random, values, _around(self.hints.for_port(port.name), kind), hinted)
+            hints, size = self.round.hints, port.type.size
+            values = _mixed(random, values, _around(hints.everything, kind), hinted / 8)
+            for lane in range(size):
+                own = _around(hints.for_port(port.name, lane), kind)
+                values[:, lane::size] = _mixed(random, values[:, lane::size], own, hinted)
         if self.is_fragment:
             values = self._in_quads(port, values, random)
         if kind in ("int", "uint"):
             values = np.clip(values, -(2**31), 2**32 - 1).astype(np.int64)
             values = abs(values) if kind == "uint" else values
         with np.errstate(over="ignore"):
-            return values.astype(DTYPES[kind]).reshape(self.rows, *self._shape(port))
+            return values.astype(DTYPES[kind]).reshape(self.rows, *self._shape(port, name))
 
     def _in_quads(self, port: Port, values: Any, random: np.random.Generator) -> Any:
         """Only interpolated inputs differ between the fragments of a quad."""
@@ -129,19 +163,64 @@ class Cases:
         return corner + np.round((slopes[0] * across + slopes[1] * up) * self.slopes[:, None], 5)
 
     def _handles(
-        self, type_: Opaque, counts: tuple[int | None, ...], random: np.random.Generator
+        self, type_: Opaque, name: str, counts: tuple[int | None, ...], random: np.random.Generator
     ) -> Any:
         if counts:
-            return [self._handles(type_, counts[1:], random) for _ in range(counts[0] or 1)]
+            names = [f"{name}[{at}]" for at in range(counts[0] or 1)]
+            return [self._handles(type_, each, counts[1:], random) for each in names]
+        number = self.round.number
+        sampler = Sampler(wrap=("repeat", "clamp", "mirror")[(number + _hash(name)) % 3])
         if type_.family == "state":
-            return Sampler(wrap=str(random.choice(["repeat", "mirror"])))
+            return sampler
         if type_.family == "image":
-            shape = (self.rows, *self._extent(type_, 16), 4)
-        else:
-            shape = (*self._extent(type_, self.texture_size), 4)
-        texels = random.integers(0, 17, shape)
-        scaled = texels / np.float32(16) if type_.kind == "float" else texels
-        return scaled if type_.family == "image" else Texture(scaled, mipmaps=True)
+            shape = self._extent(type_, name, _IMAGE_SIZE)
+            return self._texels(type_, (self.rows, *shape), random)
+        shape = self._extent(type_, name, _TEXTURE_SIZES[number % len(_TEXTURE_SIZES)])
+        levels, axes = [self._texels(type_, shape, random)], spatial_axes(type_)
+        while max(shape[-axes:]) > 1 and (number % 4 != 2 or len(levels) < 2):
+            shape = (*shape[:-axes], *[max(size // 2, 1) for size in shape[-axes:]])
+            levels.append(self._texels(type_, shape, random))
+        return Texture(levels[0], sampler, levels[1:])
+
+    def _texels(self, type_: Opaque, shape: tuple[int, ...], random: np.random.Generator) -> Any:
+        """Colours in the first round. After it, some are negative, large, or compared with."""
+        texels: Any = random.integers(0, 17, (*shape, 4))
+        is_float = type_.kind == "float"
+        if is_float:
+            texels = texels / np.float32(16)
+        if self.round.number % 4:
+            edges = _FLOAT_EDGES if is_float else _INTEGER_EDGES
+            large = np.round(
+                random.choice((-1, 1), 16) * 2 ** random.uniform(0, 20 if is_float else 31, 16)
+            )
+            odd = np.concatenate([edges, large, self.round.hints.everything[:16]])
+            odd = np.clip(abs(odd) if type_.kind == "uint" else odd, -(2**31), 2**31 - 1)
+            count = texels.size // (4 if self.round.number % 2 else 16)
+            texels.flat[random.integers(0, texels.size, count)] = random.choice(odd, count)
+        return texels.astype(DTYPES[type_.kind])
+
+
+def image_texels(type_: Opaque) -> Any:
+    """For an image that several resources share."""
+    sizes = {"faces": 6, "height": 8, "width": 8}
+    shape = [sizes.get(axis, 2) for axis in texel_axes(type_)]
+    texels = np.random.default_rng(0).integers(0, 17, (*shape, 4))
+    return texels / 16 if type_.kind == "float" else texels
+
+
+def _hash(name: str) -> int:
+    return zlib.crc32(name.encode())
+
+
+def _fitted(value: Any, dimensions: tuple[int | None, ...]) -> Any:
+    """An array that is sized by its highest index may be shorter or longer in one shader."""
+    if isinstance(value, list):
+        count = dimensions[0] or 1
+        return [_fitted(value[at % len(value)], dimensions[1:]) for at in range(count)]
+    for axis, size in enumerate(dimensions, 1):
+        if size is not None and size != value.shape[axis]:
+            value = value.take(range(size), axis, mode="wrap")
+    return value
 
 
 def _mixed(random: np.random.Generator, values: Any, others: Any, share: Any) -> Any:

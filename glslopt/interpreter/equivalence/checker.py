@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from attrs import define, evolve, field, frozen
 
-from glslopt.backends.bytecode import Module, Port, Unsupported, to_bytecode
-from glslopt.interpreter.equivalence.cases import Cases, rows_of
+from glslopt.backends.bytecode import Unsupported
+from glslopt.backends.bytecode.setting import Setting
+from glslopt.interpreter.equivalence.cases import Cases, Round, rows_of
+from glslopt.interpreter.equivalence.causes import Causes
 from glslopt.interpreter.equivalence.hints import Hints
+from glslopt.interpreter.equivalence.interface import Interface, interface_of
+from glslopt.interpreter.equivalence.matching import Key, match
+from glslopt.interpreter.equivalence.runs import Run, TracedRun
 from glslopt.interpreter.equivalence.settings import choose_settings, holds
-from glslopt.interpreter.equivalence.trial import FILLS, Run, Trial
+from glslopt.interpreter.equivalence.sharing import Sharing, sharing_of
+from glslopt.interpreter.equivalence.subject import Conditions, Subject
+from glslopt.interpreter.equivalence.tally import Tally
+from glslopt.interpreter.equivalence.trial import Trial
 from glslopt.interpreter.equivalence.verdicts import (
     Agreement,
     Difference,
@@ -20,16 +30,19 @@ from glslopt.interpreter.equivalence.verdicts import (
     combined,
 )
 from glslopt.interpreter.equivalence.witness import witness
-from glslopt.interpreter.errors import DESCRIPTIONS, Hazard, InputError
-from glslopt.interpreter.interpreter import Interpreter
+from glslopt.interpreter.errors import InputError
 from glslopt.language.dialect import STAGE_NAMES
-from glslopt.language.types import Numeric
 from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
 
-# A wild input often makes a loop all but endless, so the limit rises only while most rows meet it.
+# A wild input often makes a loop all but endless, so the limit rises only while most rows of the
+# first round meet it.
 _FIRST_STEP_LIMIT = 16_000
 _STEP_ALLOWANCE = 8  # how many times longer than the original the other shader may run
+# What is undefined holds these in turn, or dropping a store of the one would go unseen.
+_FILLS = (7.25, 0.0)
+_ENOUGH_INVOCATIONS = 32
+_SHARING_ROWS = 128
 
 
 @frozen(kw_only=True)
@@ -51,130 +64,221 @@ def compare(
     return Baseline(before, effort, like=after).compare(after, exact=exact)
 
 
+class Misfit(Exception):
+    """Under some setting of the open macros, a stage reads what the one before does not write."""
+
+
+class Links:
+    """How stages hang together. Here they do not: each is given made-up inputs."""
+
+    def connect(self, programs: Sequence[Program], stages: list[Subject], is_first: bool) -> None:
+        """Set each stage's `feeds` and `fixed` inputs. Raises Misfit."""
+
+    def free(self, at: int, program: Program, interface: Interface) -> set[Key]:
+        """What passes between this stage and a linked one, and so is no part of the interface."""
+        return set()
+
+    def hidden(self, before: Subject, after: Subject, free: Collection[Key]) -> Collection[str]:
+        """The outputs that count only through the next stage."""
+        return ()
+
+
+class _Round(NamedTuple):
+    cases: list[Cases]  # for each stage
+    runs: list[TracedRun]
+
+
 @define
-class _Compiled:
-    shader: Interpreter
-    rounds: list[tuple[Cases, Run]] = field(factory=list)
+class _Original:
+    """The first program under one setting."""
+
+    interfaces: list[Interface]
+    stages: list[Subject] = field(factory=list)
+    rounds: dict[tuple[int, bool], _Round] = field(factory=dict)
 
 
-class Baseline:
-    """A shader to compare others with. It runs once, however many they are.
-
-    The inputs also draw on the constants in `like`.
-    """
+class Comparison:
+    """The stages of a program, in pipeline order, to compare others with. They run only once."""
 
     def __init__(
-        self, program: Program, effort: Effort | None = None, like: Program | None = None
+        self,
+        programs: Sequence[Program],
+        effort: Effort | None = None,
+        like: Sequence[Program] = (),
+        links: Links | None = None,
     ) -> None:
-        self.program, self.effort = program, effort or Effort()
+        self.programs, self.effort, self.links = programs, effort or Effort(), links or Links()
         with deep_recursion():
-            self._hints = Hints([program, like] if like else [program])
-        self._compiled: dict[frozenset[str], _Compiled] = {}
+            self._hints = Hints([*programs, *like])
+        self._causes = Causes()
+        self._originals: dict[frozenset[str], _Original] = {}
 
-    def compare(self, other: Program, *, exact: bool = True) -> Verdict:
-        stages = [STAGE_NAMES[program.dialect.stage] for program in (self.program, other)]
-        if stages[0] != stages[1]:
-            return Difference(f"the first is a {stages[0]} shader and the second a {stages[1]} one")
-        settings = choose_settings(self.program, other)
+    def compare_stages(self, others: Sequence[Program], exact: bool) -> Verdict:
+        for pair in zip(self.programs, others, strict=True):
+            first, second = [STAGE_NAMES[program.dialect.stage] for program in pair]
+            if first != second:
+                return Difference(f"the first is a {first} shader and the second a {second} one")
+        settings = choose_settings(self.programs, others)
         verdicts: list[tuple[str, Verdict]] = []
         for defined in settings.chosen:
             macros = tuple([f"-{'UD'[name in defined]}{name}" for name in sorted(settings.macros)])
-            verdict = self._compare_under(defined, other, exact)
+            try:
+                with deep_recursion():
+                    verdict = self._compare_under(defined, others, exact)
+            except Unsupported as refusal:
+                cause = refusal.diagnostics[0]
+                verdict = Unverified(f"{cause.message} ({cause.file}:{cause.line})")
+            except (InputError, Misfit) as error:
+                verdict = Unverified(str(error).partition("\n")[0])
             if isinstance(verdict, Difference):
                 return evolve(verdict, macros=macros)
             verdicts.append((" ".join(macros), verdict))
         return combined(verdicts, settings.missed)
 
-    def _compare_under(self, defined: frozenset[str], other: Program, exact: bool) -> Verdict:
-        limit = min(self.effort.step_limit, _FIRST_STEP_LIMIT)
-        try:
-            if defined not in self._compiled:
-                module = to_bytecode(self.program, defined)
-                self._compiled[defined] = _Compiled(Interpreter(module, limit))
-            original = self._compiled[defined]
+    def _compare_under(
+        self, defined: frozenset[str], others: Sequence[Program], exact: bool
+    ) -> Verdict:
+        def interfaces(programs: Sequence[Program]) -> list[Interface]:
+            return [interface_of(program, Setting(program, defined)) for program in programs]
+
+        if defined not in self._originals:
+            self._originals[defined] = _Original(interfaces(self.programs))
+        original = self._originals[defined]
+        for other in others:
             if holds(other.invalid_when, other, defined):
                 return Difference(f"only the second is invalid when {other.invalid_when}")
-            shader = Interpreter(to_bytecode(other, defined))
-            if original.shader.module.main is None or shader.module.main is None:
-                return Unverified("there is no 'main' to run")
-            clash = _interface_clash(original.shader.module, shader.module)
-            return clash or self._run_rounds(original, shader, exact)
-        except Unsupported as refusal:
-            cause = refusal.diagnostics[0]
-            return Unverified(f"{cause.message} ({cause.file}:{cause.line})")
-        except InputError as error:
-            return Unverified(str(error).partition("\n")[0])
+        # Interfaces come first, as they can be compared even where the code cannot run.
+        ours, theirs = original.interfaces, interfaces(others)
+        free = [
+            self.links.free(at, self.programs[at], ours[at])
+            | self.links.free(at, other, theirs[at])
+            for at, other in enumerate(others)
+        ]
+        matchings = list(map(match, ours, theirs, free))
+        for at, matching in enumerate(matchings):
+            if matching.clash:
+                return Difference(self._in_stage(at, matching.clash))
+        original.stages = original.stages or self._compile(self.programs, defined, True)
+        try:
+            stages = self._compile(others, defined, False)
+        except Misfit as misfit:
+            return Difference(f"only in the second, {misfit}")
+        if any(stage.module.main is None for stage in (*original.stages, *stages)):
+            return Unverified("there is no 'main' to run")
+        for stage, matching in zip(stages, matchings, strict=True):
+            stage.names = matching.names
+        hidden = list(map(self.links.hidden, original.stages, stages, free))
+        return self._run_rounds(original, stages, hidden, exact)
 
-    def _round(self, original: _Compiled, number: int) -> tuple[Cases, Run]:
-        if number == len(original.rounds):
-            shader, effort = original.shader, self.effort
-            cases = Cases(shader.module, self._hints, effort.seed, number, effort.rows)
-            # Two fills take turns, or dropping a store of the one would go unseen.
-            fill = FILLS[(number + effort.seed) % 2]
-            run = Run(shader, cases.values(shader.inputs), cases.rows, fill)
-            while run.is_endless.mean() > 0.5 and shader.step_limit < effort.step_limit:
-                shader.step_limit = min(4 * shader.step_limit, effort.step_limit)
-                run = Run(shader, run.inputs, cases.rows, fill)
-            original.rounds.append((cases, run))
-        return original.rounds[number]
+    def _compile(
+        self, programs: Sequence[Program], defined: frozenset[str], is_first: bool
+    ) -> list[Subject]:
+        stages = [Subject(program, defined) for program in programs]
+        for stage in stages:
+            stage.step_limit = min(self.effort.step_limit, _FIRST_STEP_LIMIT)
+        self.links.connect(programs, stages, is_first)
+        return stages
 
-    def _run_rounds(self, original: _Compiled, shader: Interpreter, exact: bool) -> Verdict:
-        counted = left_out = 0
-        reached: frozenset[tuple[int, int]] = frozenset()
-        for number in range(self.effort.most_rounds):
-            cases, before = self._round(original, number)
-            if before.defined.any():
-                shader.step_limit = original.shader.step_limit * _STEP_ALLOWANCE
-                inputs = _fitted(cases.values(shader.inputs), shader.inputs)
-                if before.is_endless.any():  # so as not to wait for those rows again
-                    stand_in = np.argmax(before.defined)
-                    inputs = rows_of(
-                        inputs, np.where(before.is_endless, stand_in, range(cases.rows))
-                    )
-                trial = Trial(before, Run(shader, inputs, cases.rows, before.fill), exact)
+    def _in_stage(self, at: int, reason: str) -> str:
+        stage = STAGE_NAMES[self.programs[at].dialect.stage]
+        return f"in the {stage} stage, {reason}" if len(self.programs) > 1 else reason
+
+    def _run_rounds(
+        self, original: _Original, stages: list[Subject], hidden: list[Collection[str]], exact: bool
+    ) -> Verdict:
+        tallies = [Tally(self._causes) for _ in stages]
+        reached: set[tuple[int, tuple[int, int]]] = set()
+        for cases, runs in self._rounds(original, tallies[-1], reached):
+            after: Run | None = None
+            for at, (stage, before) in enumerate(zip(stages, runs, strict=True)):
+                after = _second_run(stage, cases[at], before, after)
+                trial = Trial(before, after, exact, hidden[at])
                 if mismatch := trial.mismatch():
                     explains = self.effort.explains
-                    return witness(trial, mismatch) if explains else Difference(mismatch.reason)
-                counted += int(np.count_nonzero(trial.open_rows))
-                left_out -= int(np.count_nonzero(trial.open_rows))
-            left_out += cases.rows
-            if before.is_endless.all():
+                    found = witness(trial, mismatch) if explains else Difference(mismatch.reason)
+                    return evolve(found, reason=self._in_stage(at, found.reason))
+                tallies[at].add(trial)
+        if failure := tallies[-1].failure():
+            return Unverified(failure)
+        return Agreement(
+            tallies[-1].cases,
+            tallies[-1].left_out,
+            len(reached),
+            sum([len(stage.shader.branches) for stage in original.stages]),
+            values=sum([tally.values for tally in tallies]),
+            undefined_values=sum([tally.undefined_values for tally in tallies]),
+            untested=tuple([result for tally in tallies for result in tally.untested()]),
+        )
+
+    def _rounds(
+        self, original: _Original, tally: Tally, reached: set[tuple[int, tuple[int, int]]]
+    ) -> Iterator[_Round]:
+        """As many as are worth it, going by the tally, and one with resources that overlap."""
+        stages = original.stages
+        branches = sum([len(stage.shader.branches) for stage in stages])
+        for number in range(self.effort.most_rounds):
+            yield (last := self._round(original, number))
+            known = len(reached)
+            reached |= {
+                (at, way) for at, run in enumerate(last.runs) for way in run.result.branches
+            }
+            if any(run.is_endless.all() for run in last.runs):
+                return
+            invocations = tally.cases * math.prod(stages[-1].module.group_size)
+            has_more = known < len(reached) < branches or invocations < _ENOUGH_INVOCATIONS
+            if number + 1 >= self.effort.least_rounds and not has_more:
                 break
-            is_learning = not before.result.branches <= reached
-            reached |= before.result.branches
-            has_more = is_learning and reached < original.shader.branches
-            if number + 1 >= self.effort.least_rounds and counted >= 32 and not has_more:
-                break
-        if not counted:
-            return Unverified(f"every case is undefined: {_commonest_hazard(before)}")
-        return Agreement(counted, left_out, len(reached), len(original.shader.branches))
+        sharings = list(map(sharing_of, [stage.module for stage in stages], original.interfaces))
+        if any(sharings):
+            yield self._round(original, 0, sharings)
+
+    def _round(
+        self, original: _Original, number: int, sharings: Sequence[Sharing | None] = ()
+    ) -> _Round:
+        key, effort, stages = (number, bool(sharings)), self.effort, original.stages
+        if key not in original.rounds:
+            plan = Round(effort.seed, number, self._hints)
+            rows = min(effort.rows, _SHARING_ROWS) if sharings else effort.rows
+            rows = min([plan.affordable_rows(stage.module, rows) for stage in stages])
+            made = _Round([Cases(plan, stage.module, rows) for stage in stages], [])
+            for at, (stage, cases) in enumerate(zip(stages, made.cases, strict=True)):
+                fill, sharing = _FILLS[(number + effort.seed) % 2], sharings and sharings[at]
+                under = Conditions(rows, fill, cases.groups, sharing or None)
+                upstream = made.runs[-1] if stage.feeds is not None else None
+                inputs = _inputs(stage, cases)
+                run = TracedRun(stage, inputs, under, self._causes, upstream)
+                most = stage.step_limit if number else effort.step_limit
+                while run.is_endless.mean() > 0.5 and stage.step_limit < most:
+                    stage.step_limit = min(4 * stage.step_limit, effort.step_limit)
+                    run = TracedRun(stage, inputs, under, self._causes, upstream)
+                made.runs.append(run)
+            original.rounds[key] = made
+        return original.rounds[key]
 
 
-def _interface_clash(before: Module, after: Module) -> Difference | None:
-    if before.group_size != after.group_size:
-        return Difference(f"groups have the sizes {before.group_size} and {after.group_size}")
-    for ours, theirs in ((before.inputs, after.inputs), (before.outputs, after.outputs)):
-        by_name = {port.name: port for port in theirs}
-        for port in ours:
-            twin = by_name.get(port.name, port)
-            if twin.type != port.type or len(twin.shape) != len(port.shape):
-                return Difference(f"the first has '{port}' and the second '{twin}'")
-    return None
+class Baseline(Comparison):
+    """A shader to compare others with. The inputs also draw on the constants in `like`."""
+
+    def __init__(
+        self, program: Program, effort: Effort | None = None, like: Program | None = None
+    ) -> None:
+        super().__init__([program], effort, [like] if like else [])
+        self.program = program
+
+    def compare(self, other: Program, *, exact: bool = True) -> Verdict:
+        return self.compare_stages([other], exact)
 
 
-def _fitted(values: dict[str, Any], ports: tuple[Port, ...]) -> dict[str, Any]:
-    """An array that is sized by its highest index may be shorter in one shader."""
-    for port in ports:
-        if isinstance(port.type, Numeric) and port.dimensions and port.name in values:
-            values[port.name] = values[port.name][(slice(None), *map(slice, port.shape))]
-    return values
+def _inputs(stage: Subject, cases: Cases) -> dict[str, object]:
+    fed = {feed.input for feed in stage.feeds or ()}
+    ports = [port for port in stage.module.inputs if port not in fed]
+    return cases.values({port: stage.name_of(port) for port in ports})
 
 
-def _commonest_hazard(run: Run) -> str:
-    if not run.result.warnings:
-        return "it reads a variable before writing it"
-    hazard: Hazard = max(
-        run.result.warnings, key=lambda h: np.count_nonzero(run.result.hazards & h)
-    )
-    place = run.result.warnings[hazard]
-    return f"{DESCRIPTIONS[hazard]} ({place.file}:{place.line})"
+def _second_run(stage: Subject, cases: Cases, before: TracedRun, earlier: Run | None) -> Run:
+    inputs, upstream = _inputs(stage, cases), earlier if stage.feeds is not None else None
+    stage.step_limit = before.subject.step_limit * (_STEP_ALLOWANCE if before.defined.any() else 0)
+    if before.is_endless.any():  # so as not to wait for those rows again
+        rows = np.where(before.is_endless, np.argmax(before.defined), range(cases.rows))
+        inputs = rows_of(inputs, rows)
+    return Run(stage, inputs, before.under, upstream, before.sources)

@@ -1,7 +1,8 @@
-"""An interpreter that rounds differently each time, to show which results hang on rounding."""
+"""Instructions that round differently each time, to show which results hang on rounding."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
@@ -9,7 +10,6 @@ import numpy as np
 
 from glslopt.backends.bytecode.module import Module
 from glslopt.interpreter.control import Step
-from glslopt.interpreter.interpreter import Interpreter
 from glslopt.interpreter.machine import Machine
 
 ROUNDING_NOISE = 2.0**-21  # four units in the last place
@@ -28,19 +28,21 @@ def sees_signed_zeros(module: Module) -> bool:
     )
 
 
-class NoisyInterpreter(Interpreter):
-    """Gives each zero a random sign, and moves each float result by up to `noise` of its size."""
+def with_noise(module: Module, steps: Sequence[Step], noise: float) -> list[Step]:
+    """Steps that give each zero a random sign, and move each float by up to `noise` of its size."""
+    shaker = _Shaker(noise)
+    return [
+        shaker.noisy(step, op) if op in _ROUNDING else step
+        for step, (op, _, _) in zip(steps, module.code, strict=True)
+    ]
 
-    def __init__(self, module: Module, step_limit: int, noise: float) -> None:
-        super().__init__(module, step_limit)
+
+class _Shaker:
+    def __init__(self, noise: float) -> None:
         self._noise = noise
         self._random = np.random.default_rng(0)
-        self._steps = [
-            self._noisy(step, op) if op in _ROUNDING else step
-            for step, (op, _, _) in zip(self._steps, module.code, strict=True)
-        ]
 
-    def _noisy(self, step: Step, op: str) -> Step:
+    def noisy(self, step: Step, op: str) -> Step:
         is_sum = op == "product" or (op == "builtin" and step.operands[0] in _SUMS)
         count = step.operands[1] if op == "builtin" else 2
 

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
 
+from attrs import evolve
+
 from glslopt.backends.bytecode import Unsupported
 from glslopt.backends.bytecode.setting import Setting
 from glslopt.tree import nodes
-from glslopt.tree.conditions import ALWAYS, Condition
+from glslopt.tree.conditions import ALWAYS, NEVER, Condition
 
 _MOST_SETTINGS = 32
 _MOST_GUESSES = 1024  # for one arm
@@ -21,8 +23,9 @@ class Settings(NamedTuple):
     missed: list[Condition]
 
 
-def choose_settings(original: nodes.Program, other: nodes.Program) -> Settings:
-    """Settings under which `original` is valid. The first is the interpreter's usual one."""
+def choose_settings(before: Sequence[nodes.Program], after: Sequence[nodes.Program]) -> Settings:
+    """Settings under which `before` is valid. The first is the interpreter's usual one."""
+    original, other = _joined(before), _joined(after)
     arms = dict.fromkeys([*arms_of(original), *arms_of(other), other.invalid_when])
     try:
         usual = frozenset(Setting(original, None).defined)
@@ -41,6 +44,16 @@ def choose_settings(original: nodes.Program, other: nodes.Program) -> Settings:
         else:
             chosen.append(found)
     return Settings(chosen, frozenset(name for arm in arms for name in arm.macros), missed)
+
+
+def _joined(programs: Sequence[nodes.Program]) -> nodes.Program:
+    """All the conditionals in one tree."""
+    invalid, statements = NEVER, [each for program in programs for each in program.statements]
+    for program in programs:
+        invalid |= program.invalid_when
+    extensions = frozenset[str]().union(*[program.dialect.extensions for program in programs])
+    dialect = evolve(programs[-1].dialect, extensions=extensions)
+    return programs[-1].replace(statements=tuple(statements), dialect=dialect, invalid_when=invalid)
 
 
 def holds(condition: Condition, program: nodes.Program, defined: frozenset[str]) -> bool:

@@ -1,35 +1,29 @@
-"""Compares two compiled shaders on one set of inputs."""
+"""Compares two runs on one set of inputs."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from glslopt.interpreter.equivalence.cases import QUAD
-from glslopt.interpreter.equivalence.noise import (
-    ROUNDING_NOISE,
-    NoisyInterpreter,
-    sees_signed_zeros,
-)
+from glslopt.interpreter.equivalence.noise import ROUNDING_NOISE, sees_signed_zeros
 from glslopt.interpreter.equivalence.observations import (
     DISCARD,
     STRUCTURE,
     Tables,
+    columns_of,
     distance,
+    laid_out,
+    most_emitted,
     tables_of,
 )
+from glslopt.interpreter.equivalence.runs import Run, TracedRun
 from glslopt.interpreter.errors import DESCRIPTIONS, Hazard
-from glslopt.interpreter.interpreter import Interpreter
-from glslopt.interpreter.results import Result
 
-# What unwritten storage holds. A result that changes between these is undefined.
-FILLS = (7.25, 0.0, -2.5, 1.0, float("nan"))
 RELATIVE_TOLERANCE = 1e-5  # these three apply only where rounding may change
 ABSOLUTE_TOLERANCE = 1e-6
 NOISE_MARGIN = 8
-_NOISY_RUNS = 24
 # The others only give an undefined value, so code may meet them early if it then drops the value.
 _HARMFUL = (Hazard.INDEX, Hazard.DERIVATIVE, Hazard.BARRIER, Hazard.VERTEX_LIMIT, Hazard.STEP_LIMIT)
 _REASONS = {
@@ -46,112 +40,106 @@ class Mismatch(NamedTuple):
     reason: str
 
 
-class Run:
-    """One shader on one set of inputs."""
+class Trial:
+    """Starts from every entry that differs, and strikes out those that are allowed to.
+
+    The `hidden` outputs count only through the next stage.
+    """
 
     def __init__(
-        self, shader: Interpreter, inputs: Mapping[str, Any], rows: int, fill: float
+        self, before: TracedRun, after: Run, exact: bool, hidden: Collection[str] = ()
     ) -> None:
-        self.shader, self.inputs, self.rows, self.fill = shader, inputs, rows, fill
-        self.result: Result = shader.run(inputs, rows=rows, track=True, fill=fill)
-        self.is_endless = self.result.hazards & Hazard.STEP_LIMIT != 0
-        if shader.has_quads and rows % QUAD == 0:
-            self.is_endless = self.is_endless.reshape(-1, QUAD).any(axis=1).repeat(QUAD)
-        self.defined = (self.result.hazards == 0) & ~self.is_endless
-
-    def tables(self, most_vertices: int) -> Tables:
-        emitted = frozenset(port.name for port in self.shader.outputs if port.role == "output")
-        return tables_of(self.result, most_vertices, emitted)
-
-    def with_other_fills(self) -> Iterator[Run]:
-        for fill in FILLS:
-            if fill != self.fill:
-                yield Run(self.shader, self.inputs, self.rows, fill)
-
-    def with_other_sources(self) -> Iterator[Run]:
-        """With other fills in the stages that feed this one, if any do."""
-        return iter(())
-
-    def with_noise(self, noise: float) -> Iterator[Run]:
-        shader = NoisyInterpreter(self.shader.module, self.shader.step_limit, noise)
-        for _ in range(_NOISY_RUNS):
-            yield Run(shader, self.inputs, self.rows, self.fill)
-
-
-class Trial:
-    """Starts from every entry that differs, and strikes out those that are allowed to."""
-
-    def __init__(self, before: Run, after: Run, exact: bool) -> None:
-        self.before, self.after, self.exact = before, after, exact
-        self.most_vertices = max(run.shader.module.max_vertices for run in (before, after))
-        self.expected = before.tables(self.most_vertices)
-        self.found = after.tables(self.most_vertices)
-        self.invariant = {p.name for p in before.shader.outputs if "invariant" in p.qualifiers}
+        self.before, self.after, self.exact, self.hidden = before, after, exact, hidden
+        self.most_vertices = most_emitted(before, after)
+        self.expected, self.found = self._tables(before), self._tables(after)
+        self.initial = laid_out(before, before.initial, 0)
+        # Positive where an entry is undefined, and negative where nothing was stored in it.
+        self.causes = laid_out(before, before.undefined, self.most_vertices, padding=-1)
+        self.invariant = {
+            name for name, column in columns_of(before) if "invariant" in column.port.qualifiers
+        }
         self.open_rows = before.defined.copy()
-        self.gaps: Tables = {}
-        for name, table in self.expected.items():
-            gap = distance(table, self._counterpart(self.found, name, table))
-            if table.dtype.kind == "f":
-                gap[~np.isfinite(table)] = 0
-                if self._may_round(name):
-                    gap[gap <= RELATIVE_TOLERANCE * abs(table) + ABSOLUTE_TOLERANCE] = 0
-            self.gaps[name] = gap
+        self.gaps = {name: self._gap(name, table) for name, table in self.expected.items()}
+        self._add_new_results()
+
+    def _tables(self, run: Run) -> Tables:
+        tables = tables_of(run, self.most_vertices)
+        return {name: table for name, table in tables.items() if name not in self.hidden}
+
+    def _gap(self, name: str, table: Any) -> Any:
+        gap = distance(table, self._counterpart(name, table))
+        if not gap.any():
+            return gap
+        if name in self.causes:
+            gap[self.causes[name] != 0] = 0
+        if table.dtype.kind == "f":
+            gap[~np.isfinite(table)] = 0
+            if self._may_round(name):
+                gap[gap <= RELATIVE_TOLERANCE * abs(table) + ABSOLUTE_TOLERANCE] = 0
+        return gap
+
+    def _counterpart(self, name: str, like: Any) -> Any:
+        """What the second shader lacks, it leaves as it was."""
+        table = self.found.get(name, like[:, :0])
+        if table.shape == like.shape:
+            return table
+        if name in self.initial and self.before.under.sharing:
+            return like  # it may have changed under another name
+        padded = self.initial[name].copy() if name in self.initial else self._unwritten(like)
+        padded[:, : table.shape[1]] = table[:, : like.shape[1]]
+        self.found[name] = padded
+        return padded
+
+    def _unwritten(self, like: Any) -> Any:
+        table = np.full(like.shape, self.before.under.fill).astype(like.dtype)
+        table[self.after.result.discarded] = 0
+        if (vertices := self.after.result.vertices) and like.size:
+            width = like.shape[1] // self.most_vertices
+            table[np.arange(like.shape[1]) // width >= vertices.count[:, None]] = 0
+        return table
+
+    def _add_new_results(self) -> None:
+        self.new = [name for name in self.found if name not in self.expected]
+        initial = laid_out(self.after, self.after.initial, 0) if self.new else {}
+        for name in self.new:
+            table = self.found[name]
+            self.expected[name] = initial[name] if name in initial else self._unwritten(table)
+            self.gaps[name] = distance(self.expected[name], table)
 
     def mismatch(self) -> Mismatch | None:
-        if self._first():
-            self._excuse_unwritten()
-        if self._first():
-            self._excuse_unwritten_inputs()
-        if self._first() and (not self.exact or sees_signed_zeros(self.before.shader.module)):
+        if self._first() and (not self.exact or sees_signed_zeros(self.before.subject.module)):
             noisy = self.before.with_noise(0 if self.exact else ROUNDING_NOISE)
             self._excuse_noise(noisy, self.expected)
         if self._first() and not self.exact:
             self._excuse_noise(self.after.with_noise(ROUNDING_NOISE), self.found)
-        return self._first() or self._new_output()
+        return self._first()
 
     def _may_round(self, name: str) -> bool:
         return not self.exact and name not in self.invariant
 
-    def _counterpart(self, tables: Tables, name: str, like: Any) -> Any:
-        """What a shader lacks, it leaves unwritten."""
-        table = tables.get(name, like[:, :0])
-        if table.shape == like.shape:
-            return table
-        padded = np.full(like.shape, self.before.fill).astype(like.dtype)
-        padded[self.after.result.discarded] = 0
-        padded[:, : table.shape[1]] = table[:, : like.shape[1]]
-        return padded
-
     def _first(self) -> Mismatch | None:
-        clean = self.open_rows
-        if self.after.shader.has_quads and len(clean) % QUAD == 0:  # hazards spread in a quad
-            clean = clean.reshape(-1, QUAD).all(axis=1).repeat(QUAD)
+        before, after = self.before, self.after
+        is_excused = ~self.open_rows | before.strayed | (before.result.hazards & sum(_HARMFUL) != 0)
+        clean = ~after.in_quads(is_excused)  # hazards spread in a quad
         for hazard in _HARMFUL:
-            for row in np.flatnonzero(clean & (self.after.result.hazards & hazard != 0)):
+            for row in np.flatnonzero(clean & (after.result.hazards & hazard != 0)):
                 return Mismatch(int(row), f"only in the second, {DESCRIPTIONS[hazard]}")
         for name, gap in self.gaps.items():
-            for row in np.flatnonzero(gap.any(axis=1) & self.open_rows & ~self.after.is_endless):
-                return Mismatch(int(row), _REASONS.get(name, f"'{name}' differs"))
+            for row in np.flatnonzero(gap.any(axis=1) & self.open_rows & ~after.is_endless):
+                return Mismatch(int(row), _REASONS.get(name) or self._reason(name))
         return None
 
-    def _excuse_unwritten(self) -> None:
-        for run in self.before.with_other_fills():
-            self.open_rows &= run.defined
-            for name, table in run.tables(self.most_vertices).items():
-                changed = distance(table, self.expected[name]) > 0
-                self.gaps[name][changed] = 0
-                if name in STRUCTURE:
-                    self.open_rows &= ~changed[:, 0]
-
-    def _excuse_unwritten_inputs(self) -> None:
-        """Linking may settle one of several, and the new mix can take a branch that no fill did."""
-        for run in self.before.with_other_sources():
-            for name, table in run.tables(self.most_vertices).items():
-                self.open_rows &= ~distance(table, self.expected[name]).any(axis=1)
+    def _reason(self, name: str) -> str:
+        twin = dict(columns_of(self.after)).get(name)
+        if twin is None:
+            return f"only the first writes '{name}'"
+        if name in self.new:
+            return f"only the second writes '{twin.name}'"
+        return f"'{name}' differs" + f" from '{twin.name}'" * (twin.name != name)
 
     def _excuse_noise(self, runs: Iterable[Run], usual: Tables) -> None:
         for run in runs:
-            for name, table in run.tables(self.most_vertices).items():
+            for name, table in self._tables(run).items():
                 gap = self.gaps.get(name)
                 if gap is None or gap.shape != table.shape:
                     continue
@@ -162,12 +150,3 @@ class Trial:
                     gap[gap <= NOISE_MARGIN * spread] = 0
             if not self._first():
                 return
-
-    def _new_output(self) -> Mismatch | None:
-        for port in self.after.shader.outputs:
-            if port.name not in self.expected and port.role == "output" and port.used:
-                table = self.found[port.name]
-                written = table != self._counterpart({}, port.name, table)
-                for row in np.flatnonzero(written.any(axis=1) & self.open_rows):
-                    return Mismatch(int(row), f"only the second writes '{port.name}'")
-        return None

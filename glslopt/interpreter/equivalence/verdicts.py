@@ -21,6 +21,9 @@ class Agreement:
     branches: int
     settings: int = 1  # of the macros in open conditionals
     gaps: tuple[str, ...] = ()  # arms of open conditionals that did not run, and why
+    values: int = 0  # the scalars written in the cases, and compared
+    undefined_values: int = 0  # further ones, which the original leaves undefined
+    untested: tuple[str, ...] = ()  # results that were undefined in every case, and why
 
     def __str__(self) -> str:
         text = f"no difference in {self.cases:,} cases"
@@ -28,14 +31,16 @@ class Agreement:
             text += f" under {self.settings} settings of open macros"
         if self.branches:
             text += f", which reached {self.branches_reached} of {self.branches} branches"
-        if self.left_out:
-            text += f" ({self.left_out:,} more were left out as undefined)"
-        return "\n".join([text, *[f"  not tested: {gap}" for gap in self.gaps]])
+        text += f"; {self.values:,} values were compared"
+        skipped = (self.undefined_values, "values"), (self.left_out, "cases")
+        if counts := [f"{count:,} {unit}" for count, unit in skipped if count]:
+            text += f", and {' and '.join(counts)} left out as undefined"
+        return "\n".join([text, *[f"  not tested: {gap}" for gap in self.gaps + self.untested]])
 
 
 @frozen
 class Difference:
-    """`inputs` is a case for `glslopt run --inputs`, and the results are as that prints them."""
+    """`inputs` is a case for `glslopt run --inputs`, and the results are those that differ."""
 
     reason: str
     inputs: Mapping[str, Any] | None = None  # None when it shows without running
@@ -43,6 +48,7 @@ class Difference:
     after: Mapping[str, Any] | None = None
     macros: tuple[str, ...] = ()  # the -D and -U options that settle open conditionals
     culprit: str | None = None  # the first pass whose result differs
+    conditions: tuple[str, ...] = ()  # what the case needs besides its inputs
 
     def __str__(self) -> str:
         lines = [self.reason]
@@ -52,6 +58,8 @@ class Difference:
             lines.append(f"  macros: {' '.join(self.macros)}")
         if self.inputs is not None:
             lines.append(f"  inputs: {json.dumps([self.inputs])}")
+        lines += [f"  with: {condition}" for condition in self.conditions]
+        if self.before or self.after:
             lines.append(f"  before: {json.dumps(self.before)}")
             lines.append(f"  after:  {json.dumps(self.after)}")
         return "\n".join(lines)
@@ -84,4 +92,7 @@ def combined(verdicts: Sequence[tuple[str, Verdict]], missed: Sequence[Condition
         sum([each.branches for each in agreements]),
         sum([each.settings for each in agreements]),
         tuple(dict.fromkeys(gaps + [gap for each in agreements for gap in each.gaps])),
+        sum([each.values for each in agreements]),
+        sum([each.undefined_values for each in agreements]),
+        tuple(dict.fromkeys([result for each in agreements for result in each.untested])),
     )

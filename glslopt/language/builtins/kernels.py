@@ -37,6 +37,7 @@ class Kernel(NamedTuple):
     compute: Callable[..., Components]
     undefined: Callable[..., Component] | None = None  # true where the arguments are off the domain
     needs_rows: bool = False  # `compute` also takes `rows`, the height of the first argument
+    is_componentwise: bool = False
 
 
 def evaluate_builtin(builtin: Builtin, arguments: Sequence[Value]) -> Value:
@@ -73,9 +74,13 @@ def _lanewise(
     function: Callable[..., Component], undefined: Callable[..., Component] | None = None
 ) -> Kernel:
     if undefined is None:
-        return Kernel(_each(function))
+        return Kernel(_each(function), is_componentwise=True)
     each_undefined = _each(undefined)
-    return Kernel(_each(function), lambda *values: reduce(operator.or_, each_undefined(*values)))
+    return Kernel(
+        _each(function),
+        lambda *values: reduce(operator.or_, each_undefined(*values)),
+        is_componentwise=True,
+    )
 
 
 def _with_outputs(
