@@ -127,6 +127,7 @@ def test_a_branch_that_one_input_takes_is_entered(test):
     [
         ("max(texture(image, p.xy), 0.0)", "texture(image, p.xy)"),
         ("min(texelFetch(image, ivec2(p.xy), 0), 1e3)", "texelFetch(image, ivec2(p.xy), 0)"),
+        ("min(texelFetch(image, ivec2(0), 0).r, 2.0)", "texelFetch(image, ivec2(0), 0).r"),
         ("textureSize(image, 0).xyxy", "textureSize(image, 0).yxyx"),
         ("max(textureSize(image, 0).x, textureSize(image, 0).y)", "textureSize(image, 0).x"),
         ("textureSize(image, 0).x", "textureSize(other, 0).x"),

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from glslopt.backends.bytecode.module import PATCH_CAPACITY, Module, Port
 from glslopt.interpreter.equivalence.hints import Hints
+from glslopt.interpreter.equivalence.texels import STYLES, TextureByRow, texels_in_style
 from glslopt.interpreter.textures import Sampler, Texture, spatial_axes, texel_axes
 from glslopt.language.builtins.kernels import DTYPES
 from glslopt.language.types import Numeric, Opaque
@@ -36,8 +37,9 @@ _TEMPERS = np.array(
 _SLOPES = (0.001, 0.01, 0.1, 1.0)  # across a quad: its lanes branch alike, or go their own ways
 # For each round. A shader with arrays of fixed size may stay inside them only as one group.
 _DISPATCHES = ((1, 1, 1), (3, 2, 1), (2, 1, 3), (2, 1, 1))
-_TEXTURE_SIZES = (8, 16, 5, 32)  # of the shorter side, at least
+_TEXTURE_SIZES = (8, 16, 5, 24)  # of the shorter side, at least
 _IMAGE_SIZE = 12
+_IMAGES_IN_A_STYLE = 4
 _LEFT_TO_THE_INTERPRETER = ("gl_PatchVerticesIn",)
 _SCALAR_BUDGET = 1 << 20
 
@@ -62,14 +64,15 @@ class Cases:
         is_compute = module.stage == "comp"
         self.groups = _DISPATCHES[round_.number % len(_DISPATCHES) if is_compute else 0]
         self.invocations = math.prod(module.group_size) * math.prod(self.groups)
-        self.tempers = _TEMPERS[np.arange(rows) // (1 if is_compute else QUAD) % len(_TEMPERS)]
+        self.turns = np.arange(rows) // (1 if is_compute else QUAD)
+        self.tempers = _TEMPERS[self.turns % len(_TEMPERS)]
         self.slopes = self._random("").choice(_SLOPES, rows // QUAD).repeat(QUAD)
         self._made: dict[tuple[object, ...], Any] = {}
 
     def values(self, names: Mapping[Port, str]) -> dict[str, Any]:
         """Ports that are given one name get the same values, as far as their sizes go.
 
-        Arrays have a first axis of rows. Textures serve all the rows.
+        Arrays have a first axis of rows.
         """
         return {
             port.name: self._value(port, name)
@@ -172,32 +175,28 @@ class Cases:
         sampler = Sampler(wrap=("repeat", "clamp", "mirror")[(number + _hash(name)) % 3])
         if type_.family == "state":
             return sampler
+        special = [*(_FLOAT_EDGES if type_.kind == "float" else _INTEGER_EDGES)]
+        special += self.round.hints.everything[:32]
+
+        def texels(style: str, shape: Sequence[int]) -> Any:
+            return texels_in_style(style, type_.kind, shape, special, random)
+
+        # Half of the cases have plain colours, and the others each style in turn.
+        turns = self.turns + self.turns // len(_TEMPERS) + number + _hash(name) // 2 * 2
+        styles = np.where(turns % 2, 1 + turns // 2 % (len(STYLES) - 1), 0)
+        styles[self.turns % len(_TEMPERS) == 0] = 0
         if type_.family == "image":
             shape = self._extent(type_, name, _IMAGE_SIZE)
-            return self._texels(type_, (self.rows, *shape), random)
-        shape = self._extent(type_, name, _TEXTURE_SIZES[number % len(_TEXTURE_SIZES)])
-        levels, axes = [self._texels(type_, shape, random)], spatial_axes(type_)
-        while max(shape[-axes:]) > 1 and (number % 4 != 2 or len(levels) < 2):
-            shape = (*shape[:-axes], *[max(size // 2, 1) for size in shape[-axes:]])
-            levels.append(self._texels(type_, shape, random))
-        return Texture(levels[0], sampler, levels[1:])
-
-    def _texels(self, type_: Opaque, shape: tuple[int, ...], random: np.random.Generator) -> Any:
-        """Colours in the first round. After it, some are negative, large, or compared with."""
-        texels: Any = random.integers(0, 17, (*shape, 4))
-        is_float = type_.kind == "float"
-        if is_float:
-            texels = texels / np.float32(16)
-        if self.round.number % 4:
-            edges = _FLOAT_EDGES if is_float else _INTEGER_EDGES
-            large = np.round(
-                random.choice((-1, 1), 16) * 2 ** random.uniform(0, 20 if is_float else 31, 16)
-            )
-            odd = np.concatenate([edges, large, self.round.hints.everything[:16]])
-            odd = np.clip(abs(odd) if type_.kind == "uint" else odd, -(2**31), 2**31 - 1)
-            count = texels.size // (4 if self.round.number % 2 else 16)
-            texels.flat[random.integers(0, texels.size, count)] = random.choice(odd, count)
-        return texels.astype(DTYPES[type_.kind])
+            by_style = [texels(style, (_IMAGES_IN_A_STYLE, *shape)) for style in STYLES]
+            return np.array(by_style)[styles, random.integers(0, _IMAGES_IN_A_STYLE, self.rows)]
+        shapes = [self._extent(type_, name, _TEXTURE_SIZES[number % len(_TEXTURE_SIZES)])]
+        axes = spatial_axes(type_)
+        while max(shapes[-1][-axes:]) > 1 and (number % 4 != 2 or len(shapes) < 2):
+            halved = [max(size // 2, 1) for size in shapes[-1][-axes:]]
+            shapes.append((*shapes[-1][:-axes], *halved))
+        chains = [[texels(style, shape) for shape in shapes] for style in STYLES]
+        variants = [Texture(levels[0], sampler, levels[1:]) for levels in chains]
+        return TextureByRow(chains[0][0], sampler, variants=variants, choices=styles)
 
 
 def image_texels(type_: Opaque) -> Any:
@@ -243,6 +242,8 @@ def rows_of(values: Mapping[str, Any], rows: Any) -> dict[str, Any]:
     def cut(value: Any) -> Any:
         if isinstance(value, list):
             return [cut(element) for element in value]
+        if isinstance(value, TextureByRow):
+            return value.of_rows(rows)
         return value[rows] if isinstance(value, np.ndarray) else value
 
     return {name: cut(value) for name, value in values.items()}

@@ -9,8 +9,10 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
+from attrs import evolve
 
 from glslopt.interpreter import lanes
+from glslopt.interpreter.equivalence.texels import TextureByRow
 from glslopt.interpreter.errors import Hazard
 from glslopt.interpreter.images import Image
 from glslopt.interpreter.lanes import NONE
@@ -99,13 +101,11 @@ class HostileMachine(Machine):
         return component + counts[at].astype(component.dtype)
 
     def _texture(self, handle: int, type_: Opaque) -> tuple[Levels, Sampler]:
-        image = self.batch.handles[handle]
+        image, rows = self.batch.handles[handle], self.batch.rows[self.lanes]
+        if isinstance(image, TextureByRow):
+            return image.levels_for(type_, rows), image.sampler
         if not isinstance(image, Image):
             return super()._texture(handle, type_)
         first = Texture(image.texels[0]).levels(type_)
         texels = lanes.converted(image.texels.reshape(-1, 4).T, DTYPES[type_.kind])
-        origin = self.batch.rows[self.lanes] * first.texels.shape[1]
-        levels = Levels(
-            type_, texels, first.starts, first.sizes, first.layers, first.samples, origin
-        )
-        return levels, Sampler()
+        return evolve(first, texels=texels, origin=rows * first.texels.shape[1]), Sampler()
