@@ -9,10 +9,12 @@ from attrs import evolve
 
 from glslopt.builds import Build, Goals, Result
 from glslopt.frontend.parser import read_program
+from glslopt.kept_names import with_keep_warnings
 from glslopt.options import Options, SourceOptions, SourceText, goals_of, reading_of, texts_of
+from glslopt.passes.unwritten_reads import unwritten_reads, warn_of_empty_read
 from glslopt.pipeline import Observer, Pipeline, checking_passes
 from glslopt.tree.nodes import Program
-from glslopt.tree.report import raise_errors
+from glslopt.tree.report import Report, raise_errors
 from glslopt.tree.source import GlslError, Span
 
 
@@ -35,7 +37,7 @@ def optimize(source: str, **options: Unpack[Options]) -> Result:
     if len(results) > 1:
         start = Span(results[0].program.source, 0, 0)
         raise GlslError.at(start, "this source has several stages; pass it to glslopt.link")
-    return results[0]
+    return with_keep_warnings(results)[0]
 
 
 def link(sources: str | Mapping[str, str], **options: Unpack[Options]) -> dict[str, Result]:
@@ -45,7 +47,8 @@ def link(sources: str | Mapping[str, str], **options: Unpack[Options]) -> dict[s
     """
     built = build(texts_of(sources, options), evolve(goals_of(options), link=True))
     results = [each for stages in built for each in stages]
-    return {part.stage: part for result in results for part in getattr(result, "parts", [result])}
+    parts = [part for result in results for part in getattr(result, "parts", [result])]
+    return {part.stage: part for part in with_keep_warnings(parts)}
 
 
 def build(
@@ -65,6 +68,7 @@ def build(
         from glslopt.linking.linker import link_sources
 
         results = link_sources(stages, goals, observers)
+    results = [_with_read_warnings(each) for each in results]
     if goals.rename_interface:
         from glslopt.minify import NameMap
 
@@ -82,6 +86,14 @@ def read_stages(source: SourceText) -> list[Program]:
     from glslopt.linking.sections import read_sections
 
     return read_sections(*source)
+
+
+def _with_read_warnings(result: Result) -> Result:
+    """They come from the input, since the passes may remove or move the read."""
+    report = Report(result.program)
+    for read in unwritten_reads(result.history[0][1]):
+        warn_of_empty_read(report, read)
+    return evolve(result, program=report.attach(result.program))
 
 
 def _build_joined(source: SourceText, goals: Goals, observers: Sequence[Observer]) -> Result:

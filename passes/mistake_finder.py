@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from glslopt.analysis import effects as fx
 from glslopt.analysis.cost import is_texture_read
+from glslopt.passes.unwritten_reads import warn_of_empty_read
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Access, Expression, Function, Node, Program
 from glslopt.tree.recursion import deep_recursion
@@ -77,7 +78,7 @@ class _EarlyReads(Visitor):
 
     def enter_reference(self, node: nodes.Reference) -> None:
         if node.symbol in self.empty and node.access is not Access.WRITE:
-            self.report.warn(node.span, f"'{node.name}' is read before anything is stored in it")
+            warn_of_empty_read(self.report, node)
         self.empty.discard(node.symbol)
 
 

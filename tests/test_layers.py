@@ -13,7 +13,7 @@ LAYERS = """
     interpreter
     pipeline stats
     builds options specialization
-    verification settings_verification linking stage_macros emitting
+    verification settings_verification linking stage_macros emitting kept_names
     api
     batch testing
     cli

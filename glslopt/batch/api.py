@@ -8,13 +8,15 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from glslopt.batch.cache import Cache
 from glslopt.batch.naming import Register, renamed_outcomes
 from glslopt.batch.outcomes import Outcome
 from glslopt.batch.runner import Runner
-from glslopt.batch.tasks import Task, Wanted
+from glslopt.batch.tasks import Task, Wanted, unmatched_in_batch
+from glslopt.frontend.includes import make_source
+from glslopt.kept_names import unmatched_warning
 from glslopt.minify import NameMap
 from glslopt.options import Options, goals_of, texts_of
 
@@ -75,6 +77,11 @@ def optimize_many(
         runner.cancel()
     if cache and cache.complaint:
         warnings.warn(cache.complaint, RuntimeWarning, stacklevel=2)
+    for glob in unmatched_in_batch(tasks, outcomes):
+        at = next(at for at, task in enumerate(tasks) if glob in task.goals.keep)
+        text, reading = tasks[at].sources[0]
+        warning = unmatched_warning(glob, make_source(reading.name, text))
+        outcomes[at] = evolve(outcomes[at], diagnostics=(*outcomes[at].diagnostics, warning))
     return Batch(outcomes, register.name_map if register else None)
 
 

@@ -42,6 +42,7 @@ class Outcome:
     # What its stages ask of a name map: the two halves of an InterfaceNames.
     uses: Mapping[str, int] = field(factory=dict, repr=False)
     fixed: tuple[str, ...] = field(default=(), repr=False)
+    unmatched_globs: tuple[str, ...] = field(default=(), repr=False)  # of `keep`
 
     @property
     def includes(self) -> list[str]:

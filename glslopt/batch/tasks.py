@@ -13,6 +13,7 @@ from glslopt.batch.outcomes import Outcome, Output
 from glslopt.builds import Goals, Result
 from glslopt.emitting import emit, encode, to_source_map
 from glslopt.faults import describe_fault
+from glslopt.kept_names import unmatched_globs
 from glslopt.options import SourceText
 from glslopt.passes import MistakeFinder
 from glslopt.passes.interface_generator import main_of
@@ -68,6 +69,13 @@ def perform(task: Task) -> Outcome:
     return evolve(outcome, notes=tuple(notes))
 
 
+def unmatched_in_batch(tasks: Sequence[Task], outcomes: Sequence[Outcome]) -> list[str]:
+    """The `keep` globs that match in no program. One that failed may have held a match."""
+    asked = Counter(glob for task in tasks for glob in dict.fromkeys(task.goals.keep))
+    missed = Counter(glob for outcome in outcomes for glob in set(outcome.unmatched_globs))
+    return [glob for glob in asked if missed[glob] == asked[glob]]
+
+
 def digest(text: str) -> str:
     import hashlib
 
@@ -106,6 +114,7 @@ def _perform(task: Task, notes: list[str]) -> Outcome:
         },
         uses=dict(uses),
         fixed=tuple(sorted(fixed)),
+        unmatched_globs=unmatched_globs(task.goals.keep, results),
     )
 
 

@@ -11,13 +11,14 @@ from attrs import evolve, frozen
 
 from glslopt.batch.outcomes import Outcome, Output
 from glslopt.batch.runner import Runner
-from glslopt.batch.tasks import Task, Wanted
+from glslopt.batch.tasks import Task, Wanted, unmatched_in_batch
 from glslopt.builds import Goals
 from glslopt.cli.failures import FAULT, INPUT_ERROR, OK, CommandError, describe_os_error
 from glslopt.cli.files import Input, read_source
 from glslopt.cli.terminal import progress, report
 from glslopt.cli.workers import workers_for
 from glslopt.frontend.parser import ParseOptions
+from glslopt.kept_names import describe_unmatched
 
 
 class Built(NamedTuple):
@@ -61,6 +62,9 @@ class Builder:
                     built.append(Built(inputs, outcome))
         if runner.cache and runner.cache.complaint:
             report(f"glslopt: warning: {runner.cache.complaint}")
+        if status == OK:
+            for glob in unmatched_in_batch(tasks, [each.outcome for each in built]):
+                report(f"glslopt: warning: --keep: {describe_unmatched(glob)}")
         return built, status
 
     def _task(self, inputs: Sequence[Input]) -> Task | None:
