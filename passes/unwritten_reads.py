@@ -19,7 +19,7 @@ def warn_of_empty_read(report: Report, read: Reference) -> None:
 def unwritten_reads(program: Program) -> list[Reference]:
     """The first read of each such variable, in the code that `main` can reach."""
     statements = list(nodes.flatten(program.statements))
-    bodies: dict[FunctionSymbol | None, list[Node]] = {}
+    bodies: dict[FunctionSymbol | None, list[Function]] = {}
     for statement in statements:
         if isinstance(statement, Function) and statement.body:
             bodies.setdefault(statement.symbol, []).append(statement)
@@ -28,17 +28,19 @@ def unwritten_reads(program: Program) -> list[Reference]:
     pending: list[Node] = [body for each in bodies if each in entered for body in bodies[each]]
     pending += [each for each in statements if not isinstance(each, Function)]
     sees_all = main is not None  # whether no code out of our sight can write a global
-    empty, written, reads = set[Symbol](), set[Symbol | None](), dict[Symbol | None, Reference]()
+    empty, written, reads = set[Symbol](), set[Symbol | None](), list[Reference]()
+    calls: list[nodes.Call] = []
     while pending:
         node = pending.pop()
         if type(node) is Reference:
             if node.access is Access.READ:
-                reads[node.symbol] = node  # the walk runs backwards, so the first read stays
+                reads.append(node)
             else:
                 written.add(node.symbol)
             continue
-        if type(node) is nodes.Call:
-            if isinstance(node.function, FunctionSymbol) and node.function not in entered:
+        if type(node) is nodes.Call and isinstance(node.function, FunctionSymbol):
+            calls.append(node)
+            if node.function not in entered:
                 entered.add(node.function)
                 pending += bodies.get(node.function, ())
                 sees_all &= node.function in bodies
@@ -55,14 +57,31 @@ def unwritten_reads(program: Program) -> list[Reference]:
         elif type(node) is nodes.Verbatim or type(node) is nodes.SubroutineCall:
             sees_all = False
         pending += node.children()
-    found = [
-        read
-        for symbol, read in reads.items()
-        if symbol in empty and symbol not in written and _starts_undefined(symbol)
-        if (sees_all or symbol.is_local) and symbol.name not in program.reserved
-        if not read.span.source.hosted
-    ]
-    return sorted(found, key=lambda read: (read.span.source.name, read.span.start))
+    empty = {each for each in empty - written if _starts_undefined(each)}
+    empty = {s for s in empty if (sees_all or s.is_local) and s.name not in program.reserved}
+    if not empty:
+        return []
+    ignored = _ignored_arguments(calls, bodies, {read.symbol for read in reads} | written)
+    found = [read for read in reads if read.symbol in empty and read not in ignored]
+    found.sort(key=lambda read: (read.span.source.name, read.span.start))
+    first: dict[Symbol | None, Reference] = {}
+    return [read for read in found if first.setdefault(read.symbol, read) is read]
+
+
+def _ignored_arguments(
+    calls: list[nodes.Call],
+    bodies: dict[FunctionSymbol | None, list[Function]],
+    mentioned: set[Symbol | None],
+) -> set[Node]:
+    """Generated code often passes an empty struct to a function that never looks at it."""
+    return {
+        argument
+        for call in calls
+        if isinstance(call.function, FunctionSymbol)
+        for definition in bodies.get(call.function, ())
+        for parameter, argument in zip(definition.parameters, call.arguments, strict=False)
+        if parameter.variable.symbol not in mentioned
+    }
 
 
 def _starts_undefined(symbol: Symbol) -> bool:

@@ -59,6 +59,7 @@ def shader(outside, body):
     ("outside", "body"),
     [
         ("", "float x; c = vec4(x, x, 0, 1);"),
+        ("vec4 f(vec4 p) { return p; }", "vec4 x; c = f(x);"),
         ("vec4 x[2];", "c = x[1];"),
         ("float x; void never_called() { x = 1.; }", "c = vec4(x);"),
         ("void f(out vec4 x) { c = x; }", "vec4 y; f(y);"),
@@ -76,6 +77,7 @@ def test_reading_what_nothing_writes_is_a_warning(outside, body, options):
         ("", "float x; c = vec4(modf(1.5, x), x, 0, 0);"),
         ("float x; void f() { x = 1.; }", "f(); c = vec4(x);"),
         ("float x; float never_called() { return x; }", "c = vec4(1);"),
+        ("vec4 f(float unused) { return vec4(1); }", "float x; c = f(x);"),
         ("float x; void elsewhere();", "elsewhere(); c = vec4(x);"),
         ("vec4 f(inout vec4 x) { return x; }", "vec4 y = vec4(1); c = f(y);"),
         ("", "float x;\n#ifdef A\nx = 1.;\n#endif\nc = vec4(x);"),

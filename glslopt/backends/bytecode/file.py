@@ -12,7 +12,8 @@ from attrs import asdict
 
 from glslopt.backends.bytecode.instructions import Instruction
 from glslopt.backends.bytecode.module import Memory, Module, Port, Routine
-from glslopt.backends.bytecode.validator import Malformed, validate
+from glslopt.backends.bytecode.slots import Malformed
+from glslopt.backends.bytecode.validator import validate
 from glslopt.language.types import builtin_type
 from glslopt.tree.source import Source, Span
 

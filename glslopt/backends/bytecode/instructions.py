@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from glslopt.language.types import Opaque, builtin_type
 from glslopt.tree.source import Span
 
 # The letter that stands for each kind of scalar in a `kinds` operand. Handles are ints.
@@ -89,3 +90,17 @@ FORMS = {
     **_forms("emit end_primitive", "", 1, 0),
     **_forms("print", "text arity", 0, 0),
 }
+
+
+def region_ends(op: str, operands: tuple[Any, ...]) -> list[int]:
+    """Where each region that follows an instruction ends."""
+    if op == "switch":
+        return [*sorted([*operands[0], operands[1]]), operands[2]]
+    return list(operands if op == "if" else operands[1:] if op in ("loop", "body") else ())
+
+
+def opaque_type(name: str) -> Opaque:
+    """The type that a `handle` operand names."""
+    type_ = builtin_type(name)
+    assert isinstance(type_, Opaque)
+    return type_

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import frozen
 
-from glslopt.backends.bytecode.instructions import Instruction
+from glslopt.backends.bytecode.instructions import FORMS, Instruction
 from glslopt.language.types import Numeric, Opaque
 from glslopt.language.values import Value
 from glslopt.tree.source import GlslError
@@ -99,6 +99,20 @@ class Module:
     max_vertices: int = 0
     upper_left: bool = False  # gl_FragCoord's origin
     integer_centers: bool = False
+
+    def refuses(self, routine: Routine) -> bool:
+        """Whether the routine stands for a function that cannot run."""
+        return routine.start < routine.end and self.code[routine.start].op == "refuse"
+
+    def stack_effect(self, instruction: Instruction) -> tuple[int, int]:
+        """How many values it pops, and how many it pushes."""
+        op, operands, _ = instruction
+        if op == "call":
+            callee = self.routines[operands[0]]
+            return len(callee.takes), len(callee.gives)
+        kinds, pops, pushes = FORMS[op]
+        named = dict(zip(kinds, operands, strict=True))
+        return pops + named.get("arity", 0) + len(named.get("arguments", ())), pushes
 
     @property
     def inputs(self) -> tuple[Port, ...]:

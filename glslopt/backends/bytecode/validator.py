@@ -9,8 +9,10 @@ from typing import Any
 
 from glslopt.backends.bytecode import instructions
 from glslopt.backends.bytecode.flat import MOST_CELLS
-from glslopt.backends.bytecode.instructions import FORMS, KIND_NAMES, Instruction
+from glslopt.backends.bytecode.instructions import FORMS, KIND_NAMES, Instruction, region_ends
 from glslopt.backends.bytecode.module import Module, Port, Routine
+from glslopt.backends.bytecode.slots import require
+from glslopt.backends.bytecode.type_checker import check_types
 from glslopt.language.builtins.kernels import KERNELS
 from glslopt.language.dialect import STAGES
 from glslopt.language.types import Numeric, Opaque, builtin_type
@@ -29,32 +31,29 @@ _CHOICES = {
 }
 
 
-class Malformed(Exception):
-    pass
-
-
 def validate(module: Module) -> None:
-    _require(module.stage in STAGES, "an unknown stage")
-    _require(_are_kinds(module.global_kinds), "an unknown kind of global")
-    _require(len(module.group_size) == 3 and all(module.group_size), "a bad group size")
-    _require(_are_below([*module.group_size, module.max_vertices], MOST_CELLS), "a bad layout")
-    _require(module.routines and _are_below([module.main or 0], len(module.routines)), "no main")
-    _require(_are_below(module.output_cells, len(module.global_kinds)), "a bad output")
+    require(module.stage in STAGES, "an unknown stage")
+    require(_are_kinds(module.global_kinds), "an unknown kind of global")
+    require(len(module.group_size) == 3 and all(module.group_size), "a bad group size")
+    require(_are_below([*module.group_size, module.max_vertices], MOST_CELLS), "a bad layout")
+    require(module.routines and _are_below([module.main or 0], len(module.routines)), "no main")
+    require(_are_below(module.output_cells, len(module.global_kinds)), "a bad output")
     for memory in module.memories:
-        _require(memory.scope in ("buffer", "group", "patch"), "an unknown kind of memory")
-        _require(_are_below([memory.size, memory.tail_stride], MOST_CELLS + 1), "a bad memory")
+        require(memory.scope in ("buffer", "group", "patch"), "an unknown kind of memory")
+        require(_are_below([memory.size, memory.tail_stride], MOST_CELLS + 1), "a bad memory")
     for port in module.ports:
-        _require(_is_described(port), "a bad port")
-        _require(_fits(module, port), f"the port '{port.path}' lies outside its storage")
+        require(_is_described(port), "a bad port")
+        require(_fits(module, port), f"the port '{port.path}' lies outside its storage")
     ranges = sorted([(routine.start, routine.end) for routine in module.routines])
     starts, ends = zip(*ranges, strict=True)
-    _require((*starts, len(module.code)) == (0, *ends), "code that is not in one routine")
+    require((*starts, len(module.code)) == (0, *ends), "code that is not in one routine")
     with deep_recursion():
         for routine in module.routines:
             ports = [port for value in routine.takes + routine.gives for port in value]
-            _require(_are_text([routine.name, routine.signature]), "a routine with no name")
-            _require(all(map(_is_described, ports)), f"'{routine.name}' has a bad port")
+            require(_are_text([routine.name, routine.signature]), "a routine with no name")
+            require(all(map(_is_described, ports)), f"'{routine.name}' has a bad port")
             _RoutineValidator(module, routine).run()
+        check_types(module)
 
 
 class _RoutineValidator:
@@ -64,11 +63,11 @@ class _RoutineValidator:
 
     def run(self) -> None:
         routine, code = self.routine, self.module.code
-        _require(0 <= routine.start <= routine.end <= len(code), "a routine outside the code")
-        _require(_are_below([routine.frame_size], 16 * MOST_CELLS), "a frame too large")
+        require(0 <= routine.start <= routine.end <= len(code), "a routine outside the code")
+        require(_are_below([routine.frame_size], 16 * MOST_CELLS), "a frame too large")
         height = self._region(routine.start, routine.end, len(routine.takes), frozenset())
-        refuses = routine.start < routine.end and code[routine.start].op == "refuse"
-        _require(refuses or height == len(routine.gives), f"'{routine.name}' unbalances the stack")
+        refuses = self.module.refuses(routine)
+        require(refuses or height == len(routine.gives), f"'{routine.name}' unbalances the stack")
 
     def _region(self, address: int, end: int, height: int, exits: frozenset[str]) -> int:
         """The height of the stack at the end. `exits` holds the jumps that have a target."""
@@ -76,29 +75,20 @@ class _RoutineValidator:
             instruction = self.module.code[address]
             op, operands, _ = instruction
             where = f"at instruction {address}"
-            _require(op in FORMS and self._has_good_operands(instruction), f"bad operands {where}")
-            pops, pushes = self._stack_effect(instruction)
-            _require(pops <= height, f"too few values on the stack {where}")
-            _require(op not in _JUMPS or op in exits, f"'{op}' has nothing to leave {where}")
+            require(op in FORMS and self._has_good_operands(instruction), f"bad operands {where}")
+            pops, pushes = self.module.stack_effect(instruction)
+            require(pops <= height, f"too few values on the stack {where}")
+            require(op not in _JUMPS or op in exits, f"'{op}' has nothing to leave {where}")
             height += pushes - pops
             address += 1
             if op in _OPENS:
-                cuts = [address, *_region_ends(op, operands)]
-                _require(cuts == sorted(cuts) and cuts[-1] <= end, f"regions overlap {where}")
+                cuts = [address, *region_ends(op, operands)]
+                require(cuts == sorted(cuts) and cuts[-1] <= end, f"regions overlap {where}")
                 for start, stop in pairwise(cuts):
                     left = self._region(start, stop, 0, exits | _OPENS[op])
-                    _require(not left, f"a region unbalances the stack {where}")
+                    require(not left, f"a region unbalances the stack {where}")
                 address = cuts[-1]
         return height
-
-    def _stack_effect(self, instruction: Instruction) -> tuple[int, int]:
-        op, operands, _ = instruction
-        if op == "call":
-            callee = self.module.routines[operands[0]]
-            return len(callee.takes), len(callee.gives)
-        kinds, pops, pushes = FORMS[op]
-        named = dict(zip(kinds, operands, strict=True))
-        return pops + named.get("arity", 0) + len(named.get("arguments", ())), pushes
 
     def _has_good_operands(self, instruction: Instruction) -> bool:
         op, operands, _ = instruction
@@ -134,12 +124,6 @@ _OPENS = {
 }
 
 
-def _region_ends(op: str, operands: tuple[Any, ...]) -> list[int]:
-    if op == "switch":
-        return [*sorted([*operands[0], operands[1]]), operands[2]]
-    return list(operands if op == "if" else operands[1:])
-
-
 def _is_described(port: Port) -> bool:
     sizes = [size for size in port.dimensions if size is not None]
     return (
@@ -161,11 +145,6 @@ def _fits(module: Module, port: Port) -> bool:
         size = module.memories[port.memory].size + module.memories[port.memory].tail_stride
     last = port.offset + sum([(n - 1) * step for n, step in zip(counts, port.strides, strict=True)])
     return _are_below([port.offset, last], size)
-
-
-def _require(holds: object, fault: str) -> None:
-    if not holds:
-        raise Malformed(fault)
 
 
 def _is_count(number: Any) -> bool:

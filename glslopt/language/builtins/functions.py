@@ -279,6 +279,12 @@ def builtin_functions(name: str, dialect: Dialect) -> tuple[Builtin, ...]:
     return _available(name, dialect) if is_builtin_function(name) else ()
 
 
+def every_overload(name: str) -> list[Builtin]:
+    """Those of all dialects together."""
+    families = _families(name) if is_builtin_function(name) else ()
+    return [overload for family in families for overload in _overloads(name, family)]
+
+
 def function_rules(name: str) -> tuple[str, ...]:
     """The distinct availability rules of a name's overloads."""
     families = _families(name) if is_builtin_function(name) else ()
