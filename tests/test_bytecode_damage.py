@@ -139,6 +139,11 @@ def test_damage_never_crashes_the_machine(stage):
     assert 50 < refused < 190
 
 
+def test_a_global_that_starts_at_zero_is_not_taken_for_a_counter():
+    source = "layout(local_size_x = 1) in; buffer B { int b; }; int n = 0; void main() { b = ++n; }"
+    assert Interpreter(loads(dumps(compiled(source, "comp")))).run()["b"] == 1
+
+
 @pytest.mark.parametrize(
     ("stage", "old", "new", "complaint"),
     [

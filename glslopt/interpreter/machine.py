@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from glslopt.backends.bytecode.module import Module
+from glslopt.backends.bytecode.module import Module, Unsupported
 from glslopt.interpreter import lanes
 from glslopt.interpreter.arithmetic import ArithmeticUnit
 from glslopt.interpreter.atomics import apply_atomic
@@ -94,6 +94,8 @@ class Machine(ArithmeticUnit):
             self.flag(Hazard.BARRIER, arrived[groups] != self.batch.group_size)
 
     def op_derivative(self, which: str) -> None:
+        if len(self.lanes) % 4:
+            raise Unsupported.at(self.module.code[self.address].span, "a derivative needs quads")
         self._note_derivative(ALL)
         self.stack[-1] = tuple([lanes.derivative(x, which) for x in self.stack[-1]])
 
@@ -178,7 +180,7 @@ class Machine(ArithmeticUnit):
         if self._vertex_counts is None:
             self._vertex_counts = np.zeros(len(self.batch.rows), int)
             self._open_strips = np.zeros((_STREAMS, len(self.batch.rows)), bool)
-        return int(self.stack.pop()[0]) % _STREAMS
+        return int(np.ravel(self.stack.pop()[0])[0]) % _STREAMS
 
     def op_emit(self) -> None:
         stream, positions = self._stream(), self.running()

@@ -175,7 +175,7 @@ class Lookup:
         else:
             x, y = self.arguments.get("offset", (0, 0))
             shifts = [(x + right, y + up) for right, up in _GATHERED_CORNERS]
-        channel = int(self.arguments.get("channel", (0,))[0]) % 4
+        channel = int(np.ravel(self.arguments.get("channel", (0,))[0])[0]) % 4
         corners = [list(map(operator.add, lows, shift)) for shift in shifts]
         return tuple([self._texel(_ZERO, corner)[channel] for corner in corners])
 

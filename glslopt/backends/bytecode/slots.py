@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from glslopt.backends.bytecode.flat import offsets_of
 from glslopt.backends.bytecode.module import Port
@@ -19,6 +19,14 @@ class Malformed(Exception):
 def require(holds: object, fault: str) -> None:
     if not holds:
         raise Malformed(fault)
+
+
+def are_below(numbers: Any, limit: int) -> bool:
+    return all(type(number) is int and 0 <= number < limit for number in numbers)
+
+
+def are_text(values: list[Any]) -> bool:
+    return all(isinstance(value, str) for value in values)
 
 
 class Handle(NamedTuple):

@@ -36,12 +36,14 @@ _ROLES = {
     Storage.UNIFORM: "uniform",
     Storage.BUFFER: "buffer",
 }
-_SYSTEM_VALUES = (
-    *("gl_NumWorkGroups", "gl_WorkGroupID", "gl_LocalInvocationID", "gl_GlobalInvocationID"),
-    *("gl_LocalInvocationIndex", "gl_InvocationID"),
-)
+# The inputs that the interpreter sets, each with its number of components.
+SYSTEM_VALUES = {
+    **dict.fromkeys(["gl_NumWorkGroups", "gl_WorkGroupID"], 3),
+    **dict.fromkeys(["gl_LocalInvocationID", "gl_GlobalInvocationID"], 3),
+    **dict.fromkeys(["gl_LocalInvocationIndex", "gl_InvocationID"], 1),
+}
 _BUILTIN_ARRAY_SIZE = 8  # of gl_TexCoord, gl_ClipDistance and the like, unless redeclared
-_IMAGE_FORMAT = re.compile(r"(r|rg|rgba?)\d\w*")
+IMAGE_FORMAT = re.compile(r"(r|rg|rgba?)\d\w*")
 
 
 class Home(NamedTuple):
@@ -72,7 +74,7 @@ class GlobalStorage:
         self, symbol: Symbol, span: Span, default: Value | None = None, role: str | None = None
     ) -> Home:
         key = symbol.name if symbol.builtin else symbol
-        role = "system" if key in _SYSTEM_VALUES else role or _ROLES.get(symbol.storage)
+        role = "system" if key in SYSTEM_VALUES else role or _ROLES.get(symbol.storage)
         type_ = self._sized(symbol)
         kinds = kinds_of(type_, span)
         found = list(leaves(type_, self._host_name(symbol, role)))
@@ -125,7 +127,7 @@ class GlobalStorage:
             memory,
             default,
             alias="" if re.split(r"[.\[]", path)[0] == symbol.name else symbol.name,
-            format=next(filter(_IMAGE_FORMAT.fullmatch, symbol.layout), ""),
+            format=next(filter(IMAGE_FORMAT.fullmatch, symbol.layout), ""),
             qualifiers=symbol.qualifiers,
         )
 

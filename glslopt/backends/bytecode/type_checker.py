@@ -13,7 +13,7 @@ from typing import Any
 
 from glslopt.backends.bytecode import operation_types as rules
 from glslopt.backends.bytecode.instructions import opaque_type, region_ends
-from glslopt.backends.bytecode.module import PATCH_CAPACITY, Module, Routine
+from glslopt.backends.bytecode.module import PATCH_CAPACITY, Memory, Module, Routine
 from glslopt.backends.bytecode.slots import (
     HANDLE,
     Handle,
@@ -44,16 +44,19 @@ def check_types(module: Module) -> None:
         for cell in cells_of(port, PATCH_CAPACITY) if port.memory is None else ():
             scalar = scalar_of(port.type)
             stored = Scalar("i") if scalar.handle else scalar
-            is_host_set = port.role not in ("output", "system")
-            fits = cells[cell] == stored and (is_host_set or not scalar.handle)
-            require(fits, f"the port '{port.path}' has another type than its storage")
+            require(cells[cell] == stored, f"the port '{port.path}' differs from its storage")
             cells[cell] = scalar
     # Code opens by giving each counter its address, which is also how `int n = 0;` looks.
-    if counters := _counter_cells(module, cells):
+    counters = _counter_cells(module, cells)
+    if not counters or Memory("buffer", len(counters)) not in module.memories:
+        return _check_routines(module, cells, 0)
+    try:
         typed = [_COUNTER if cell in counters else scalar for cell, scalar in enumerate(cells)]
+        return _check_routines(module, typed, len(counters))
+    except Malformed:
         with suppress(Malformed):
-            return _check_routines(module, typed, len(counters))
-    return _check_routines(module, cells, 0)
+            return _check_routines(module, cells, 0)
+        raise
 
 
 def _counter_cells(module: Module, cells: Sequence[Scalar]) -> set[int]:

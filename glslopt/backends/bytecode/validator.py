@@ -1,8 +1,7 @@
-"""Checks that a module is well formed: operands in range, regions nested, the stack balanced."""
+"""Checks that a module is well formed: operands in range, regions nested, the stack well typed."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
@@ -10,16 +9,16 @@ from typing import Any
 from glslopt.backends.bytecode import instructions
 from glslopt.backends.bytecode.flat import MOST_CELLS
 from glslopt.backends.bytecode.instructions import FORMS, KIND_NAMES, Instruction, region_ends
-from glslopt.backends.bytecode.module import Module, Port, Routine
-from glslopt.backends.bytecode.slots import require
+from glslopt.backends.bytecode.module import Module, Routine
+from glslopt.backends.bytecode.port_checks import check_ports
+from glslopt.backends.bytecode.slots import are_below, are_text, require
 from glslopt.backends.bytecode.type_checker import check_types
 from glslopt.language.builtins.kernels import KERNELS
 from glslopt.language.dialect import STAGES
-from glslopt.language.types import Numeric, Opaque, builtin_type
+from glslopt.language.types import Opaque, builtin_type
 from glslopt.language.values import fit
 from glslopt.tree.recursion import deep_recursion
 
-_PATH = re.compile(r"[\w.\[\]]*")
 _CHOICES = {
     "space": ("local", "global"),
     "kind": KIND_NAMES,
@@ -35,23 +34,24 @@ def validate(module: Module) -> None:
     require(module.stage in STAGES, "an unknown stage")
     require(_are_kinds(module.global_kinds), "an unknown kind of global")
     require(len(module.group_size) == 3 and all(module.group_size), "a bad group size")
-    require(_are_below([*module.group_size, module.max_vertices], MOST_CELLS), "a bad layout")
-    require(module.routines and _are_below([module.main or 0], len(module.routines)), "no main")
-    require(_are_below(module.output_cells, len(module.global_kinds)), "a bad output")
+    require(are_below([*module.group_size, module.max_vertices], MOST_CELLS), "a bad layout")
+    require(module.routines and are_below([module.main or 0], len(module.routines)), "no main")
+    require(are_below(module.output_cells, len(module.global_kinds)), "a bad output")
     for memory in module.memories:
         require(memory.scope in ("buffer", "group", "patch"), "an unknown kind of memory")
-        require(_are_below([memory.size, memory.tail_stride], MOST_CELLS + 1), "a bad memory")
-    for port in module.ports:
-        require(_is_described(port), "a bad port")
-        require(_fits(module, port), f"the port '{port.path}' lies outside its storage")
+        require(are_below([memory.size, memory.tail_stride], MOST_CELLS + 1), "a bad memory")
+        require(memory.scope == "buffer" or not memory.tail_stride, "a bad memory")
     ranges = sorted([(routine.start, routine.end) for routine in module.routines])
     starts, ends = zip(*ranges, strict=True)
     require((*starts, len(module.code)) == (0, *ends), "code that is not in one routine")
+    check_ports(module)
+    for number in (0, module.main or 0):
+        routine = module.routines[number]
+        require(not routine.takes + routine.gives, f"'{routine.name}' cannot be an entry point")
     with deep_recursion():
         for routine in module.routines:
-            ports = [port for value in routine.takes + routine.gives for port in value]
-            require(_are_text([routine.name, routine.signature]), "a routine with no name")
-            require(all(map(_is_described, ports)), f"'{routine.name}' has a bad port")
+            require(are_text([routine.name, routine.signature]), "a routine with no name")
+            require(are_below([+routine.returns], len(routine.gives) + 1), "a bad result")
             _RoutineValidator(module, routine).run()
         check_types(module)
 
@@ -64,7 +64,7 @@ class _RoutineValidator:
     def run(self) -> None:
         routine, code = self.routine, self.module.code
         require(0 <= routine.start <= routine.end <= len(code), "a routine outside the code")
-        require(_are_below([routine.frame_size], 16 * MOST_CELLS), "a frame too large")
+        require(are_below([routine.frame_size], 16 * MOST_CELLS), "a frame too large")
         height = self._region(routine.start, routine.end, len(routine.takes), frozenset())
         refuses = self.module.refuses(routine)
         require(refuses or height == len(routine.gives), f"'{routine.name}' unbalances the stack")
@@ -96,14 +96,14 @@ class _RoutineValidator:
         checks: dict[str, Callable[[Any], bool]] = {
             "kinds": _are_kinds,
             "values": lambda values: _are_values(operands[0], values),
-            "cells": lambda cells: _are_below(
+            "cells": lambda cells: are_below(
                 cells, frame if operands[0] == "local" else len(module.global_kinds)
             ),
-            "components": lambda numbers: _are_below(numbers, MOST_CELLS + 1),
-            "labels": lambda labels: _are_below(labels, len(module.code) + 1),
-            "live": lambda count: _are_below([count], frame + 1),
-            "memory": lambda number: _are_below([number], len(module.memories)),
-            "routine": lambda number: _are_below([number], len(module.routines)),
+            "components": lambda numbers: are_below(numbers, MOST_CELLS + 1),
+            "labels": lambda labels: are_below(labels, len(module.code) + 1),
+            "live": lambda count: are_below([count], frame + 1),
+            "memory": lambda number: are_below([number], len(module.memories)),
+            "routine": lambda number: are_below([number], len(module.routines)),
             "handle": lambda name: isinstance(builtin_type(name), Opaque),
             "arguments": lambda names: set(names) <= set(instructions.TEXTURE_ARGUMENTS),
             "text": lambda text: isinstance(text, str),
@@ -124,39 +124,8 @@ _OPENS = {
 }
 
 
-def _is_described(port: Port) -> bool:
-    sizes = [size for size in port.dimensions if size is not None]
-    return (
-        _are_text([port.path, port.role, port.alias, port.format, *port.qualifiers])
-        and isinstance(port.type, Numeric | Opaque)
-        and _PATH.fullmatch(port.path) is not None
-        and port.path.count("[]") == len(port.dimensions) == len(port.strides) - 1
-        and _are_below([*sizes, *port.strides, port.offset, port.memory or 0], 1 << 31)
-        and all(isinstance(value, int | float) for value in port.default or ())
-    )
-
-
-def _fits(module: Module, port: Port) -> bool:
-    counts = [size or 1 for size in port.dimensions]
-    counts.append(port.type.size if isinstance(port.type, Numeric) else 1)
-    if port.memory is None:
-        size = len(module.global_kinds)
-    else:
-        size = module.memories[port.memory].size + module.memories[port.memory].tail_stride
-    last = port.offset + sum([(n - 1) * step for n, step in zip(counts, port.strides, strict=True)])
-    return _are_below([port.offset, last], size)
-
-
 def _is_count(number: Any) -> bool:
-    return _are_below([number], 1 << 31)
-
-
-def _are_below(numbers: Any, limit: int) -> bool:
-    return all(type(number) is int and 0 <= number < limit for number in numbers)
-
-
-def _are_text(values: list[Any]) -> bool:
-    return all(isinstance(value, str) for value in values)
+    return are_below([number], 1 << 31)
 
 
 def _are_kinds(kinds: Any) -> bool:
