@@ -44,6 +44,8 @@ class Pipeline(Pass):
                 else:
                     for step in steps:
                         program = self._step(step, program)
+            if program.interface and program.interface.static_uses:
+                program = self._step(passes.StaticUseKeeper(), program)
         raise_errors(program)
         if _validate in self.observers:
             _read_back(program)

@@ -7,7 +7,9 @@ from fnmatch import fnmatchcase
 
 from attrs import field, frozen
 
+from glslopt.analysis.static_uses import static_uses
 from glslopt.language.dialect import Dialect
+from glslopt.language.layout_qualifiers import PACKINGS
 from glslopt.language.types import Opaque, Struct, innermost
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS, Condition
@@ -55,7 +57,10 @@ class InterfaceGenerator(Pass):
                 observable.add(item)
         symbols = dict.fromkeys(item for item, _ in declared if isinstance(item, Symbol))
         groups = [tuple(s for s in symbols if s.storage is storage) for storage in _EXTERNAL]
-        interface = Interface(groups[0], groups[1], groups[2], groups[3], frozenset(observable))
+        uses = tuple(static_uses(program))
+        interface = Interface(
+            groups[0], groups[1], groups[2], groups[3], frozenset(observable), uses
+        )
         return program.replace(interface=interface)
 
     def _is_relied_on(self, item: Declared, node: nodes.Node, dialect: Dialect) -> bool:
@@ -73,6 +78,9 @@ class InterfaceGenerator(Pass):
             return "location" not in item.layout and dialect.allows(_MAY_BE_SEPARABLE)
         if item.storage not in (Storage.UNIFORM, Storage.BUFFER) or dialect.vulkan:
             return "constant_id" in item.layout and self.keep_interface
+        # A block is active whether or not it is used, unless the driver may pack it.
+        if isinstance(node, nodes.InterfaceBlock) and not _is_packed(item):
+            return True
         base = innermost(item.type)
         # Counters and subroutine uniforms are numbered in order, and the host sets a location by
         # number, which is an error once it is gone.
@@ -108,6 +116,10 @@ def is_whole_stage(program: Program) -> bool:
     """Whether no other compilation unit is needed to complete the stage."""
     functions = [each for each in nodes.flatten(program.statements) if isinstance(each, Function)]
     return main_of(program) is not None and not _calls_elsewhere(program, functions)
+
+
+def _is_packed(symbol: Symbol) -> bool:
+    return [name for name in symbol.layout if name in PACKINGS][-1:] == ["packed"]
 
 
 def _is_per_sample(symbol: Symbol) -> bool:

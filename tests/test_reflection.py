@@ -118,7 +118,7 @@ def test_everything_that_the_host_binds_is_listed():
         layout(binding = 2) uniform sampler2D maps[2]; uniform samplerCube sky;
         layout(binding = 1, r32f) readonly uniform image2D heights;
         layout(binding = 0, offset = 8) uniform atomic_uint hits, misses;
-        uniform Loose { float k; } loose; layout(std140) uniform Gone { float g; };
+        uniform Loose { float k; } loose; layout(packed) uniform Gone { float g; };
         layout(std430, binding = 4) buffer Data { float head; vec3 rest[]; };
         void main() {
             color = texture(maps[1], scale) + imageLoad(heights, cell) * loose.k + head; }""",

@@ -122,7 +122,7 @@ def declarations(text, stage="frag", **options):
     [
         "uniform float k; in vec2 uv; uniform sampler2D tex;",
         "struct S { float x; }; uniform S s; const int N = 2; float f(S t) { return t.x; }",
-        "layout(std140) uniform Lights { vec4 tint; } lights; buffer B { int k; };",
+        "layout(packed) uniform Lights { vec4 tint; } lights; layout(packed) buffer B { int k; };",
         "in Surface { vec3 normal; } surface;",
         "layout(set = 0, binding = 0) uniform sampler2D tex;",
     ],

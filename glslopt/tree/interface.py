@@ -5,9 +5,20 @@ from __future__ import annotations
 from attrs import frozen
 
 from glslopt.language.types import Struct
+from glslopt.tree.conditions import Condition
 from glslopt.tree.symbols import FunctionSymbol, Symbol
 
 Declared = Symbol | FunctionSymbol | Struct
+
+
+@frozen(eq=False)
+class StaticUse:
+    """A mention that counts even where it never runs, as an index into an array with no size."""
+
+    subject: object
+    index: int  # of the mentions of one subject, that with the highest stands for all
+    when: Condition
+    expression: object  # an Expression that makes the same mention, and has no effect
 
 
 @frozen(eq=False)
@@ -20,6 +31,7 @@ class Interface:
     buffers: tuple[Symbol, ...]
     # What the host, another stage or another compilation unit relies on, used here or not.
     observable: frozenset[Declared]
+    static_uses: tuple[StaticUse, ...] = ()
 
     def may_drop(self, declared: Declared) -> bool:
         """Whether a declaration can go once nothing in this stage uses it."""

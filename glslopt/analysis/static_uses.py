@@ -1,0 +1,60 @@
+"""The mentions that a host or another stage can notice, whether or not they ever run."""
+
+from __future__ import annotations
+
+from glslopt.analysis.constants import fixed_integer
+from glslopt.language.types import INT, Struct, is_unsized
+from glslopt.tree import nodes
+from glslopt.tree.conditions import ALWAYS, Condition
+from glslopt.tree.interface import StaticUse
+from glslopt.tree.nodes import Expression, Program
+from glslopt.tree.symbols import Storage
+
+_PER_SAMPLE = ("gl_SampleID", "gl_SamplePosition")
+
+
+def static_uses(program: Program) -> list[StaticUse]:
+    """Those that make a fragment shader run for each sample, or give an array its size."""
+    found = []
+    pending: list[tuple[nodes.Node, Condition]] = [(program, ALWAYS)]
+    while pending:
+        node, when = pending.pop()
+        if isinstance(node, nodes.Variant):
+            for arm in node.arms:
+                pending.append((arm, when & arm.condition))
+                when &= ~arm.condition
+            continue
+        if isinstance(node, nodes.Reference) and node.name in _PER_SAMPLE and node.symbol:
+            found.append(StaticUse("per sample", 0, when, node))
+        elif isinstance(node, nodes.Index) and _is_sized_by_use(node.base):
+            if (index := fixed_integer(node.index)) is not None:
+                array, subject = _first_of(node.base)
+                element = node.replace(base=array, index=nodes.Constant(index, type=INT))
+                found.append(StaticUse(subject, index, when, element))
+        pending += [(child, when) for child in node.children()]
+    return found
+
+
+def _is_sized_by_use(array: Expression) -> bool:
+    root = nodes.root_of(array) if is_unsized(array.type) else None
+    if root is None or (symbol := root.symbol) is None or symbol.is_local:
+        return False
+    if root is array and not is_unsized(symbol.type):  # a later declaration or a layout sizes it
+        return False
+    if symbol.storage is Storage.BUFFER and (symbol.block or root is not array):
+        block = array.base.type if isinstance(array, nodes.Member) else symbol.block
+        name = getattr(array, "name", None)
+        return isinstance(block, Struct) and name != block.fields[-1].name  # sized at run time
+    # Nothing tells the size of gl_TexCoord, or of a private array whose length is not asked for.
+    return symbol.pinned or (symbol.storage is not Storage.GLOBAL and root.name != "gl_TexCoord")
+
+
+def _first_of(array: Expression) -> tuple[Expression, tuple[object, ...]]:
+    """The same array, read in element 0 of each array around it, and a key that stands for it."""
+    if isinstance(array, nodes.Reference):
+        return nodes.with_access(array, nodes.Access.READ), (array.symbol,)
+    assert isinstance(array, nodes.Member | nodes.Index)
+    base, key = _first_of(array.base)
+    if isinstance(array, nodes.Member):
+        return array.replace(base=base), (*key, array.name)
+    return array.replace(base=base, index=nodes.Constant(0, type=INT)), key
