@@ -105,7 +105,9 @@ class _Combiner:
             return f"the result type '{first.result.name}'"
         for index, (a, b) in enumerate(zip(first.parameters, second.parameters, strict=True), 1):
             words = [{q.word for q in p.qualifiers} for p in (a, b)]
-            if any((word in words[0]) != (word in words[1]) for word in ("const", "out", "inout")):
+            words = [each | {"in", "out"} if "inout" in each else each for each in words]
+            modes = [("const" in each, "out" in each, {"in", "out"} <= each) for each in words]
+            if modes[0] != modes[1]:
                 return f"other qualifiers for parameter {index}"
             precisions = [each.intersection(PRECISIONS) for each in words]
             if self.dialect.es and all(precisions) and precisions[0] != precisions[1]:

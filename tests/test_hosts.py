@@ -140,3 +140,64 @@ def test_a_shader_may_use_or_declare_an_optional_name():
 def test_a_chunk_as_the_body_of_a_branch_is_refused():
     with pytest.raises(glslopt.GlslError, match="needs braces"):
         three("void main() { if (isOrthographic)\n#include <fog_fragment>\n}")
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "varying float color; float f() { color = 1.0; return color; }",
+        "const float uv2 = 2.0, tangent = 1.0; float f() { return uv2 + tangent; }",
+        "float tangent(float x) { return tan(x); } float f() { return tangent(uv.x); }",
+        "struct skinIndex { float x; }; float f() { return skinIndex(1.0).x; }",
+    ],
+)
+def test_an_optional_name_may_be_anything_of_the_shaders(own):
+    text = own + "void main() { gl_Position = vec4(f(), instanceColor); }"
+    assert isinstance(glslopt.optimize(text, host="threejs", verify=True).verdict, Agreement)
+
+
+def toy(body, before=""):
+    return f"{before}\nvoid mainImage(out vec4 c, vec2 p) {{ {body} }}"
+
+
+@pytest.mark.parametrize("minify", [False, True])
+@pytest.mark.parametrize(
+    ("other", "call"),
+    [
+        ("vec4 pick(samplerCube a, int b)", "pick(iChannel1, 1)"),
+        ("vec4 pick(sampler3D a, int b)", "pick(iCh2.sampler, 1)"),
+    ],
+)
+def test_each_overload_that_a_channel_may_select_stays(other, call, minify):
+    overloads = f"vec4 pick(sampler2D a, int b) {{ return vec4(7); }} {other} {{ return vec4(9); }}"
+    result = glslopt.optimize(toy(f"c = {call};", overloads), minify=minify, verify=True)
+    assert result.code.count("pick(") == 3 and isinstance(result.verdict, Agreement)
+
+
+def test_a_channel_may_be_a_volume_until_a_use_says_otherwise():
+    size = "c = vec4(textureSize(iChannel0, 0).xy, p);"
+    assert "0).xy" in flat(toy(size))
+    assert "0).xy" not in flat(toy(size + "c += texture(iChannel0, p);"))
+
+
+def test_one_call_may_tell_the_kinds_of_two_channels():
+    both = "vec4 f(samplerCube a, sampler3D b) { return texture(a, iMouse.xyz); }"
+    assert "texture(" in flat(toy("c = f(iChannel0, iChannel1);", both))
+
+
+@pytest.mark.parametrize("minify", [False, True])
+def test_a_shadertoy_assertion_stays(minify):
+    text = toy("check(p.x); st_assert(p.y > 2.0, 1); c = iMouse;", CHECK)
+    result = glslopt.optimize(text, minify=minify, verify=True)
+    assert result.code.count("st_assert(") == 2 and isinstance(result.verdict, Agreement)
+
+
+CHECK = "void check(float x) { st_assert(x > 1.0); }"
+
+
+def test_a_failed_assertion_paints_its_pixel(tmp_path):
+    (tmp_path / "toy.glsl").write_text(toy("st_assert(p.x > 1.0, 2); c = vec4(1);"))
+    words = ["render", str(tmp_path / "toy.glsl"), "-o", str(tmp_path / "toy.png"), "--size", "2x1"]
+    assert main(words) == 0
+    image = Image.open(tmp_path / "toy.png")
+    assert [image.getpixel((x, 0))[:3] for x in (0, 1)] == [(0, 0, 255), (255, 255, 255)]

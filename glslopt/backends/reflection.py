@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from glslopt.analysis.constants import is_open, value_of
-from glslopt.language.block_layout import has_conditional_members, placements, stride, vectors_of
+from glslopt.language.block_layout import can_place, placements, stride, vectors_of
 from glslopt.language.layout_qualifiers import FORMATS, PACKINGS
 from glslopt.language.types import (
     UNKNOWN,
@@ -79,7 +79,7 @@ class _Reflector:
         # What statements such as `layout(std140) uniform;` have set, and whether for certain.
         self.defaults: dict[str, Layout] = {}
         self.unsure_defaults: set[str] = set()
-        self.counter_offsets: dict[int | None, int] = {}
+        self.counter_offsets: dict[int | None, int | None] = {}
         for statement, condition in with_conditions(program.statements):
             for group, entry in self.entries(statement):
                 if condition != ALWAYS:
@@ -87,6 +87,8 @@ class _Reflector:
                 if nodes.is_hosted(statement):
                     entry["hosted"] = True
                 self.groups[group].append(entry)
+            if isinstance(statement, nodes.Verbatim) and "local_size_" in statement.text:
+                self.unsure_defaults.add("in")
             if isinstance(statement, nodes.QualifierStatement):
                 for word in [qualifier.word for qualifier in statement.qualifiers]:
                     layout = self.defaults.get(word, {})
@@ -100,6 +102,7 @@ class _Reflector:
         is_known = "in" not in self.unsure_defaults
         sizes = [layout.get(f"local_size_{axis}", 1) for axis in "xyz"] if is_known else None
         ids = [layout.get(f"local_size_{axis}_id") for axis in "xyz"]
+        sizes = None if sizes is None or None in sizes else sizes
         return {"workgroup_size": sizes} | ({"workgroup_size_ids": ids} if {*ids} != {None} else {})
 
     def entries(self, node: nodes.Statement) -> Iterator[tuple[str, Entry]]:
@@ -115,17 +118,25 @@ class _Reflector:
             layout = _layout(node.qualifiers)
             base = innermost(node.spec.type)
             is_counter = isinstance(base, Opaque) and base.family == "atomic"
-            if is_counter and (start := layout.get("offset")) is not None:
-                self.counter_offsets[layout.get("binding")] = start
+            if is_counter and "offset" in layout:
+                self.counter_offsets[layout.get("binding")] = layout["offset"]
             for variable in node.variables:
                 symbol = variable.symbol
-                if symbol and not symbol.builtin and (group := _group(symbol, layout)):
+                if symbol and not symbol.builtin and (group := _group(symbol, base, layout)):
                     entry = self.variable(node, variable, symbol, layout)
                     if is_counter:
-                        entry["offset"] = start = self.counter_offsets.get(layout.get("binding"), 0)
-                        size = 4 * math.prod([each or 1 for each in entry.get("array", ())])
-                        self.counter_offsets[layout.get("binding")] = start + size
+                        entry["offset"] = self.place_counter(layout, entry.get("array", []))
                     yield group, entry
+
+    def place_counter(self, layout: Layout, sizes: list[int | None]) -> int | None:
+        """A counter with no offset follows the last one of its binding."""
+        if (binding := layout.get("binding")) is None:  # so it may be that of any other
+            self.counter_offsets = dict.fromkeys([None, *self.counter_offsets])
+            return layout.get("offset")
+        start = self.counter_offsets.get(binding, self.counter_offsets.get(None, 0))
+        size = 4 * math.prod([each or 0 for each in sizes])
+        self.counter_offsets[binding] = start + size if size and start is not None else None
+        return start
 
     def name(self, name: str) -> Entry:
         return (
@@ -163,10 +174,12 @@ class _Reflector:
         words = {q.word for q in node.qualifiers} if symbol.has_rivals else symbol.qualifiers
         entry = self.shape(variable.name, symbol.type, symbol.precision)
         entry["type"] = entry["type"] or node.spec.name
+        if symbol.type is UNKNOWN and (dimensions := variable.dimensions + node.spec.dimensions):
+            entry["array"] = [None] * len(dimensions)
         entry |= _qualifiers(words, layout) | self.members(symbol.type)
         for name in filter(FORMATS.__contains__, layout):
             entry["format"] = name
-        if self.dialect.vulkan and isinstance(innermost(symbol.type), Opaque):
+        if self.dialect.vulkan and isinstance(innermost(node.spec.type), Opaque):
             entry.setdefault("set", 0)
         written = variable.initializer
         value = value_of(written) if written and not is_open(written) else None
@@ -180,6 +193,8 @@ class _Reflector:
         if node.instance and node.instance.symbol:
             entry["instance"] = self.names.get(node.instance.name, node.instance.name)
             entry |= _array(node.instance.symbol.type)
+            if node.instance.symbol.type is UNKNOWN:
+                entry["array"] = [None] * len(node.instance.dimensions)
         return entry | _qualifiers({q.word for q in node.qualifiers}, _layout(node.qualifiers))
 
     def varying_block(self, node: InterfaceBlock, block: Struct) -> Entry:
@@ -188,15 +203,19 @@ class _Reflector:
     def memory_block(self, node: InterfaceBlock, block: Struct, storage: str) -> Entry:
         own = _layout(node.qualifiers)
         kind = "push_constant" if "push_constant" in own else storage
-        layout = _layout(node.qualifiers, self.defaults.get(kind, {}))
+        defaults = self.defaults.get(storage, {})
+        if kind == "push_constant":  # it takes every default for uniforms but their packing
+            defaults = {name: value for name, value in defaults.items() if name not in PACKINGS}
+        layout = _layout(node.qualifiers, defaults)
         usual = "shared" if not self.dialect.vulkan else "std140" if kind == "uniform" else "std430"
         packing = [usual, *[name for name in layout if name in PACKINGS]][-1]
         entry = self.head(node) | {"storage": kind, "packing": packing}
         if self.dialect.vulkan and kind != "push_constant":
             entry.setdefault("set", 0)
-        if kind in self.unsure_defaults and not _is_complete(own, block):
+        if storage in self.unsure_defaults and not _is_complete(own, block):
             return entry | {"packing": None} | self.members(block)
-        if packing not in _FIXED_PACKINGS or contains(block, lambda part: part is UNKNOWN):
+        is_unknown = layout.get("align", 1) is None or contains(block, lambda part: part is UNKNOWN)
+        if packing not in _FIXED_PACKINGS or is_unknown:
             return entry | self.members(block)
         row_major = [False, *[name == "row_major" for name in layout if name.endswith("_major")]][
             -1
@@ -213,7 +232,7 @@ class _Reflector:
         """Offsets are from the start of the block, to the first element of each array."""
         entries: list[Entry] = []
         for member, offset, size, by_rows in placements(struct, packing, row_major, align):
-            if member.conditional or contains(member.type, has_conditional_members):
+            if not can_place(member):
                 rest = self.members(struct)["members"][len(entries) :]
                 return entries + [entry | {"offset": None} for entry in rest]
             entry = self.shape(member.name, member.type, member.precision)
@@ -233,8 +252,7 @@ class _Reflector:
         return entries
 
 
-def _group(symbol: Symbol, layout: Layout) -> str | None:
-    base = innermost(symbol.type)
+def _group(symbol: Symbol, base: Type, layout: Layout) -> str | None:
     if isinstance(base, Opaque) and base.family not in ("atomic", "subroutine"):
         return "images" if base.family in ("image", "subpass") else "samplers"
     return "constants" if "constant_id" in layout else _GROUP_OF.get(symbol.storage)
@@ -262,7 +280,7 @@ def _array(type_: Type) -> Entry:
     sizes = []
     is_open = False
     while isinstance(type_, Array):
-        sizes.append(type_.size)
+        sizes.append(None if type_.is_unknown else type_.size)
         is_open, type_ = is_open or type_.is_open, type_.element
     return ({"array": sizes} if sizes else {}) | ({"array_is_default": True} if is_open else {})
 

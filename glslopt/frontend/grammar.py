@@ -65,9 +65,13 @@ def _what_starts(stream: Stream, start: int) -> str:
     at = start
     if stream[at] not in (NAME, TYPE, QUALIFIER, _STRUCT):
         return stream[at]
+    if stream.tokens[at].text == "nonuniformEXT" and stream[at + 1] == "(":
+        return "expression"
     while stream[at] == QUALIFIER:
         at = stream.past_brackets(at + 1) if stream[at + 1] == "(" else at + 1
     qualified = at > start
+    if stream[at : at + 2] == NAME + "," and stream.tokens[at].text in stream.struct_names:
+        return "variables"
     if qualified and (stream[at] == ";" or stream[at : at + 2] in (NAME + ";", NAME + ",")):
         return "qualifiers"
     if qualified and stream[at : at + 2] == NAME + "{":
@@ -139,6 +143,15 @@ def _directive(stream: Stream, at: int) -> Parsed:
     if stream[at - 1] in (")", KINDS["else"], KINDS["do"]):
         raise stream.report.fatal(span, "a chunk under a branch or a loop needs braces around it")
     return at + 1, [nodes.Verbatim(text, frozenset(), True, span=span)]
+
+
+def _empty_statement(stream: Stream, start: int) -> Parsed:
+    """Nothing, except as all that follows the last label of a switch, which needs a statement."""
+    at = start + 1
+    while stream[start - 1] == ":" and stream[at] == ";":
+        at += 1
+    is_needed = stream[start - 1] == ":" and stream[at] == "}"
+    return at, [nodes.Break(span=stream.span(start, at))] if is_needed else []
 
 
 def _any_member(stream: Stream, start: int) -> Parsed:
@@ -260,9 +273,10 @@ _plain_member = Build(
     nodes.Declaration, _qualifiers - _type - Separated(_bare_variable) - _semicolon
 )
 
-_variables = Build(
-    _declaration, _qualifiers - _type - Maybe(Separated(_variable), unless=";") - _semicolon
+_declarators = Choose(  # the first may be left out, as in `float, x;`
+    {",": skip(",") - Separated(_variable)}, Maybe(Separated(_variable), unless=";")
 )
+_variables = Build(_declaration, _qualifiers - _type - _declarators - _semicolon)
 _interface_block = Build(
     nodes.InterfaceBlock,
     _qualifiers - _name - _member_list - Maybe(_bare_variable, unless=";") - _semicolon,
@@ -317,7 +331,7 @@ _KEYWORD_STATEMENTS = {
     "#if": Custom(_variant),
     "{": _block,
     "[": Custom(_attributes),
-    ";": _semicolon,
+    ";": Custom(_empty_statement),
 }
 _any_statement: pp.ParserElement = Choose(
     {

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from glslopt.frontend.includes import make_source
+from glslopt.tree import nodes
+from glslopt.tree.nodes import Statement
 from glslopt.tree.source import Source
 
 HOSTS = ("shadertoy", "threejs")
@@ -21,6 +24,7 @@ class Host(NamedTuple):
     macros: tuple[tuple[str, str], ...] = ()
     untyped: tuple[str, ...] = ()  # what else it may define
     is_threejs: bool = False  # which rewrites chunks and loops, and lets a material set any macro
+    optional: Source | None = None  # declarations that give way to the shader's own
 
 
 def find_host(
@@ -39,14 +43,36 @@ def _defines(text: str, function: str) -> bool:
     return re.search(rf"\b{function}\s*\(", text) is not None
 
 
-def _unless_declared(declarations: str, text: str) -> list[str]:
-    """The lines, less those whose variable the shader declares for itself."""
-    own = " ".join(re.findall(r"\b(?:uniform|attribute|in)\s[^;(){}]*;", text))
-    return [
-        line
-        for line in declarations.splitlines()
-        if not ((name := re.search(r"(\w+)(\[\d\])?;", line)) and re.search(rf"\b{name[1]}\b", own))
-    ]
+def give_way(
+    statements: tuple[Statement, ...], optional: Source
+) -> tuple[tuple[Statement, ...], frozenset[str]]:
+    """Drop the optional declarations whose names the shader takes. Also gives the others' names."""
+    own: set[str] = set()
+    offered: set[str] = set()
+    for statement in nodes.flatten(statements):
+        if statement.span.source is optional:
+            offered.update(_names_declared(statement))
+        elif not nodes.is_hosted(statement):
+            own.update(_names_declared(statement))
+
+    def without_taken(statements: tuple[Statement, ...]) -> Iterator[Statement]:
+        for each in statements:
+            if each.span.source is optional and isinstance(each, nodes.Variant):
+                arms = [a.replace(statements=(*without_taken(a.statements),)) for a in each.arms]
+                yield each.replace(arms=tuple(arms))
+            elif each.span.source is not optional or own.isdisjoint(_names_declared(each)):
+                yield each
+
+    return tuple(without_taken(statements)), frozenset(offered - own)
+
+
+def _names_declared(node: Statement) -> list[str]:
+    if isinstance(node, nodes.Declaration):
+        return [each.name for each in node.variables] + [node.spec.name] * bool(node.spec.members)
+    if isinstance(node, nodes.InterfaceBlock):
+        members = [each for member in node.members for each in member.variables]
+        return [node.name, *[each.name for each in ([node.instance] if node.instance else members)]]
+    return [node.name] if isinstance(node, nodes.Function) else []
 
 
 def _source(name: str, lines: list[str]) -> Source:
@@ -78,6 +104,20 @@ uniform sampler2D iChannel0;
 uniform sampler2D iChannel1;
 uniform sampler2D iChannel2;
 uniform sampler2D iChannel3;"""
+_TOY_CHANNEL = "uniform struct { sampler2D sampler; vec3 size; float time; int loaded; } NAME;"
+# A failed assertion paints the pixel: red, green, blue or yellow, by its second argument.
+_TOY_ASSERTIONS = """
+vec4 shadertoy_out_color = vec4(1.0);
+void st_assert(bool toy_holds, int toy_kind) {
+    bvec3 toy_is = equal(ivec3(toy_kind), ivec3(0, 1, 2));
+    if (!toy_holds) shadertoy_out_color -= 2.0 * vec4(toy_is, !any(toy_is));
+}
+void st_assert(bool toy_holds) { st_assert(toy_holds, 0); }"""
+_TOY_PAINT = """
+    bvec4 toy_failed = lessThan(shadertoy_out_color, vec4(0.0));
+    if (any(toy_failed)) toy_color = vec4(
+        toy_failed.w ? vec3(1, 1, 0) : toy_failed.z ? vec3(0, 0, 1) :
+        toy_failed.y ? vec3(0, 1, 0) : vec3(1, 0, 0), 1);"""
 _RAY = "vec3(0.0), normalize(vec3(2.0 * toy_pixel - iResolution.xy, iResolution.y))"
 _SAMPLE = "int(toy_pixel.x) + 512 * int(toy_pixel.y)"
 _TIME = "(toy_pixel.x + 512.0 * toy_pixel.y) / 44100.0"
@@ -105,13 +145,19 @@ void main() {
 
 def _shadertoy(text: str) -> Host:
     call = next((call for entry, call in _TOY_CALLS.items() if _defines(text, entry)), None)
+    channels = sorted(set(re.findall(r"\biCh[0-3]\b", text)))
+    optional = [_TOY_UNIFORMS, *[_TOY_CHANNEL.replace("NAME", name) for name in channels]]
+    if re.search(r"\b(st_assert|shadertoy_out_color)\b", text):
+        optional.append(_TOY_ASSERTIONS)
+        call = call and call + _TOY_PAINT
     return Host(
-        _source("shadertoy", [_TOY_PRECISIONS, *_unless_declared(_TOY_UNIFORMS, text)]),
+        _source("shadertoy", [_TOY_PRECISIONS]),
         _source("shadertoy", [_TOY_MAIN.replace("CALL", call)]) if call else None,
         "300es",
         "frag",
         tuple(filter(str.isidentifier, _TOY_CALLS)),
         (("HW_PERFORMANCE", "1"),),
+        optional=_source("shadertoy", optional),
     )
 
 
@@ -163,7 +209,9 @@ in vec3 color;
 #endif"""
 # Functions and macros of the fragment prelude that depend on the renderer's settings.
 _THREE_HELPERS = """saturate luminance toneMapping toneMappingExposure linearToOutputTexel
-LinearTransferOETF sRGBTransferEOTF sRGBTransferOETF""".split()
+LinearTransferOETF sRGBTransferEOTF sRGBTransferOETF LinearToneMapping ReinhardToneMapping
+CineonToneMapping ACESFilmicToneMapping AgXToneMapping NeutralToneMapping
+CustomToneMapping""".split()
 _THREE_COUNTS = """DIR_LIGHTS POINT_LIGHTS SPOT_LIGHTS SPOT_LIGHT_MAPS SPOT_LIGHT_COORDS HEMI_LIGHTS
 RECT_AREA_LIGHTS DIR_LIGHT_SHADOWS POINT_LIGHT_SHADOWS SPOT_LIGHT_SHADOWS CLIPPING_PLANES
 SPOT_LIGHT_SHADOWS_WITH_MAPS SUN_LIGHTS SUN_LIGHT_SHADOWS LIGHT_PROBE_GRIDS""".split()
@@ -177,8 +225,9 @@ def _threejs(text: str, stage: str | None) -> Host:
         lines += [f"#{test}_PRECISION", *[f"precision {precision}p {t};" for t in _THREE_TYPES]]
     lines += ["#else", *[f"precision highp {type_};" for type_ in _THREE_TYPES], "#endif"]
     lines += [_THREE_SHARED, _THREE_STAGES[stage]]
+    optional = None
     if stage == "vert":
-        lines += _unless_declared(_THREE_ATTRIBUTES, text)
+        optional = _source("threejs", [_THREE_ATTRIBUTES])
     elif "pc_fragColor" in text and not re.search(r"vec4\s+pc_fragColor", text):
         lines += ["out highp vec4 pc_fragColor;", "#define gl_FragColor pc_fragColor"]
     elif "gl_FragColor" in text:
@@ -186,4 +235,6 @@ def _threejs(text: str, stage: str | None) -> Host:
     counts = [*(f"NUM_{each}" for each in _THREE_COUNTS), "UNION_CLIPPING_PLANES"]
     macros = tuple([(name, "1") for name in counts])
     helpers = tuple(_THREE_HELPERS) if stage == "frag" else ()
-    return Host(_source("threejs", lines), None, "300es", stage, (), macros, helpers, True)
+    return Host(
+        _source("threejs", lines), None, "300es", stage, (), macros, helpers, True, optional
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from glslopt.frontend.macros import Macro, Macros
 from glslopt.frontend.numbers import integer_value
@@ -26,6 +27,17 @@ def evaluate(
 ) -> Condition:
     """When `strict`, as in GLSL ES, a name that is not a macro is an error rather than 0."""
     return _evaluate(macros.expand(_guard_defined(tokens), context), span, macros, context, strict)
+
+
+def integers(items: list[Item], span: Span, macros: Macros, context: Condition) -> list[int]:
+    """The values of expressions in a row, as in `#line`, up to the first that is not known."""
+    tokens = [item if isinstance(item, Token) else Token("", span) for item in items]
+    evaluator = _Evaluator([*tokens, Token("", span)], macros, context, strict=True)
+    found = []
+    with suppress(GlslError):
+        while isinstance(value := evaluator.binary(0, live=True), int):
+            found.append(value)
+    return found
 
 
 def holds(condition: Condition, values: Mapping[str, int | None]) -> bool:

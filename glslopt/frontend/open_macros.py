@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from glslopt.frontend.numbers import read_number
 from glslopt.frontend.tokens import DIRECTIVE_LINE, Token, is_name
@@ -112,8 +113,14 @@ def _is_passed_as_int(name: str, text: str) -> bool:
 
 
 def literal_type(body: Sequence[str], dialect: Dialect) -> Type:
-    """Of `4`, `(-0.5)` or `vec2(0, 1)`. It is UNKNOWN for any other text."""
+    """Of `4`, `(-0.5)`, `(1.0 / 3.0)` or `vec2(0, 1)`. It is UNKNOWN for any other text."""
     words = list(body)
+    depths = list(accumulate([(word == "(") - (word == ")") for word in words]))
+    if len(words) > 3 and words[0] == "(" and depths.count(0) == 1 and depths[-1] == 0:
+        operands = [word for word in words if word not in ("(", ")", "+", "-", "*", "/")]
+        types = {literal_type([operand], dialect) for operand in operands}
+        if len(types) == 1 and UNKNOWN not in types:
+            return types.pop()
     while words[:1] == ["("] and words[-1] == ")":
         words = words[1:-1]
     if words[1:2] == ["("] and words.index(")" if ")" in words else "(") == len(words) - 1:

@@ -13,13 +13,13 @@ from glslopt.frontend import detection
 from glslopt.frontend.alignment import align
 from glslopt.frontend.grammar import parse_statements
 from glslopt.frontend.hosts import HOSTS as HOSTS
-from glslopt.frontend.hosts import Host, find_host
+from glslopt.frontend.hosts import Host, find_host, give_way
 from glslopt.frontend.includes import Includes, make_source
 from glslopt.frontend.members import mark_members
 from glslopt.frontend.open_macros import OpenMacros
 from glslopt.frontend.preprocessor import Preprocessor
 from glslopt.frontend.stream import MAX_NESTING, Stream
-from glslopt.frontend.tokens import DirectiveToken, Region, strip, tokens_in
+from glslopt.frontend.tokens import DirectiveToken, Region, inert_backslashes, strip, tokens_in
 from glslopt.language.dialect import STAGES, Dialect, parse_version
 from glslopt.language.types import UNKNOWN
 from glslopt.tree.conditions import defined
@@ -65,11 +65,10 @@ def read_program(text: str, options: ParseOptions) -> Program:
     """Errors that we can recover from are left in the Program's diagnostics; others are raised."""
     source = make_source(options.name, text)
     stripped = strip(source)
-    host = find_host(options.host, options.prelude, stripped[0], _named_stage(options))
-    dialect, version_line, start = _read_version(source, stripped[0], options)
-    if host and not version_line:
-        given = evolve(options, glsl_version=options.glsl_version or host.version)
-        dialect = _read_version(host.before, strip(host.before)[0], given)[0]
+    host, dialect, version_line, start = _read_head(source, stripped[0], options)
+    if inert_backslashes(source.text, dialect):
+        stripped = strip(source, dialect)
+        host, dialect, version_line, start = _read_head(source, stripped[0], options)
     with deep_recursion():
         reading = _Reading(source, stripped, start, dialect, options, host)
         may_be_vulkan = dialect.allows("140 !vulkan | 310es !vulkan")
@@ -94,24 +93,38 @@ def read_program(text: str, options: ParseOptions) -> Program:
                 tokens, dialect, Span(source, max(start - len(version_line), 0), start), report
             )
         end = len(source.text.rstrip())
-        stream = Stream.of(tokens, Span(source, end, end), dialect, report)
         open_macros = dict.fromkeys(host.untyped if host else (), UNKNOWN)
-        stream.open_macros = open_macros | reading.open_macros.types(tokens)
+        open_macros |= reading.open_macros.types(tokens)
+        stream = Stream.of(tokens, Span(source, end, end), dialect, report, open_macros)
         _check_nesting(stream)
-        statements = parse_statements(stream)
+        statements, offered = parse_statements(stream), frozenset[str]()
+        if host and host.optional:
+            statements, offered = give_way(statements, host.optional)
     program = Program(
         statements,
         dialect,
         source,
         version_line,
         tuple(preprocessor.licences),
-        reserved=frozenset(stream.open_macros) | reading.host_names(),
+        reserved=frozenset(stream.open_macros) | reading.host_names() | offered,
         open_macros=stream.open_macros,
         conditionals=tuple([span for span in preprocessor.conditionals if not span.source.hosted]),
         lookups=tuple(reading.includes.lookups.items()),
         span=Span(source, 0, end),
     )
     return report.attach(program)
+
+
+def _read_head(
+    source: Source, text: str, options: ParseOptions
+) -> tuple[Host | None, Dialect, str, int]:
+    """The host, and what `_read_version` gives once the host has had its say."""
+    host = find_host(options.host, options.prelude, text, _named_stage(options))
+    dialect, version_line, start = _read_version(source, text, options)
+    if host and not version_line:
+        given = evolve(options, glsl_version=options.glsl_version or host.version)
+        dialect = _read_version(host.before, strip(host.before)[0], given)[0]
+    return host, dialect, version_line, start
 
 
 def _named_stage(options: ParseOptions) -> str | None:
@@ -140,9 +153,11 @@ class _Reading:
             dialect, {**given, **options.defines}, self.includes, self.report, self.open_macros
         )
         if host:
-            before = strip(host.before)
+            before = strip(host.before, dialect)
             version = _VERSION.match(before[0])
             preprocessor.read(host.before, before, version.end() if version else 0)
+        if host and host.optional:
+            preprocessor.read(host.optional, strip(host.optional))
         preprocessor.leaves_to_host = is_threejs and bool(_THREEJS_REWRITES.search(stripped[0]))
         preprocessor.read(source, stripped, start)
         if host and host.after:

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from glslopt.frontend import if_expression
 from glslopt.frontend.includes import Includes
 from glslopt.frontend.macros import UNDEFINED, Macro, Macros
-from glslopt.frontend.numbers import integer_value
 from glslopt.frontend.open_macros import OpenMacros, literal_type
 from glslopt.frontend.tokens import (
     DIRECTIVE_LINE,
@@ -19,6 +18,7 @@ from glslopt.frontend.tokens import (
     Item,
     Region,
     Token,
+    inert_backslashes,
     is_name,
     strip,
     tokenize,
@@ -39,6 +39,7 @@ _REWRITTEN = re.compile(
     r"#include +<[\w./]+>|#pragma unroll_loop_start\s.*?#pragma unroll_loop_end", re.DOTALL
 )
 _ENDIF = re.compile(r"\s*#\s*endif\b")
+_CODE = re.compile(r"[ \t]*\S")
 _PREDEFINED = ("__LINE__", "__FILE__", "__VERSION__", "GL_ES")
 # These only switch on directives that we resolve, and many drivers lack them.
 _RESOLVED_EXTENSIONS = (
@@ -145,6 +146,7 @@ class Preprocessor:
         text, licences = stripped
         self.licences.update(dict.fromkeys(() if source.hosted else licences))
         self._open_macros.note_file(text)
+        self._warn_of_backslashes(source, text)
         outer, self._open = self._open, []
         while match := DIRECTIVE_LINE.search(text, at):
             if self._context is not NEVER:
@@ -164,6 +166,16 @@ class Preprocessor:
         self._open = outer
         self._take(tokenize(source, text, at, len(text)))
         self._flush()
+
+    def _dialect_so_far(self) -> Dialect:
+        return evolve(self._dialect, extensions=frozenset(self.extensions))
+
+    def _warn_of_backslashes(self, source: Source, text: str) -> None:
+        """Mesa continues a comment in every version, so it loses the code on the next line."""
+        for at in inert_backslashes(source.text, self._dialect_so_far()):
+            if _CODE.match(text, at + 2):
+                message = f"in {self._dialect} this backslash does not continue the comment"
+                self._report.warn(Span(source, at, at + 1), f"{message}, but some drivers let it")
 
     def _take(self, tokens: list[Token]) -> None:
         self._token_count += len(tokens)
@@ -304,11 +316,18 @@ class Preprocessor:
             # Expanding `#define highp mediump` would double every declaration, for no gain.
             return self._keep(line)
         if name in self._open_macros.kept and self._is_default(line, name, macro):
-            default = DirectiveToken(f"#define {name} {line.rest[len(name) :].strip()}", line.span)
+            default = DirectiveToken(" ".join(["#define", *line.rest.split()]), line.span)
             self.defaults.append(Region(line.span, [(~defined(name), [default])]))
-            self._open_macros.examples[name] = macro.body
+            if macro.body:
+                self._open_macros.examples[name] = macro.body
             return self._macros.set(name, Macro(None, (name,), is_open=True))
         choices = self._macros.choices(name, self._context)
+        if name in self._open_macros.kept and (self._context, choices) == (
+            ALWAYS,
+            [(ALWAYS, None)],
+        ):
+            if not self.leaves_to_host:  # it is expanded only where the engine sets nothing
+                return self._macros.set(name, macro, ~defined(name))
         for condition, old in choices:
             if old not in (None, UNDEFINED, macro):
                 message = f"macro '{name}' is already defined differently"
@@ -331,7 +350,7 @@ class Preprocessor:
             and self._open_macros.tests[name] == guards
             and self._macros.choices(name, ALWAYS) == [(ALWAYS, None)]
             and macro.parameters is None
-            and literal_type(macro.body, self._dialect) is not UNKNOWN
+            and (not macro.body or literal_type(macro.body, self._dialect) is not UNKNOWN)
         )
 
     def _undefine(self, line: _Line) -> None:
@@ -365,7 +384,7 @@ class Preprocessor:
             self._context, self.output = context & unread, []
             output.append(Region(line.span, [(unread, self.output)]))
         self._depth += 1
-        self.read(source, strip(source))
+        self.read(source, strip(source, self._dialect_so_far()))
         self._depth -= 1
         self._context, self.output = context, output
 
@@ -393,11 +412,12 @@ class Preprocessor:
             self._keep(line, f"#extension {name} : {behaviour}")
 
     def _renumber(self, line: _Line) -> None:
-        words = [word for word in self._expanded(line) if word not in "()"]
-        if not words or (number := integer_value(words[0])) is None:
+        items = self._macros.expand(line.tokens(), self._context)
+        numbers = if_expression.integers(items, line.span, self._macros, self._context)
+        if not numbers:
             return self._error(line.span, "#line needs a line number")
         # Older versions give the number of the directive's own line, newer ones that of the next.
-        own_line = number - self._dialect.allows("330 | 100es")
+        own_line = numbers[0] - self._dialect.allows("330 | 100es")
         self._line_shift[line.span.source] = own_line - line.span.line
-        if words[1:] and (file_number := integer_value(words[1])) is not None:
-            self._file_number = file_number
+        if numbers[1:]:
+            self._file_number = numbers[1]

@@ -6,7 +6,7 @@ A location is then a token's index, lookahead is a string operation, and nothing
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from types import MappingProxyType
 
@@ -15,6 +15,7 @@ from pyparsing import ParseSyntaxException
 from glslopt.frontend.tokens import DirectiveToken, Marker, Token, is_name
 from glslopt.language import keywords
 from glslopt.language.dialect import NEVER, Dialect, unavailable
+from glslopt.language.extensions import KNOWN
 from glslopt.language.operators import ASSIGNMENTS, BINARY_PRECEDENCE
 from glslopt.language.types import Type
 from glslopt.tree.conditions import ALWAYS
@@ -64,19 +65,34 @@ def _join_unsigned_int(tokens: list[Token]) -> list[Token]:
     return joined
 
 
+def _templates(texts: list[str]) -> set[str]:
+    """Names such as `coopmat`, which always come before `<`. A variable is also declared."""
+    pairs = set(pairwise([*texts, ""]))
+    others = {text for text, after in pairs if after != "<"}
+    others.update([text for before, text in pairs if before == "."])
+    return {text for text in set(texts) - others if is_name(text) and text[:3].lower() != "gl_"}
+
+
 class Stream(str):
     """The kinds of the tokens, with END after the last, and the state of one parse."""
 
     tokens: list[Token]
     dialect: Dialect
     report: Report
-    open_macros: Mapping[str, Type] = MappingProxyType({})
+    open_macros: Mapping[str, Type]
     in_function = False
     depth = 0  # of branches and loops
     context = ALWAYS  # the condition of the arm being parsed
 
     @classmethod
-    def of(cls, tokens: list[Token], end: Span, dialect: Dialect, report: Report) -> Stream:
+    def of(
+        cls,
+        tokens: list[Token],
+        end: Span,
+        dialect: Dialect,
+        report: Report,
+        open_macros: Mapping[str, Type] = MappingProxyType({}),
+    ) -> Stream:
         known = _kinds(dialect)
         if "unsigned int" in known:
             tokens = _join_unsigned_int(tokens)
@@ -86,11 +102,18 @@ class Stream(str):
             for before, text in pairwise(texts):
                 if text in _ES_ONLY_WORDS and kinds[before] == TYPE:  # as in `float precision;`
                     kinds[text] = NAME
+        if not dialect.extensions <= KNOWN:  # as a type, a template is never read as a comparison
+            kinds |= dict.fromkeys(_templates(texts) - open_macros.keys(), TYPE)
         stream = cls("".join([kinds[text] for text in texts]) + END * 3)
         stream.tokens = [*tokens, *[Token("", end)] * 3]
         stream.dialect = dialect
         stream.report = report
+        stream.open_macros = open_macros
         return stream
+
+    @cached_property
+    def struct_names(self) -> frozenset[str]:
+        return frozenset([b.text for a, b in pairwise(self.tokens) if a.text == "struct"])
 
     def span(self, start: int, end: int) -> Span:
         return self.tokens[start].span.through(self.tokens[end - 1].span)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from attrs import frozen
 
+from glslopt.language.dialect import Dialect
 from glslopt.tree.conditions import Condition
 from glslopt.tree.source import GlslError, Source, Span
 
@@ -22,7 +24,9 @@ _TOKEN = re.compile(
 DIRECTIVE_LINE = re.compile(r"^[ \t\f\v]*(#)[ \t]*(\w*)(.*)", re.MULTILINE)
 _CONTINUATION = re.compile(r"(?:\\\n[^\s\\]*)+")
 _COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|//.*(?:\n[ \t]*//.*)*|/\*(?s:.*?)(?:\*/|\Z)')
-_LICENCE = re.compile(r"\A/[*/]!\s|copyright|licen[cs]e|spdx-|@preserve|\(c\) *\d{4}|©", re.I)
+_LICENCE = re.compile(r"\A/\*!|copyright|licen[cs]e|spdx-|@preserve|\(c\) *\d{4}|©", re.I)
+_CONTINUES_COMMENTS = "420 | 300es | GL_ARB_shading_language_420pack"
+_ENABLES_420 = re.compile(r"#\s*extension\s+GL_ARB_shading_language_420pack\s*:\s*(?!\s|disable)")
 
 
 class Token(NamedTuple):
@@ -84,8 +88,21 @@ def tokenize(source: Source, text: str, start: int, end: int) -> list[Token]:
     ]
 
 
-def strip(source: Source) -> tuple[str, list[str]]:
-    """The text without comments and continuations, and the licence comments among them.
+def inert_backslashes(text: str, dialect: Dialect) -> list[int]:
+    """The offsets of backslashes that end a `//` comment where the dialect continues no line."""
+    if "\\\n" not in text or dialect.allows(_CONTINUES_COMMENTS):
+        return []
+    enabled = _ENABLES_420.search(text)
+    return [
+        comment.start() + backslash.start()
+        for comment in _COMMENT.finditer(text, 0, enabled.start() if enabled else len(text))
+        if comment[0].startswith("//")
+        for backslash in re.finditer(r"(?m)\\$", comment[0])
+    ]
+
+
+def strip(source: Source, dialect: Dialect | None = None) -> tuple[str, list[str]]:
+    """The text without comments and continuations, and the comments among them that must stay.
 
     What is taken out is made up for with spaces, so an offset in the result is one in the source.
     """
@@ -100,13 +117,26 @@ def strip(source: Source) -> tuple[str, list[str]]:
             return comment
         if comment[1] == "*" and not comment.endswith("*/", 2):
             raise GlslError.at(Span(source, match.start(), match.end()), "unterminated comment")
-        if _LICENCE.search(comment):
-            trim = str.strip if comment[1] == "/" else str.rstrip
-            licences.append("\n".join(map(trim, comment.split("\n"))))
+        if kept := _kept_part(comment.replace("\r", "\\")):
+            licences.append(kept)
         return " " * len(comment)
 
-    joined = _CONTINUATION.sub(join, source.text) if "\\\n" in source.text else source.text
+    text = source.text
+    if inert := inert_backslashes(text, dialect) if dialect else None:
+        # A source holds no carriage return, so one can stand for each until the lines are joined.
+        text = "\r".join([text[a + 1 : b] for a, b in pairwise([-1, *inert, len(text)])])
+    joined = _CONTINUATION.sub(join, text) if "\\\n" in text else text
     return _COMMENT.sub(blank, joined), licences
+
+
+def _kept_part(comment: str) -> str:
+    """All of a licence, and of a run of other `//` lines those that start with `//!`."""
+    is_block = comment[1] == "*"
+    lines = [line.rstrip() if is_block else line.strip() for line in comment.split("\n")]
+    if not _LICENCE.search(comment):
+        lines = [line for line in lines if line.startswith("//!") and not is_block]
+    kept = "\n".join(lines)
+    return kept + "\n" * kept.endswith("\\")  # an empty line, for a driver that would continue it
 
 
 def spell(tokens: list[Token]) -> str:

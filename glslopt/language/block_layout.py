@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from glslopt.language.types import Array, Field, Numeric, Struct, Type, array_of, numeric
+from glslopt.language.types import Array, Field, Numeric, Struct, Type, array_of, contains, numeric
 
 
 class Extent(NamedTuple):
@@ -51,6 +51,19 @@ def extent(type_: Type, std140: bool, row_major: bool, scalar: bool = False) -> 
 def has_conditional_members(type_: Type) -> bool:
     """Whether open macros decide which members there are."""
     return isinstance(type_, Struct) and any(member.conditional for member in type_.fields)
+
+
+def can_place(member: Field) -> bool:
+    """Whether all is known that decides a member's offset and size."""
+    if member.conditional or None in (
+        member.layout.get("offset", 0),
+        member.layout.get("align", 1),
+    ):
+        return False
+    return not contains(
+        member.type,
+        lambda part: has_conditional_members(part) or (isinstance(part, Array) and part.is_unknown),
+    )
 
 
 def vectors_of(matrix: Numeric, row_major: bool) -> Array:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 
 @frozen(eq=False, repr=False)
@@ -77,6 +77,7 @@ class Array(Type):
     element: Type
     size: int | None
     is_open: bool = field(default=False, eq=False)
+    is_unknown: bool = field(default=False, eq=False)  # open with no default: `size` means nothing
 
 
 @frozen(eq=False)
@@ -142,6 +143,10 @@ def numeric(kind: str, rows: int = 1, columns: int = 1) -> Numeric:
 def array_of(element: Type, size: int | None, is_open: bool = False) -> Array:
     base, bracket, inner = element.name.partition("[")
     return Array(f"{base}[{size or ''}]{bracket}{inner}", element, size, is_open)
+
+
+def array_of_unknown_size(element: Type) -> Array:
+    return evolve(array_of(element, 1, is_open=True), is_unknown=True)
 
 
 @cache

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from glslopt.passes.resolver import functions, stage_layouts, statements, type_specs
+from glslopt.passes.resolver import channels, functions, stage_layouts, statements, type_specs
 from glslopt.passes.resolver.context import Context
 from glslopt.passes.resolver.guesses import alternatives
 from glslopt.tree.nodes import Program
@@ -32,7 +32,7 @@ class VariableResolver(Pass):
                     program, best = guess(program), other
             if _errors(best) == least:
                 break
-        return best
+        return channels.keep_open(best)
 
 
 def _errors(program: Program) -> int:

@@ -69,8 +69,7 @@ def check_body(
     if packing == "std430" and whole.storage is Storage.UNIFORM:
         if "push_constant" not in whole.layout:
             context.require(node, "GL_EXT_scalar_block_layout", "std430 on a uniform block")
-    if whole.storage is not Storage.BUFFER and (words := whole.qualifiers & qualifier_rules.MEMORY):
-        context.doubt(node, f"'{min(words)}' is only for images and buffers")
+    variable_rules.check_memory(context, node, whole)
     layout_rules.check_capture(context, node, whole)
     problems = context.problems
     for member in members:

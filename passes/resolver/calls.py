@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
+
+from attrs import evolve
 
 from glslopt.analysis.constants import is_constant
 from glslopt.language import keywords
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.builtins.functions import builtin_functions, function_names, function_rules
 from glslopt.language.dialect import unavailable
-from glslopt.language.signatures import Signature, best_overloads
+from glslopt.language.signatures import Formal, Signature, best_overloads
 from glslopt.language.types import (
     UNKNOWN,
     VOID,
@@ -34,6 +37,8 @@ from glslopt.tree.nodes import Access, Expression
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 
 _LISTED_OVERLOADS = 6
+# From SPIR-V 1.5 on their id need not be constant. One that is stays so, for the older targets.
+_BROADCASTS = ("subgroupBroadcast", "subgroupQuadBroadcast")
 _CONFLICTS = {"imageLoad": "writeonly", "imageStore": "readonly"}
 
 
@@ -61,6 +66,8 @@ def call(context: Context, node: nodes.Call) -> Expression:
     function = _choose(context, node, entries, tuple([argument.type for argument in arguments]))
     if function is None:
         return _untyped_call(context, node, arguments)
+    if isinstance(function, Builtin) and name in _BROADCASTS and not is_constant(arguments[1]):
+        function = _with_any_arguments(function)
     if isinstance(function, FunctionSymbol):
         context.calls.setdefault(context.function, {}).setdefault(function, node)
         context.problems += function.result is UNKNOWN
@@ -96,6 +103,9 @@ def _choose(
     if node.name in ("min", "max") and not entries and _drivers_disagree(context, types):
         return None
     builtins = builtin_functions(node.name, context.dialect)
+    if node.name == "nonuniformEXT" and builtins and len(types) == 1:
+        if not isinstance(types[0], Numeric) and types[0] is not VOID:
+            return _identity(builtins[0], types[0])
     declared: dict[FunctionSymbol, Condition] = {}
     for meaning, condition, _ in entries:
         if isinstance(meaning, FunctionSymbol) and (condition & context.condition).is_possible:
@@ -119,6 +129,16 @@ def _choose(
     if is_sure:
         _report_call(context, node, types, found or candidates, ambiguous=bool(found))
     return None
+
+
+def _identity(builtin: Builtin, type_: Type) -> Builtin:
+    """The overload for a handle, an array or a struct, which no table can list."""
+    return evolve(builtin, result=type_, formals=(Formal(type_),), lanewise=False)
+
+
+@cache
+def _with_any_arguments(builtin: Builtin) -> Builtin:
+    return evolve(builtin, formals=tuple([evolve(f, constant=False) for f in builtin.formals]))
 
 
 def _drivers_disagree(context: Context, types: tuple[Type, ...]) -> bool:

@@ -51,7 +51,8 @@ class Context:
         self.used: set[Symbol] = set()
         self.highest_index: dict[Symbol, int] = {}  # of arrays that have no size yet
         self.per_vertex: list[Symbol] = []  # arrays that a stage layout gives their size
-        self.vertex_counts: dict[Storage, tuple[int, bool]] = {}  # and whether it is open
+        self.vertex_counts: dict[Storage, tuple[int | None, bool]] = {}  # and whether it is open
+        self.has_group_size = False
         # What statements such as `layout(points) in;` have set, each under its condition.
         self.stage_layouts: dict[tuple[Storage, str], list[tuple[object, Condition]]] = {}
         self.blocks: dict[str, list[tuple[Storage, Condition]]] = {}  # by the block's own name

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from glslopt.analysis.constants import is_constant, is_open
+from glslopt.language.builtins.entries import Builtin
 from glslopt.language.types import (
     FLOAT,
     INT,
@@ -32,6 +33,7 @@ from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.symbols import Constancy, Storage, Symbol
 
+_RUN_TIME_GLOBALS = "GL_EXT_shader_non_constant_global_initializers"
 _STORAGES = {storage.value: storage for storage in Storage} | {
     "attribute": Storage.IN,
     "inout": Storage.OUT,  # framebuffer fetch
@@ -123,10 +125,23 @@ def _initialize(
         )
     elif is_const or symbol.storage is Storage.UNIFORM:
         context.doubt(value, f"the initial value of '{name}' must be a constant expression")
-    elif dialect.es:
-        rule = "GL_EXT_shader_non_constant_global_initializers"
-        context.require(value, rule, "a global with a run-time initial value")
+    elif dialect.es and not dialect.allows(_RUN_TIME_GLOBALS):
+        if dialect.version == 100 and all(map(_browsers_allow_in_global, value.walk())):
+            message = f"'{name}' starts from a run-time value, which browsers allow in {dialect}"
+            context.report.warn(value.span, f"{message} and other drivers may not")
+        else:
+            context.require(value, _RUN_TIME_GLOBALS, "a global with a run-time initial value")
     return value
+
+
+def _browsers_allow_in_global(part: nodes.Node) -> bool:
+    """Uniforms and other globals, under the operations that a constant expression may have."""
+    if isinstance(part, nodes.Reference):
+        is_shared = part.symbol and part.symbol.storage in (Storage.UNIFORM, Storage.GLOBAL)
+        return bool(is_shared) and part.access is nodes.Access.READ
+    if isinstance(part, nodes.Call):
+        return isinstance(part.function, Builtin) and part.function.constant
+    return True
 
 
 def interface_block(context: Context, node: nodes.InterfaceBlock) -> nodes.InterfaceBlock:

@@ -96,7 +96,7 @@ def _reference(context: Context, node: nodes.Reference) -> Expression:
             context.error(node, f"'{name}' is a {'type' if symbol else 'function'}, not a variable")
         return nodes.Reference(name, span=node.span)
     context.used.add(symbol)
-    if name == "gl_WorkGroupSize" and symbol.constant and symbol.constant.value is None:
+    if name == "gl_WorkGroupSize" and symbol.builtin and not context.has_group_size:
         if not context.dialect.vulkan:
             context.doubt(node, f"'{name}' needs 'layout(local_size_x = ...) in;' before it")
     if symbol.type is UNKNOWN:

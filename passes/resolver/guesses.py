@@ -8,7 +8,7 @@ from attrs import evolve
 
 from glslopt.language.builtins.limits import GEOMETRY
 from glslopt.language.keywords import ALWAYS, COMPUTE, TESSELLATION
-from glslopt.tree import nodes
+from glslopt.passes.resolver import channels
 from glslopt.tree.nodes import Program
 
 Guess = Callable[[Program], Program]
@@ -29,31 +29,8 @@ def alternatives(program: Program) -> Iterator[Guess]:
     for stage, rule in _PLAUSIBLE_STAGES.items() if dialect.stage_is_guess else ():
         if stage != dialect.stage and dialect.allows(rule):
             yield _in_stage(stage)
-    for position, statement in enumerate(program.statements):
-        if _is_channel(statement):
-            yield _with_sampler(position, "samplerCube")
-            yield _with_sampler(position, "sampler3D")
+    yield from channels.alternatives(program)
 
 
 def _in_stage(stage: str) -> Guess:
     return lambda program: program.replace(dialect=evolve(program.dialect, stage=stage))
-
-
-def _is_channel(statement: nodes.Statement) -> bool:
-    """On Shadertoy the page, not the text, says what kind of texture each channel is."""
-    return (
-        statement.span.source.name == "<shadertoy>"
-        and isinstance(statement, nodes.Declaration)
-        and statement.spec.name == "sampler2D"
-    )
-
-
-def _with_sampler(position: int, name: str) -> Guess:
-    def guess(program: Program) -> Program:
-        statements = list(program.statements)
-        channel = statements[position]
-        assert isinstance(channel, nodes.Declaration)
-        statements[position] = channel.replace(spec=channel.spec.replace(name=name))
-        return program.replace(statements=tuple(statements))
-
-    return guess

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from glslopt.language.layout_qualifiers import MODES, PACKINGS, PRIMITIVE_VERTICES
-from glslopt.language.types import UNKNOWN, Array, array_of
+from glslopt.language.types import UNKNOWN, Array, array_of, array_of_unknown_size
 from glslopt.passes.resolver import names
 from glslopt.passes.resolver.context import Context
 from glslopt.tree.conditions import ALWAYS
@@ -68,12 +69,15 @@ def _check_sizes_agree(context: Context, node: Node, symbol: Symbol, size: int) 
                 return context.error(node, f"'{symbol.name}' {counts}")
 
 
-def _fit(context: Context, node: Node, symbol: Symbol, count: int, is_open: bool) -> None:
+def _fit(context: Context, node: Node, symbol: Symbol, count: int | None, is_open: bool) -> None:
     type_ = symbol.type
     if not isinstance(type_, Array):
         return
     if type_.size is None:
-        names.resize(context, node, symbol, array_of(type_.element, count, is_open))
+        sized = array_of(type_.element, count, is_open)
+        names.resize(
+            context, node, symbol, sized if count else array_of_unknown_size(sized.element)
+        )
     elif type_.size != count and not (is_open or type_.is_open):
         context.error(
             node, f"'{symbol.name}' has {type_.size} vertices, but the layout has {count}"
@@ -105,23 +109,36 @@ def apply(context: Context, node: Node, qualified: Qualified, storage: Storage) 
     """Take in a statement such as `layout(triangles) in;`."""
     layout, stage = qualified.layout, context.dialect.stage
     is_open = qualified.open_layout or context.condition is not ALWAYS
-    count = None
     if not _record(context, node, qualified, storage):
         return
     if stage == "geom" and storage is Storage.IN:
-        count = next(filter(None, map(PRIMITIVE_VERTICES.get, reversed(layout))), None)
-    elif stage == "tesc" and storage is Storage.OUT:
-        count = layout.get("vertices")
+        if count := next(filter(None, map(PRIMITIVE_VERTICES.get, reversed(layout))), None):
+            _set_vertex_count(context, node, storage, count, context.condition is not ALWAYS)
+    elif stage == "tesc" and storage is Storage.OUT and "vertices" in layout:
+        if (count := layout["vertices"]) is None or count > 0:
+            _set_vertex_count(context, node, storage, count, is_open)
     elif stage == "comp" and any(name.startswith("local_size_") for name in layout):
-        symbol = context.builtin("gl_WorkGroupSize")
-        if symbol and symbol.constant:
-            constant = symbol.constant
-            is_open = is_open or any(name.endswith("_id") for name in layout)
-            constant.is_open = is_open or (constant.value is not None and constant.is_open)
-            before = zip("xyz", constant.value or (1, 1, 1), strict=True)
-            constant.value = tuple(layout.get(f"local_size_{axis}") or old for axis, old in before)
-    if count and count > 0:
-        context.vertex_counts[storage] = count, is_open
-        for symbol in context.per_vertex:
-            if symbol.storage is storage:
-                _fit(context, node, symbol, count, is_open)
+        _set_group_size(context, layout, is_open or any(name.endswith("_id") for name in layout))
+
+
+def _set_vertex_count(
+    context: Context, node: Node, storage: Storage, count: int | None, is_open: bool
+) -> None:
+    context.vertex_counts[storage] = count, is_open
+    for symbol in context.per_vertex:
+        if symbol.storage is storage:
+            _fit(context, node, symbol, count, is_open)
+
+
+def _set_group_size(context: Context, layout: Mapping[str, int | None], is_open: bool) -> None:
+    """An axis that no layout names is 1. One that we could not evaluate makes the size unknown."""
+    symbol = context.builtin("gl_WorkGroupSize")
+    if symbol is None or (constant := symbol.constant) is None:
+        return
+    if not context.has_group_size:
+        constant.value, constant.is_open, context.has_group_size = (1, 1, 1), False, True
+    before = zip("xyz", constant.value or (), strict=False)
+    sizes = [layout.get(f"local_size_{axis}", old) for axis, old in before]
+    known = tuple([size for size in sizes if size is not None])
+    constant.value = known if len(known) == 3 else None
+    constant.is_open = constant.is_open or is_open

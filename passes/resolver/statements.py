@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from attrs import evolve
@@ -104,12 +105,16 @@ def _verbatim(context: Context, node: nodes.Verbatim) -> Statement:
     else:
         context.unsure_names |= node.names
     context.returning.add(context.function)
-    for name in node.names:
+    _pin_names(context, node.names)
+    return node
+
+
+def _pin_names(context: Context, names: Iterable[str]) -> None:
+    for name in names:
         meanings = [entry.meaning for entry in context.scopes.entries(name)]
         for meaning in (*meanings, context.builtin(name)):
             if isinstance(meaning, Symbol):
                 meaning.pinned = True
-    return node
 
 
 def _block(context: Context, node: Block) -> Block:
@@ -131,6 +136,7 @@ def _if(context: Context, node: nodes.If) -> Statement:
 
 
 def _loop(context: Context, node: nodes.Loop) -> Statement:
+    _pin_names(context, re.findall(r"\w+", node.attributes.partition("(")[2]))  # their arguments
     context.scopes.push()
     init = node.init and _RESOLVERS[type(node.init)](context, node.init)
     condition = node.condition and expressions.condition(context, node.condition)

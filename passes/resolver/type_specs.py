@@ -19,6 +19,7 @@ from glslopt.language.types import (
     Struct,
     Type,
     array_of,
+    array_of_unknown_size,
     builtin_type,
     contains,
     innermost,
@@ -40,7 +41,7 @@ class Qualified:
 
     def __init__(self, context: Context, written: tuple[nodes.Qualifier, ...]) -> None:
         self.layout: dict[str, int | None] = {}
-        self.open_layout = False  # some value in it is only a default
+        self.open_layout = False  # some value in it is only a default, or is not known
         if not written:  # most declarations
             self.words, self.nodes, self.precision = _NO_WORDS, written, None
             return
@@ -59,7 +60,7 @@ class Qualified:
             if argument.value is not None:
                 written = expressions.value(context, argument.value)
                 number = integer_constant(context, written, f"the value of '{argument.name}'")
-                self.open_layout = self.open_layout or is_open(written)
+                self.open_layout = self.open_layout or number is None or is_open(written)
                 argument = argument.replace(value=written)
             self.layout.pop(argument.name.lower(), None)  # the last one counts, so keep the order
             self.layout[argument.name.lower()] = number
@@ -131,10 +132,10 @@ def with_dimensions(
             if size is not None and size < 1 and not open_size:
                 context.error(written, f"an array's size must be at least 1, but this is {size}")
             known = known and problems == context.problems
-            size, open_size = (size, open_size) if size and size > 0 else (1, True)
             dimension = dimension.replace(size=written)
         resolved.append(dimension)
-        type_ = array_of(type_, size, open_size)
+        is_unknown = dimension.size is not None and (size is None or size < 1)
+        type_ = array_of_unknown_size(type_) if is_unknown else array_of(type_, size, open_size)
     return tuple(resolved[::-1]), type_ if known else UNKNOWN
 
 
@@ -142,7 +143,8 @@ def sized_like(declared: Type, given: Type) -> Type:
     """Fill in an array type's missing sizes from the type of its initializer."""
     if isinstance(declared, Array) and isinstance(given, Array):
         sized = given if declared.size is None else declared
-        return array_of(sized_like(declared.element, given.element), sized.size, sized.is_open)
+        whole = array_of(sized_like(declared.element, given.element), sized.size, sized.is_open)
+        return array_of_unknown_size(whole.element) if sized.is_unknown else whole
     return declared
 
 

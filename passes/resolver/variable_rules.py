@@ -19,7 +19,7 @@ from glslopt.language.types import (
 from glslopt.passes.resolver.context import Context
 from glslopt.passes.resolver.qualifier_rules import MEMORY
 from glslopt.passes.resolver.stage_layouts import is_per_vertex
-from glslopt.tree.nodes import Variable
+from glslopt.tree.nodes import Node, Variable
 from glslopt.tree.symbols import Storage, Symbol
 
 _INTEGERS = "130 | 300es | GL_EXT_gpu_shader4"
@@ -83,12 +83,15 @@ def check_sizes(context: Context, node: Variable, type_: Type, sized_later: bool
             context.doubt(node, f"the array '{node.name}' needs a size in {context.dialect}")
 
 
-def check_memory(context: Context, node: Variable, symbol: Symbol) -> None:
+def check_memory(context: Context, node: Node, symbol: Symbol) -> None:
     base = innermost(symbol.type)
     is_image = base is UNKNOWN or (isinstance(base, Opaque) and base.family == "image")
-    if not is_image and symbol.storage is not Storage.BUFFER:
-        # glslang also takes them on a parameter, to accept a member of a buffer.
-        if (words := symbol.qualifiers & MEMORY) and symbol.storage is not Storage.PARAMETER:
+    is_block = symbol.block is not None or (isinstance(base, Struct) and base.is_block)
+    # glslang also takes them on a uniform block, and on a parameter for a member of a buffer.
+    if is_image or (is_block and symbol.storage is Storage.UNIFORM):
+        return
+    if symbol.storage not in (Storage.BUFFER, Storage.PARAMETER):
+        if words := symbol.qualifiers & MEMORY:
             context.doubt(node, f"'{min(words)}' is only for images and buffers")
 
 

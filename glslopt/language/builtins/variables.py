@@ -36,7 +36,7 @@ _LAYER_ARRAY = "vert/tese GL_ARB_shader_viewport_layer_array"
 _DRAW_PARAMETERS = "GL_ARB_shader_draw_parameters"
 _SUBGROUP = "GL_KHR_shader_subgroup_basic"
 # The specification drops gl_FragColor from the core profile at 1.40; drivers at 4.20.
-_OLD_OUTPUTS = f"110-410 !vulkan | 100-100es | {COMPATIBILITY}"
+_OLD_OUTPUTS = f"110-410 | 100-100es | {COMPATIBILITY}"
 _COLORS = "gl_FrontColor gl_BackColor gl_FrontSecondaryColor gl_BackSecondaryColor"
 
 
