@@ -86,7 +86,7 @@ MANY = shader("frag", "in vec4 t; layout(location = 0) out vec4 c[2];", "c[0] = 
         (SKIN, ("xfb_buffer = 1", "xfb_buffer = 1, xfb_stride = 32"), "xfb_stride"),
         (SKIN, ("float b", "flat float b"), "flat"),
         (SKIN, ("vec2 a; float b;", "float b; vec2 a;"), "position"),
-        (SKIN, ("mat4 bone; vec4 lift;", "vec4 lift; mat4 bone;"), "before it"),
+        (SKIN, ("mat4 bone; vec4 lift;", "vec4 lift; mat4 bone;"), "position"),
         (SUM, ("set = 1", "set = 2"), "set"),
         (SUM, ("constant_id = 7", "constant_id = 8"), "constant_id"),
         (SUM, ("N = 3", "N = 4"), "default"),

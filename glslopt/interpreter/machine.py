@@ -26,7 +26,8 @@ from glslopt.language.types import Opaque, builtin_type
 _STREAMS = 4
 
 
-def decode(module: Module, machine: type[Machine]) -> list[Step]:
+def decode(module: Module, machine: type) -> list[Step]:
+    """For Machine, or a class derived from it."""
     steps, handlers = [], _handlers(machine)
     for op, operands, _ in module.code:
         if op == "const":

@@ -197,7 +197,8 @@ class Comparison:
                     explains = self.effort.explains
                     found = witness(trial, mismatch) if explains else Difference(mismatch.reason)
                     return evolve(found, reason=self._in_stage(at, found.reason))
-                tallies[at].add(trial)
+                if not before.under.sharing:  # there a store shows under several names
+                    tallies[at].add(trial)
         if failure := tallies[-1].failure():
             return Unverified(failure)
         return Agreement(

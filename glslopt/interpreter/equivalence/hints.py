@@ -50,9 +50,9 @@ class Hints:
             self._parameters: dict[object, list[object]] = {}
             self._function: object = None
             self._comparisons: list[tuple[list[Expression], int]] = []
-            for node in nodes.flatten(program.statements):
-                if isinstance(node, nodes.Function) and node.body:
-                    self._parameters[node.symbol] = [p.variable.symbol for p in node.parameters]
+            for each in nodes.flatten(program.statements):
+                if isinstance(each, nodes.Function) and each.body:
+                    self._parameters[each.symbol] = [p.variable.symbol for p in each.parameters]
             for position, node in enumerate(program.walk()):
                 self._note(node, position)
             for operands, position in self._comparisons:

@@ -32,7 +32,7 @@ def _guarded(handler: Callable[..., None], count: int) -> Callable[..., None]:
 
 class HostileMachine(Machine):
     volatile: Collection[object] = ()  # numbers of memories, and images
-    reads: dict[object, Any]  # how often each word or texel of those has been read
+    reads: dict[object, Any]  # how often each lane has read each of those
     _hazard = Hazard(0)
     _flagged: Component = NONE  # where the current instruction met that
 
@@ -75,30 +75,25 @@ class HostileMachine(Machine):
         return choose(self._flagged, lanes.converted(garbage, component.dtype.type), component)
 
     def op_read(self, memory: int, words: tuple[int, ...], kinds: str) -> None:
-        (offset,), bank = self.stack[-1], self.batch.banks[memory]
         super().op_read(memory, words, kinds)
         if memory in self.volatile:
-            first = self._copies(bank) * bank.words.shape[1] + offset
-            self.stack[-1] = tuple(
-                [
-                    self._drifted(component, memory, bank.words.size, first + word)
-                    for component, word in zip(self.stack[-1], words, strict=True)
-                ]
-            )
+            self.stack[-1] = self._drifted(self.stack[-1], memory)
 
     def _load_texel(self, image: Image, texel: Component, inside: Component) -> Components:
-        red, *others = super()._load_texel(image, texel, inside)
-        if image in self.volatile:
-            red = self._drifted(red, image, image.texels.size, texel)
-        return red, *others
+        value = super()._load_texel(image, texel, inside)
+        return (*self._drifted(value[:1], image), *value[1:]) if image in self.volatile else value
 
-    def _drifted(self, component: Component, memory: object, size: int, at: Component) -> Component:
-        """Each read of a word gives one more than the last."""
-        counts = self.reads.setdefault(memory, np.zeros(size, np.int32))
-        counts[self._spread((at,), self.running())[0]] += 1
-        if component.dtype == np.bool_:
-            return component ^ (counts[at] % 2 == 1)
-        return component + counts[at].astype(component.dtype)
+    def _drifted(self, value: Components, memory: object) -> Components:
+        """Each read gives one more than the last."""
+        counts = self.reads.setdefault(memory, np.zeros(len(self.batch.rows), np.int32))
+        counts[self.lanes] += self.mask
+        drift = counts[self.lanes]
+        return tuple(
+            [
+                x ^ (drift % 2 == 1) if x.dtype == np.bool_ else x + drift.astype(x.dtype)
+                for x in value
+            ]
+        )
 
     def _texture(self, handle: int, type_: Opaque) -> tuple[Levels, Sampler]:
         image, rows = self.batch.handles[handle], self.batch.rows[self.lanes]

@@ -246,12 +246,10 @@ class _Reader:
         placed = _members(root, block, packing, "row_major" in layout, layout.get("align"))
         for number, (leaf, offset) in enumerate(placed):
             where: Facts = {"offset": offset}
-            if packing not in _FIXED_PACKINGS:  # all before a member decides where it goes
-                where = {"packing": packing, "members before it": number}
-                leaf = leaf._replace(facts=leaf.facts | {"array strides": (), "matrix stride": 0})
-            slot = (*home, offset) if is_bound or packing in _FIXED_PACKINGS else None
-            if packing not in _FIXED_PACKINGS:
-                where["scalars before it"] = offset // 4
+            slot: tuple[object, ...] | None = (*home, offset)
+            if packing not in _FIXED_PACKINGS:  # the host asks for its offset, by name
+                where, slot = {"packing": packing, "position in its block": number}, None
+                where["room before it"] = offset
             self._add(leaf._replace(slot=slot, facts=facts | where | leaf.facts))
 
     def _add(self, leaf: Leaf) -> None:

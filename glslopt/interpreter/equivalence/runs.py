@@ -20,6 +20,7 @@ from glslopt.interpreter.equivalence.subject import (
 )
 from glslopt.interpreter.errors import Hazard
 from glslopt.interpreter.interpreter import running
+from glslopt.interpreter.results import Result
 
 _NOISY_RUNS = 24
 _FATAL = Hazard.BARRIER | Hazard.VERTEX_LIMIT  # with the step limit, these spoil a whole row
@@ -27,6 +28,8 @@ _FATAL = Hazard.BARRIER | Hazard.VERTEX_LIMIT  # with the step limit, these spoi
 
 class Run:
     """`upstream` is the run of the stage that feeds this one, and `sources` picks its rows."""
+
+    result: Result
 
     def __init__(
         self,
@@ -49,8 +52,7 @@ class Run:
             for machine in launch.machines():
                 machine.call(subject.module.main)
             self.result, self.initial = launch.result(), launch.initial
-        self.is_endless = self.result.hazards & Hazard.STEP_LIMIT != 0
-        self.is_endless = self.in_quads(self.is_endless)
+        self.is_endless = self.in_quads(self.result.hazards & Hazard.STEP_LIMIT != 0)
 
     def _launch(self, steps: Sequence[Step]) -> HostileLaunch:
         return HostileLaunch(self.subject, steps, {**self.inputs, **self.subject.fixed}, self.under)
@@ -113,5 +115,7 @@ class TracedRun(Run):
 
     def passed_on(self, name: str) -> Any:
         """The causes in an output, for the next stage. An overflow may come out in either way."""
-        causes = abs(self.undefined.get(name, self.causes.of_variable(name)))
+        causes = (
+            abs(self.undefined[name]) if name in self.undefined else self.causes.of_variable(name)
+        )
         return np.maximum(causes, ~np.isfinite(self.result[name]) * self.causes.overflow)

@@ -44,7 +44,7 @@ class TextureByRow(Texture):
     def of_rows(self, rows: Any) -> Texture:
         choices = self.choices[rows]
         if np.ptp(choices) == 0:
-            return self.variants[np.ravel(choices)[0]]
+            return self.variants[int(np.ravel(choices)[0])]
         return evolve(self, choices=choices)
 
     def _prepare(self, type_: Opaque) -> Levels:

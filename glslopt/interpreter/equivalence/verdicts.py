@@ -31,7 +31,7 @@ class Agreement:
             text += f" under {self.settings} settings of open macros"
         if self.branches:
             text += f", which reached {self.branches_reached} of {self.branches} branches"
-        text += f"; {self.values:,} values were compared"
+        text += f"; {self.values:,} values were compared" if self.values else "; it writes nothing"
         skipped = (self.undefined_values, "values"), (self.left_out, "cases")
         if counts := [f"{count:,} {unit}" for count, unit in skipped if count]:
             text += f", and {' and '.join(counts)} left out as undefined"
