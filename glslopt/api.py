@@ -75,7 +75,7 @@ def build(
         names = (goals.name_map or NameMap()).extended(each.interface_names for each in results)
         results = [evolve(each, goals=evolve(each.goals, name_map=names)) for each in results]
     if goals.verify:
-        results = _verified(results, sources, is_one_shader)
+        results = _verified(results, sources)
     remaining = iter(results)
     return [[next(remaining) for _ in programs] for programs in stages]
 
@@ -107,25 +107,15 @@ def _build_joined(source: SourceText, goals: Goals, observers: Sequence[Observer
     return JoinedResult.of(dict(zip(source.options.stage_macros, results, strict=True)))
 
 
-def _verified(
-    results: list[Result], sources: Sequence[SourceText], is_one_shader: bool
-) -> list[Result]:
+def _verified(results: list[Result], sources: Sequence[SourceText]) -> list[Result]:
     """Raises GlslError if the output behaves differently."""
-    from glslopt import settings_verification
-    from glslopt.linking.verification import verify_program
-    from glslopt.verification import verify_output
+    from glslopt.settings_verification import settled
+    from glslopt.verification import verify_program
 
     def read_settled(defines: Mapping[str, str | None]) -> list[list[Program]]:
-        settle = settings_verification.settled
         return [
-            read_stages(SourceText(text, settle(options, defines))) for text, options in sources
+            read_stages(SourceText(text, settled(options, defines))) for text, options in sources
         ]
 
-    options = sources[0].options
-    if any(settings_verification.has_settings(result.history[0][1]) for result in results):
-        verdict = settings_verification.verify_settings(results, options, read_settled)
-    elif is_one_shader:
-        verdict = verify_output(results[0], options)
-    else:
-        verdict = verify_program(results, options)
+    verdict = verify_program(results, sources[0].options, read_settled=read_settled)
     return [evolve(result, verdict=verdict) for result in results]

@@ -1,4 +1,4 @@
-"""Tests a shader that keeps its `#ifdef`s. Under each setting, both texts are read anew."""
+"""Chooses the settings under which a shader that keeps its `#ifdef`s is tested."""
 
 from __future__ import annotations
 
@@ -7,20 +7,15 @@ from itertools import filterfalse
 
 from attrs import evolve
 
-from glslopt.builds import Goals, Result
 from glslopt.frontend.if_expression import holds
 from glslopt.frontend.parser import ParseOptions
-from glslopt.interpreter.equivalence import Difference, Verdict, compare
+from glslopt.interpreter.equivalence import Difference, Verdict
 from glslopt.interpreter.equivalence.settings import arms_of
 from glslopt.interpreter.equivalence.verdicts import combined
-from glslopt.language.dialect import DESKTOP_VERSIONS, STAGES
+from glslopt.language.dialect import DESKTOP_VERSIONS
 from glslopt.language.types import INT, Numeric, Type
-from glslopt.linking.comparison import compare_programs
-from glslopt.linking.linker import check_sources
 from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.nodes import Program, Reference, is_hosted
-from glslopt.tree.source import GlslError
-from glslopt.verification import VerificationError, read_back
 
 Defines = dict[str, str | None]
 # Compares input and output with the macros settled. None if the input is not valid with them.
@@ -44,48 +39,7 @@ def settled(options: ParseOptions, defines: Mapping[str, str | None]) -> ParseOp
     return evolve(options, defines=defines, glsl_version=version, keep_ifdefs=False, keep_macros=())
 
 
-def verify_settings(
-    results: Sequence[Result],
-    options: ParseOptions,
-    read_settled: Callable[[Defines], list[list[Program]]],
-) -> Verdict:
-    """`read_settled` gives the untyped stages of each source. Raises VerificationError."""
-    ordered, goals = sorted(results, key=lambda each: STAGES.index(each.stage)), results[0].goals
-    exact = all(getattr(step, "exact", True) for each in results for step, _ in each.history)
-
-    def trial(defines: Defines) -> Verdict | None:
-        try:
-            before = check_sources(read_settled(defines))
-        except GlslError:
-            return None
-        before.sort(key=lambda each: STAGES.index(each.dialect.stage))
-        verdict = judge(before, ordered, defines)
-        if isinstance(verdict, Difference) and len(results) == 1:
-            for step, program in results[0].history[1:]:
-                state = Result(program, (), Goals())
-                if isinstance(judge(before, [state], defines), Difference):
-                    return evolve(verdict, culprit=type(step).__name__)
-        return verdict
-
-    def judge(before: list[Program], outputs: list[Result], defines: Defines) -> Verdict:
-        try:
-            after = [read_back(result, settled(options, defines)) for result in outputs]
-        except GlslError as error:
-            return Difference(f"the output is not valid\n{error}")
-        if len(after) == 1 and not goals.uniforms:
-            return compare(before[0], after[0], exact=exact)
-        return compare_programs(
-            before, after, keep=goals.keep, uniforms=goals.uniforms, exact=exact
-        )
-
-    programs = [program for each in ordered for program in (each.history[0][1], each.program)]
-    verdict = _under_each_setting(programs, trial)
-    if isinstance(verdict, Difference):
-        raise VerificationError(programs[-2], verdict)
-    return verdict
-
-
-def _under_each_setting(programs: Sequence[Program], trial: Trial) -> Verdict:
+def under_each_setting(programs: Sequence[Program], trial: Trial) -> Verdict:
     """`programs` are the inputs and outputs with their macros open, and so have every arm."""
     types = {name: type_ for each in programs for name, type_ in each.open_macros.items()}
     used = {n.name for each in programs for n in each.walk() if isinstance(n, Reference)}

@@ -8,9 +8,9 @@ from glslopt import api
 from glslopt.builds import Goals
 from glslopt.frontend.parser import ParseOptions
 from glslopt.interpreter.equivalence import Agreement
-from glslopt.linking.verification import verify_program
 from glslopt.testing.properties import QUICK
 from glslopt.tree.validator import validate
+from glslopt.verification import verify_program
 
 OPEN = "GL_EXT_shadow_samplers"  # only the driver knows whether it is defined
 

@@ -32,8 +32,13 @@ def compare_programs(
     effort: Effort | None = None,
 ) -> Verdict:
     """Each is its typed stages in pipeline order. Only `before` is given the `uniforms`."""
-    links = _ProgramLinks(producers(before), keep, uniforms or {})
-    return Comparison(before, effort, after, links).compare_stages(after, exact)
+    return comparison_with(before, keep, uniforms, effort).compare_stages(after, exact)
+
+
+def comparison_with(
+    stages: Sequence[Program], keep: Sequence[str], uniforms: Uniforms | None, effort: Effort | None
+) -> Comparison:
+    return Comparison(stages, effort, links=_ProgramLinks(producers(stages), keep, uniforms or {}))
 
 
 class _ProgramLinks(Links):
@@ -44,7 +49,9 @@ class _ProgramLinks(Links):
         for at in self.producers:
             sides = Side(programs[at], Storage.OUT), Side(programs[at + 1], Storage.IN)
             stages[at + 1].feeds = tuple(_feeds(*sides, stages[at].module, stages[at + 1].module))
-        for program, stage in zip(programs, stages, strict=True) if is_first else ():
+        for program, stage in (
+            zip(programs, stages, strict=True) if is_first and self.uniforms else ()
+        ):
             stage.fixed = self._fixed(program, stage.module)
 
     def _fixed(self, program: Program, module: Module) -> dict[str, Any]:

@@ -16,7 +16,6 @@ from glslopt.builds import Goals
 from glslopt.frontend.parser import ParseOptions
 from glslopt.interpreter.equivalence import Agreement, Effort
 from glslopt.linking.linker import link_sources
-from glslopt.linking.verification import verify_program
 from glslopt.options import SourceText
 from glslopt.testing.generator import VERSIONS, Choices, SeededChoices, generate
 from glslopt.testing.properties import QUICK, Violation, crash
@@ -24,7 +23,7 @@ from glslopt.tree.nodes import Program
 from glslopt.tree.source import GlslError
 from glslopt.tree.validator import InvalidTree, validate
 from glslopt.tree.visitor import Pass
-from glslopt.verification import VerificationError
+from glslopt.verification import VerificationError, verify_program
 
 if TYPE_CHECKING:
     from hypothesis.strategies import DrawFn, SearchStrategy
