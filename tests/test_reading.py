@@ -1,5 +1,7 @@
 """Valid shaders in unusual forms: each is accepted, and read as a driver reads it."""
 
+import re
+
 import pytest
 
 import glslopt
@@ -18,6 +20,8 @@ def optimized(heading, code, **options):
     rows(r"""
     130 frag :: uniform float, u; const int, N = 2; @ for (int, i = 0; i < N; i++) { float, x = u; }
     130 frag :: struct S { float a; }, s; S, g; uniform S, h; @ const S, t = S(1.0); S, v;
+    130 frag :: struct S { float a; }; struct T { S s; }; uniform T; @ float S = 1.0, t; S, t = 2.0;
+    450 frag :: uniform sampler2D s; @ textureQueryLOD(s, vec2(0));
     300es frag :: uniform int n; @ switch (n) { case 0: break; case 1: ;; }
     330 frag :: uniform int n; @ switch (n) { default: ; }
     330 frag :: void f(inout float x); void f(in out float x) {}
@@ -28,7 +32,7 @@ def optimized(heading, code, **options):
     450 frag KHR_shader_subgroup_quad :: flat in uint id; @ subgroupQuadBroadcast(1.0, id);
     450 frag KHR_shader_subgroup_ballot :: flat in uint id; @ subgroupBroadcast(1.0, id + 1u);
     450 frag EXT_nonuniform_qualifier :: uniform sampler2D s; @ textureSize(nonuniformEXT(s), 0);
-    450 frag EXT_nonuniform_qualifier :: buffer B { int v; } b[2]; @ nonuniformEXT(b[0]).v;
+    450 frag EXT_nonuniform_qualifier :: buffer B { int v[]; } b; @ nonuniformEXT(b).v.length();
     """),
 )
 def test_it_is_accepted(heading, code):
@@ -38,6 +42,10 @@ def test_it_is_accepted(heading, code):
 def test_a_comma_after_a_variable_is_still_an_operator():
     code = optimized("330 frag", "out float o; @ float a; a, o = 2.0;").code
     assert "o = 2.0;" in code
+
+
+def test_a_variable_declared_in_a_condition_shares_the_scope_of_the_body():
+    assert_one_error("330 vert", "@ while (bool more = true) int more;", "already declared")
 
 
 def test_a_global_may_start_from_a_uniform_only_as_browsers_allow():
@@ -133,6 +141,13 @@ def test_a_template_keeps_its_parameters(use, minify):
     )
     output = words(optimized("450 comp KHR_cooperative_matrix", code, minify=minify).code)
     assert words(use.replace("T", template)) in output and "ROWS = 16" in output
+
+
+@both_styles
+def test_a_function_that_an_unknown_extension_takes_as_an_argument_stays_whole(minify):
+    code = "float larger(float a, float idle) { return a; } shared float m; @ reduceNV(m, larger);"
+    output = optimized("450 comp NV_cooperative_matrix2", code, minify=minify).code
+    assert re.search(r"larger\(float \w+, ?float \w+\)", output)
 
 
 def test_a_comparison_is_no_template():

@@ -35,6 +35,7 @@ def test_a_mention_in_dead_code_stays(heading, code, mention, options):
     rows(r"""
     uniform vec4 a[]; @ gl_Position = a[2]; if (false) gl_Position = a[1]; :: gl_Position = a[2];
     uniform vec4 a[]; @ if (false) gl_Position = a[1]; gl_PointSize = 1.0; :: gl_PointSize = 1.0;
+    uniform B { int a[]; }; @ int idle = a[GL_X + 1]; :: a[GL_X + 1];
     buffer B { float a[]; }; @ gl_PointSize = true ? a[0] : a[1]; :: gl_PointSize = a[0];
     uniform B { int a[]; }; @\n#ifdef GL_X\nint idle = a[1];\n#endif :: #ifdef GL_X a[1]; #endif
     """),

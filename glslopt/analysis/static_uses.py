@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from glslopt.analysis.constants import fixed_integer
+from glslopt.analysis.constants import fixed_integer, is_constant
 from glslopt.language.types import INT, Struct, is_unsized
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS, Condition
@@ -27,12 +27,25 @@ def static_uses(program: Program) -> list[StaticUse]:
         if isinstance(node, nodes.Reference) and node.name in _PER_SAMPLE and node.symbol:
             found.append(StaticUse("per sample", 0, when, node))
         elif isinstance(node, nodes.Index) and _is_sized_by_use(node.base):
+            array, subject = _first_of(node.base)
             if (index := fixed_integer(node.index)) is not None:
-                array, subject = _first_of(node.base)
                 element = node.replace(base=array, index=nodes.Constant(index, type=INT))
                 found.append(StaticUse(subject, index, when, element))
+            elif spelling := _of_open_macros(node.index):  # which may be the highest index
+                found.append(StaticUse((subject, spelling), 0, when, node.replace(base=array)))
         pending += [(child, when) for child in node.children()]
     return found
+
+
+def _of_open_macros(index: Expression) -> tuple[object, ...] | None:
+    """A key for a constant index that names nothing which the shader declares."""
+    parts = list(index.walk())
+    symbols = [part.symbol for part in parts if isinstance(part, nodes.Reference)]
+    if not (is_constant(index) and all(symbol and symbol.builtin for symbol in symbols)):
+        return None
+    return tuple(
+        [getattr(part, field, None) for part in parts for field in ("name", "op", "value")]
+    )
 
 
 def _is_sized_by_use(array: Expression) -> bool:

@@ -70,9 +70,10 @@ def _what_starts(stream: Stream, start: int) -> str:
     while stream[at] == QUALIFIER:
         at = stream.past_brackets(at + 1) if stream[at + 1] == "(" else at + 1
     qualified = at > start
-    if stream[at : at + 2] == NAME + "," and stream.tokens[at].text in stream.struct_names:
+    is_lone_name = stream[at : at + 2] in (NAME + ";", NAME + ",")
+    if is_lone_name and stream.tokens[at].text in stream.struct_names:
         return "variables"
-    if qualified and (stream[at] == ";" or stream[at : at + 2] in (NAME + ";", NAME + ",")):
+    if qualified and (stream[at] == ";" or is_lone_name):
         return "qualifiers"
     if qualified and stream[at : at + 2] == NAME + "{":
         return "block"

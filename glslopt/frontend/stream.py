@@ -113,7 +113,10 @@ class Stream(str):
 
     @cached_property
     def struct_names(self) -> frozenset[str]:
-        return frozenset([b.text for a, b in pairwise(self.tokens) if a.text == "struct"])
+        """Those that name nothing else. With no scopes at hand, the others count as variables."""
+        pairs = list(zip(self, self.tokens[1:], strict=False))
+        structs = {token.text for before, token in pairs if before == KINDS["struct"]}
+        return frozenset(structs - {token.text for before, token in pairs if before in NAME + TYPE})
 
     def span(self, start: int, end: int) -> Span:
         return self.tokens[start].span.through(self.tokens[end - 1].span)

@@ -89,7 +89,8 @@ def _passed(call: Call, channels: set[str]) -> dict[int, str]:
         if isinstance(argument, nodes.Member) and argument.name == "sampler":
             argument = argument.base
         if isinstance(argument, nodes.Reference) and argument.name in channels:
-            found[at] = argument.name
+            if not (argument.symbol and argument.symbol.is_local):
+                found[at] = argument.name
     return found
 
 

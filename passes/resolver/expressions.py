@@ -93,7 +93,8 @@ def _reference(context: Context, node: nodes.Reference) -> Expression:
         if symbol is None and not context.scopes.visible(name, context.condition):
             _report_undeclared(context, node)
         else:
-            context.error(node, f"'{name}' is a {'type' if symbol else 'function'}, not a variable")
+            context.exposed.add(name)  # an extension may take a function as an argument
+            context.doubt(node, f"'{name}' is a {'type' if symbol else 'function'}, not a variable")
         return nodes.Reference(name, span=node.span)
     context.used.add(symbol)
     if name == "gl_WorkGroupSize" and symbol.builtin and not context.has_group_size:
@@ -283,8 +284,11 @@ def _index(context: Context, node: nodes.Index) -> Expression:
 
 
 def _is_runtime_sized(array: Expression) -> bool:
-    root = nodes.root_of(array)
-    symbol = root and root.symbol
+    while isinstance(array, nodes.Accessor):
+        array = array.base
+    if isinstance(array, nodes.Call) and array.name == "nonuniformEXT":
+        return _is_runtime_sized(array.arguments[0])
+    symbol = array.symbol if isinstance(array, nodes.Reference) else None
     return bool(symbol and (symbol.storage is Storage.BUFFER or symbol.has_rivals))
 
 

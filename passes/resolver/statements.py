@@ -143,7 +143,7 @@ def _loop(context: Context, node: nodes.Loop) -> Statement:
     step = node.step and expressions.resolve(context, node.step)
     context.breakables.append(None)
     # The specifications put the body in the header's scope, but some drivers give it its own.
-    if context.dialect.es and context.dialect.version > 100:
+    if context.dialect.allows("300es") or isinstance(node.condition, nodes.Binding):
         body = Block(resolve_all(context, node.body.statements), span=node.body.span)
     else:
         body = _block(context, node.body)

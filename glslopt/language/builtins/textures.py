@@ -278,10 +278,10 @@ def _makers() -> dict[str, Callable[[], Rows]]:
         "textureQueryLevels": _query_levels,
         "textureSamples": _texture_samples,
         "textureSamplesIdenticalEXT": _samples_identical,
-        # The extension spells it with capitals; glslang takes the core name for it.
+        # The extension spells it with capitals; glslang takes either name for both.
         "textureQueryLod": partial(_query_lod, "400 | GL_ARB_texture_query_lod"),
         "textureQueryLOD": partial(
-            _query_lod, "GL_ARB_texture_query_lod | GL_EXT_texture_query_lod"
+            _query_lod, "400 | GL_ARB_texture_query_lod | GL_EXT_texture_query_lod"
         ),
         "imageLoad": _image_load,
         "imageStore": _image_store,
