@@ -55,3 +55,13 @@ def test_only_a_mention_that_counts_stays(code, body):
 )
 def test_an_unused_block_stays_while_it_is_active(heading, block, stays):
     assert ("Idle" in optimized(heading, block)) == stays
+
+
+@pytest.mark.parametrize(
+    ("instance", "element", "offset"),
+    [("", "a[2]", 48), ("q", "q.a[1]", 32), ("", "a[GL_X]", None)],
+)
+def test_reflection_counts_an_implicit_size(instance, element, offset):
+    code = f"layout(std140) uniform B {{ int a[]; int b; }} {instance}; @ int idle = {element};"
+    [block] = glslopt.optimize(shader("450 vert", code)[0], stage="vert").reflection["blocks"]
+    assert block["members"][1]["offset"] == offset

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from attrs import evolve
+
 from glslopt.analysis.constants import fixed_integer, is_constant
-from glslopt.language.types import INT, Struct, is_unsized
+from glslopt.language.types import INT, Array, Struct, array_of, array_of_unknown_size, is_unsized
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.interface import StaticUse
@@ -25,16 +27,32 @@ def static_uses(program: Program) -> list[StaticUse]:
                 when &= ~arm.condition
             continue
         if isinstance(node, nodes.Reference) and node.name in _PER_SAMPLE and node.symbol:
-            found.append(StaticUse("per sample", 0, when, node))
+            found.append(StaticUse(("per sample",), 0, when, node))
         elif isinstance(node, nodes.Index) and _is_sized_by_use(node.base):
             array, subject = _first_of(node.base)
             if (index := fixed_integer(node.index)) is not None:
                 element = node.replace(base=array, index=nodes.Constant(index, type=INT))
                 found.append(StaticUse(subject, index, when, element))
             elif spelling := _of_open_macros(node.index):  # which may be the highest index
-                found.append(StaticUse((subject, spelling), 0, when, node.replace(base=array)))
+                found.append(StaticUse((*subject, spelling), 0, when, node.replace(base=array)))
         pending += [(child, when) for child in node.children()]
     return found
+
+
+def with_implicit_sizes(program: Program, node: nodes.InterfaceBlock, block: Struct) -> Struct:
+    """The block with the sizes that this stage's indices give. Another stage may enlarge them."""
+    fields = list(block.fields)
+    has_run_time_size = node.symbols[0].storage is Storage.BUFFER
+    for at, member in enumerate(fields[: len(fields) - has_run_time_size]):
+        if isinstance(member.type, Array) and member.type.size is None:
+            key = (node.symbols[0], member.name) if node.instance else (node.symbols[at],)
+            uses = [use for use in static_uses(program) if use.subject[: len(key)] == key]
+            size = 1 + max([use.index for use in uses], default=0)
+            sized = array_of(member.type.element, size, is_open=True)
+            if any(use.when != ALWAYS or use.subject != key for use in uses):
+                sized = array_of_unknown_size(sized.element)
+            fields[at] = evolve(member, type=sized)
+    return evolve(block, fields=tuple(fields))
 
 
 def _of_open_macros(index: Expression) -> tuple[object, ...] | None:

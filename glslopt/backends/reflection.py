@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from glslopt.analysis.constants import is_open, value_of
+from glslopt.analysis.static_uses import with_implicit_sizes
 from glslopt.language.block_layout import can_place, placements, stride, vectors_of
 from glslopt.language.layout_qualifiers import FORMATS, PACKINGS
 from glslopt.language.types import (
@@ -74,7 +75,7 @@ def _listed(entries: list[Entry]) -> Iterator[str]:
 class _Reflector:
     def __init__(self, program: Program, names: Mapping[str, str]) -> None:
         program.require_resolved(self)
-        self.dialect, self.names = program.dialect, names
+        self.program, self.dialect, self.names = program, program.dialect, names
         self.groups: dict[str, list[Entry]] = {group: [] for group in _GROUPS}
         # What statements such as `layout(std140) uniform;` have set, and whether for certain.
         self.defaults: dict[str, Layout] = {}
@@ -201,7 +202,7 @@ class _Reflector:
         return self.head(node) | {"type": "block"} | self.members(block)
 
     def memory_block(self, node: InterfaceBlock, block: Struct, storage: str) -> Entry:
-        own = _layout(node.qualifiers)
+        own, block = _layout(node.qualifiers), with_implicit_sizes(self.program, node, block)
         kind = "push_constant" if "push_constant" in own else storage
         defaults = self.defaults.get(storage, {})
         if kind == "push_constant":  # it takes every default for uniforms but their packing

@@ -15,7 +15,7 @@ Declared = Symbol | FunctionSymbol | Struct
 class StaticUse:
     """A mention that counts even where it never runs, as an index into an array with no size."""
 
-    subject: object
+    subject: tuple[object, ...]
     index: int  # of the mentions of one subject, that with the highest stands for all
     when: Condition
     expression: object  # an Expression that makes the same mention, and has no effect
