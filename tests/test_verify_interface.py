@@ -128,7 +128,7 @@ def test_a_visible_change_is_a_difference(case, edits, reason):
         (COUNT, ("0) uniform atomic_uint hits,", "0, offset = 4) uniform atomic_uint")),
         (PATCH, ("triangles", "triangles, ccw, equal_spacing")),
         (OLD, ("gl_FragColor", "gl_FragData[0]")),
-        (OLD, ("120", "330", "varying", "layout(location=0) out vec4 c; in", "gl_FragColor", "c")),
+        (OLD, ("120", "330", "varying", "out vec4 c; in", "gl_FragColor", "c")),
         (MANY, ("c[2]", "a; layout(location = 1) out vec4 b", "c[0]", "a", "c[1]", "b")),
     ],
     ids=lambda value: value[-1][:20] if len(value[-1]) < 60 else "",

@@ -160,7 +160,9 @@ class Cases:
             return corner
         across, up = np.arange(self.rows)[:, None] % 2, np.arange(self.rows)[:, None] // 2 % 2
         if port.name == "gl_FragCoord":
-            pixel = np.floor(abs(corner[:, :2]) * 2) * 2 + np.hstack([across, up]) + 0.5
+            place = abs(corner[:, :2])  # a large one is a hint, and so must stay in its quad
+            pixel = np.floor(np.where(place > 12, place / 2, place * 2)) * 2 + 0.5
+            pixel += np.hstack([across, up])
             return np.hstack([pixel, abs(corner[:, 2:3]) % 1, abs(corner[:, 3:]) + 0.25])
         slopes = random.uniform(-1, 1, (2, *values[::QUAD].shape)).repeat(QUAD, axis=1)
         return corner + np.round((slopes[0] * across + slopes[1] * up) * self.slopes[:, None], 5)

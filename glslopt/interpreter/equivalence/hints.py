@@ -135,7 +135,7 @@ class Hints:
         elif isinstance(node, nodes.Call) and isinstance(node.function, FunctionSymbol):
             yield from _defined_by(self._definitions.get(node.function, []), goal)
         elif isinstance(node, nodes.Call):
-            yield from [part(each, argument_for(node.name, value)) for each in node.arguments]
+            yield from [part(*each) for each in self._arguments(node, lane, value)]
         elif isinstance(node, nodes.Swizzle):
             yield part(node.base, at=node.lanes[lane % len(node.lanes)])
         elif isinstance(node, nodes.Index) and getattr(node.base.type, "is_vector", False):
@@ -154,6 +154,19 @@ class Hints:
         else:
             yield from [part(each) for each in node.children() if isinstance(each, Expression)]
 
+    def _arguments(
+        self, node: nodes.Call, lane: int, value: float
+    ) -> Iterator[tuple[Expression, float, int]]:
+        constants = [found for found in map(self._numbers, node.arguments) if found]
+        if node.name == "bitfieldExtract" and len(constants) == 2:
+            value = operand_for(">>", "uint", value, constants[0][0], 0)
+        for argument in node.arguments:
+            yield argument, argument_for(node.name, value), lane
+            if node.name in ("abs", "length", "distance"):  # often tested for being near a point
+                centre = constants[0] if constants else [0.0]
+                for at in range(getattr(argument.type, "size", 0)):
+                    yield argument, centre[at % len(centre)], at
+
     def _operands(
         self, node: nodes.Binary, lane: int, value: float
     ) -> Iterator[tuple[Expression, float]]:
@@ -164,6 +177,8 @@ class Hints:
                 continue
             if known := self._numbers(other):
                 yield unknown, operand_for(node.op, kind, value, known[lane % len(known)], side)
+            elif node.op == "*" and _is_same(unknown, other):
+                yield unknown, math.sqrt(abs(value))
             elif node.op == "^" and (shift := self._shift_of(other, unknown)):
                 yield unknown, unshifted(*shift, kind, value)
             elif not (node.op == "^" and self._shift_of(unknown, other)):
@@ -174,10 +189,14 @@ class Hints:
     def _shift_of(self, node: Expression, shifted: Expression) -> tuple[str, int] | None:
         """The way and the count, if `node` shifts that same variable by a constant."""
         if isinstance(node, nodes.Binary) and node.op in ("<<", ">>"):
-            names = [getattr(each, "name", each) for each in (node.left, shifted)]
-            if names[0] == names[1] and (count := self._numbers(node.right)) and count[0] > 0:
+            count = self._numbers(node.right)
+            if _is_same(node.left, shifted) and count and count[0] > 0:
                 return node.op, int(count[0])
         return None
+
+
+def _is_same(a: Expression, b: Expression) -> bool:
+    return getattr(a, "name", a) == getattr(b, "name", b)
 
 
 def _stored(node: nodes.Assign) -> Expression:

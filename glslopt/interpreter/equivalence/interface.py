@@ -80,6 +80,8 @@ class _Reader:
         self._read_builtins()
         if self.dialect.stage == "frag":
             self._split_colours()
+            depths = {each.name for each in self.used} & {"gl_FragDepth", "gl_FragDepthEXT"}
+            self.leaves += [Leaf(name, "out", ("depth",), {}) for name in sorted(depths)]
 
     def _read(self, node: nodes.Statement) -> None:
         if isinstance(node, nodes.Directive):
@@ -140,14 +142,11 @@ class _Reader:
         colours = [leaf for leaf in self.leaves if leaf.storage == "out"]
         self.leaves = [leaf for leaf in self.leaves if leaf.storage != "out"]
         for leaf in colours:
-            first = leaf.facts.get("location")
-            # The only one goes to attachment 0, though OpenGL's host may still move it by name.
-            has_slot = first is not None or (len(colours) == 1 and self.dialect.es)
-            first = 0 if first is None and len(colours) == 1 else first
+            first = leaf.facts.get("location", 0 if len(colours) == 1 else None)
             for at in range(math.prod([size or 1 for size in leaf.dimensions])):
                 facts = leaf.facts | ({"location": first + at} if isinstance(first, int) else {})
                 name = f"{leaf.name}[{at}]" if leaf.dimensions else leaf.name
-                slot = _location(facts) if has_slot else None
+                slot = _location(facts) if "location" in facts else None
                 self.leaves.append(leaf._replace(name=name, slot=slot, facts=facts, dimensions=()))
 
     def _read_variable(
