@@ -224,3 +224,9 @@ def test_a_long_result_shows_only_the_elements_that_differ():
     pair = [compute("buffer A { int a[64]; };", f"a[37] = {x};", 1) for x in (1, 2)]
     found = verdict(*pair, "comp")
     assert (found.inputs, found.before, found.after) == ({}, {"a[37]": 1}, {"a[37]": 2})
+
+
+def test_an_array_of_textures_shrinks_too():
+    held = "uniform sampler2D t[3]; buffer A { float a; };"
+    pair = [compute(held, f"a = texelFetch(t[{at}], ivec2(0), 0).x;", 1) for at in (1, 2)]
+    assert len(json.dumps(verdict(*pair, "comp").inputs)) < 250

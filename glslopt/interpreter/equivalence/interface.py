@@ -234,7 +234,10 @@ class _Reader:
 
     def _add_memory_block(self, root: Leaf, block: Struct, own: Layout) -> None:
         is_pushed = "push_constant" in own
-        layout = _merged({} if is_pushed else self.defaults.get(root.storage, {}), own)
+        defaults = self.defaults.get(root.storage, {})
+        if is_pushed:  # it takes the matrix order of uniform blocks, but not their packing
+            defaults = {name: None for name in defaults if name.endswith("_major")}
+        layout = _merged(defaults, own)
         usual = "std140" if root.storage == "uniform" and not is_pushed else "std430"
         packing = next(
             (n for n in layout if n in PACKINGS), usual if self.dialect.vulkan else "shared"

@@ -24,6 +24,7 @@ from glslopt.interpreter.errors import DESCRIPTIONS, Hazard
 RELATIVE_TOLERANCE = 1e-5  # these three apply only where rounding may change
 ABSOLUTE_TOLERANCE = 1e-6
 NOISE_MARGIN = 8
+PLAIN_GAP = 1e-3  # a witness with a smaller one looks like a matter of rounding
 # The others only give an undefined value, so code may meet them early if it then drops the value.
 _HARMFUL = (Hazard.INDEX, Hazard.DERIVATIVE, Hazard.BARRIER, Hazard.VERTEX_LIMIT, Hazard.STEP_LIMIT)
 _REASONS = {
@@ -125,7 +126,10 @@ class Trial:
             for row in np.flatnonzero(clean & (after.result.hazards & hazard != 0)):
                 return Mismatch(int(row), f"only in the second, {DESCRIPTIONS[hazard]}")
         for name, gap in self.gaps.items():
-            for row in np.flatnonzero(gap.any(axis=1) & self.open_rows & ~after.is_endless):
+            widest = gap.max(axis=1, initial=0)
+            widest[~self.open_rows | after.is_endless] = 0
+            if widest.any():
+                row = np.argmax(np.minimum(widest, PLAIN_GAP))
                 return Mismatch(int(row), _REASONS.get(name) or self._reason(name))
         return None
 

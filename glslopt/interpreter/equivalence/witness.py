@@ -12,7 +12,7 @@ from glslopt.backends.bytecode import Port
 from glslopt.interpreter.equivalence.cases import QUAD, rows_of
 from glslopt.interpreter.equivalence.observations import STRUCTURE, Column, columns_of
 from glslopt.interpreter.equivalence.runs import Run, TracedRun
-from glslopt.interpreter.equivalence.trial import Mismatch, Trial
+from glslopt.interpreter.equivalence.trial import PLAIN_GAP, Mismatch, Trial
 from glslopt.interpreter.equivalence.verdicts import Difference
 from glslopt.interpreter.errors import InputError
 from glslopt.interpreter.plain import plain
@@ -95,7 +95,10 @@ class _Shrinker:
         for run in (self.trial.before, self.trial.after):
             for port in run.subject.module.inputs:
                 if run.subject.name_of(port) == name and port.name in run.inputs:
-                    return run.inputs[port.name]
+                    value = run.inputs[port.name]
+                    while isinstance(value, list):  # an edit applies to all the elements
+                        value = value[0]
+                    return value
         return None
 
     def _simplify(self, name: str, port: Port) -> None:
@@ -136,7 +139,7 @@ class _Shrinker:
             changed = dict(inputs)
             for port in run.subject.module.inputs:
                 if port.name in inputs and (edit := edits.get(run.subject.name_of(port))):
-                    changed[port.name] = edit(inputs[port.name])
+                    changed[port.name] = _each(edit, inputs[port.name])
             return {name: value for name, value in changed.items() if value is not None}
 
         return self._keeps(edited)
@@ -165,8 +168,21 @@ class _Shrinker:
         found = trial.mismatch()
         if found is None or found.reason != self.mismatch.reason:
             return False
+        if chosen == slice(None) and _is_plain_to_see(self.trial) and not _is_plain_to_see(trial):
+            return False
         self.trial, self.mismatch = trial, found
         return True
+
+
+def _each(edit: _Edit, value: Any) -> Any:
+    if not isinstance(value, list):
+        return edit(value)
+    edited = [_each(edit, element) for element in value]
+    return None if edited[0] is None else edited
+
+
+def _is_plain_to_see(trial: Trial) -> bool:
+    return any((gap[trial.open_rows] > PLAIN_GAP).any() for gap in trial.gaps.values())
 
 
 def _resizable_axes(port: Port) -> Iterator[tuple[int, ...]]:
