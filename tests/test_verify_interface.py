@@ -58,6 +58,11 @@ STRIP = shader(
     "gl_Position = gl_in[0].gl_Position; EmitVertex();",
 )
 OLD = shader("frag", "varying vec4 tint;", "gl_FragColor = tint;", "120")
+LOOSE = shader(
+    "frag",
+    "layout(std140) uniform Look { vec4 a[]; vec4 b; }; out vec4 c;",
+    "c = a[0] + b; if (false) c = a[3];",
+)
 MANY = shader("frag", "in vec4 t; layout(location = 0) out vec4 c[2];", "c[0] = t; c[1] = -t;")
 
 
@@ -103,6 +108,7 @@ MANY = shader("frag", "in vec4 t; layout(location = 0) out vec4 c[2];", "c[0] = 
         (STRIP, ("points, max", "line_strip, max"), "line_strip"),
         (STRIP, ("= 2", "= 3"), "max_vertices"),
         (STRIP, ("(points) in", "(lines) in"), "lines"),
+        (LOOSE, ("a[3]", "b"), "offset = 64"),
         (OLD, ("gl_FragColor", "gl_FragData[1]"), "gl_FragColor"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from glslopt.analysis.constants import value_of
+from glslopt.analysis.static_uses import with_implicit_sizes
 from glslopt.backends.bytecode.setting import Setting
 from glslopt.language.block_layout import location_count, placements, stride, vectors_of
 from glslopt.language.layout_qualifiers import FORMATS, MODES, PACKINGS
@@ -59,7 +60,7 @@ def interface_of(program: Program, setting: Setting) -> Interface:
 
 class _Reader:
     def __init__(self, program: Program, statements: Sequence[nodes.Statement]) -> None:
-        self.dialect = program.dialect
+        self.program, self.dialect = program, program.dialect
         self.leaves: list[Leaf] = []
         self.stage: Facts = {}
         self.defaults: dict[str, Layout] = {}
@@ -209,6 +210,7 @@ class _Reader:
         if storage in ("in", "out"):
             self._add_varying_block(root, block, layout)
         else:
+            block = with_implicit_sizes(self.program, node, block)
             self._add_memory_block(root, block, layout)
         symbols = {symbol.name: symbol for symbol in node.symbols}
         for at, leaf in enumerate(self.leaves[start:], start):
