@@ -78,6 +78,7 @@ def test_two_outputs_do_not_share_a_file_through_a_link():
     os.symlink("out.frag", "out.d")
     status, _, err = run("b.frag -o out.frag --depfile out.d")
     assert status == 1 and "two outputs" in err and not os.path.exists("out.frag")
+    assert run("b.frag -o out.frag --name-map out.d")[0] == 1 and not os.path.exists("out.frag")
     assert run(f"b.frag -o {os.devnull} --depfile {os.devnull}")[0] == 0
 
 

@@ -37,7 +37,9 @@ def main(words: list[str]) -> int:
     )
     sources = Sources([each.path for each in layout.inputs], builder.options)
     extras = [Product(arguments.depfile, b""), Product(arguments.name_map, b"")]
-    sources.check(extras)  # the name map is written while the shaders are built
+    # What is known already is checked now, since building writes the name map.
+    only = None if layout.is_folder else layout.output
+    sources.check([Product(only, b"", rewrites=layout.inputs[0].path), *extras])
     # Building everything first keeps an output from changing an include that a later input needs.
     built, status = _build(builder, layout, sources, arguments)
     if status != OK and not layout.is_folder:
@@ -62,9 +64,10 @@ def _build(
     builder: Builder, layout: Layout, sources: Sources, arguments: argparse.Namespace
 ) -> tuple[list[Built], int]:
     """Leaves out the headers of a batch that is optimized in place, which would lose macros."""
+    writes_glsl = (arguments.emit, arguments.format) == ("glsl", "text")
 
     def is_header(each: Input, has_main: bool = True) -> bool:
-        if not layout.is_batch or arguments.format != "text" or not layout.output:
+        if not (layout.is_batch and layout.output and writes_glsl):
             return False
         if has_main and not sources.is_included(each.path):
             return False

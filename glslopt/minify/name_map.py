@@ -86,7 +86,7 @@ class NameMap:
             raise damaged(f"it is not JSON ({error})") from None
         version = content.get("version") if isinstance(content, dict) else None
         if type(version) is not int or version < 1:
-            raise damaged('it has no "version"')
+            raise damaged('it has no "version" that is a whole number, such as 1')
         if version > FORMAT_VERSION:
             raise NameMapError(
                 f"{origin} has version {version}, and this glslopt reads up to {FORMAT_VERSION}"
