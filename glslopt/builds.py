@@ -12,11 +12,11 @@ from glslopt.backends.printer import statement_marks, to_glsl
 from glslopt.pipeline import (
     HIGHEST_LEVEL,
     Observer,
-    Pipeline,
     checking_passes,
     named_passes,
     optimizing_passes,
 )
+from glslopt.scheduler import Scheduler
 from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.report import Report
@@ -132,16 +132,15 @@ class Build:
         self.program = program
         self.history: list[tuple[Pass, Program]] = []
         # Not a method: the cycle would keep every tree until the collector ran.
-        self._observers: list[Observer] = [partial(_note, self.history), *observers]
+        self._scheduler = Scheduler([partial(_note, self.history), *observers])
         self.run(steps)
 
     def run(self, steps: Sequence[Pass]) -> None:
-        self.program = Pipeline(steps, observers=self._observers).run(self.program)
+        self.program = self._scheduler.run(steps, self.program)
 
     def record(self, step: Pass, program: Program) -> None:
         """Take a change that was made outside a pipeline."""
-        for observer in self._observers:
-            observer(step, self.program, program)
+        self._scheduler.record(step, self.program, program)
         self.program = program
 
     def warn(self, span: Span, message: str) -> None:

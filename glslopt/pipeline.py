@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
 
 from glslopt import passes
 from glslopt.language.builtins.entries import Builtin
+from glslopt.scheduler import MAX_ROUNDS as MAX_ROUNDS
+from glslopt.scheduler import Observer as Observer
+from glslopt.scheduler import Scheduler
 from glslopt.tree.nodes import Call, Program
-from glslopt.tree.recursion import deep_recursion
-from glslopt.tree.report import raise_errors
 from glslopt.tree.source import GlslError
 from glslopt.tree.visitor import Pass
 
 HIGHEST_LEVEL = 2
-MAX_ROUNDS = 50
-
-Observer = Callable[[Pass, Program, Program], None]
 
 
 class Pipeline(Pass):
@@ -27,6 +24,7 @@ class Pipeline(Pass):
     """
 
     tolerates_errors = True
+    sees_all_sections = True
 
     def __init__(
         self, steps: Iterable[Pass], *, observers: Sequence[Observer] = (), validate: bool = False
@@ -36,37 +34,10 @@ class Pipeline(Pass):
 
     def run(self, program: Program) -> Program:
         """Raises GlslError if the shader has errors."""
-        with deep_recursion():
-            for repeats, group in groupby(self.passes, key=lambda step: step.repeats):
-                steps = list(group)
-                if repeats:
-                    program = self._settle(steps, program)
-                else:
-                    for step in steps:
-                        program = self._step(step, program)
-            if program.interface and program.interface.static_uses:
-                program = self._step(passes.StaticUseKeeper(), program)
-        raise_errors(program)
-        if _validate in self.observers:
-            _read_back(program)
+        program = Scheduler(self.observers).run(self.passes, program)
+        for each in program.sections or [program] if _validate in self.observers else ():
+            _read_back(each)
         return program
-
-    def _settle(self, steps: list[Pass], program: Program) -> Program:
-        idle = 0
-        for step in steps * MAX_ROUNDS:  # every state on the way is right, so the cap is safe
-            before, program = program, self._step(step, program)
-            idle = idle + 1 if program.statements is before.statements else 0
-            if idle >= len(steps) and not program.unused:
-                break
-        return program
-
-    def _step(self, step: Pass, program: Program) -> Program:
-        if not step.tolerates_errors:
-            raise_errors(program)
-        result = step.run(program)
-        for observer in self.observers:
-            observer(step, program, result)
-        return result
 
 
 def _validate(step: Pass, before: Program, after: Program) -> None:

@@ -8,10 +8,10 @@ from typing import ClassVar, TypeVar
 
 from glslopt.analysis import constants
 from glslopt.analysis.effects import Effects
-from glslopt.analysis.facts import Facts
 from glslopt.analysis.lanes import Lanes
 from glslopt.analysis.protection import outside_expressions
 from glslopt.language.types import VOID, Array, Numeric, innermost
+from glslopt.passes.support.context import Context
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Expression, Function, Node, Program, Statement
 from glslopt.tree.recursion import deep_recursion
@@ -35,25 +35,25 @@ class FunctionPass(Transformer):
     is_local: ClassVar[bool] = False
     sees_expressions: ClassVar[bool] = True
 
-    def run(self, program: Program) -> Program:
+    def run(self, program: Program, context: Context | None = None) -> Program:
         with deep_recursion():
-            self.prepare(program)
+            self.prepare(program, context or Context())
             self.start(program)
             statements = self.rewrite_globals(program.statements)
         if statements is program.statements:
             return program
         return program.replace(statements=statements, unused=frozenset())
 
-    def prepare(self, program: Program) -> None:
+    def prepare(self, program: Program, context: Context) -> None:
         self.program, self.dialect = program, program.dialect
-        self.facts = Facts.of(program, self)
-        self.effects, self.protection = self.facts.effects, self.facts.protection
+        self.analyses, self.cost = context.analyses(program, self), context.time
+        self.effects, self.protection = self.analyses.effects, self.analyses.protection
         self._protected, self._ignored = self.protection.nodes, self._ignored_kinds()
-        self._settled = self.facts.memory(self)  # where it has found nothing to do
+        self._settled = self.analyses.memory(self)  # where it has found nothing to do
 
     def focus(self, function: Function) -> None:
         self.function = function
-        self.precisions = self.facts.precisions(function)
+        self.precisions = self.analyses.precisions(function)
         self.lanes = Lanes(self.dialect, self.effects, self.precisions)
 
     def rewrite_globals(self, statements: Statements) -> Statements:
@@ -70,7 +70,7 @@ class FunctionPass(Transformer):
     def _global(self, node: Statement) -> Statement:
         if not isinstance(node, Function) or node.body is None or node in self._protected:
             return node
-        if node.symbol in self.facts.abandoned:
+        if node.symbol in self.analyses.abandoned:
             return node
         context = self.context_of(node)
         if self._settled.get(node) == context:
@@ -86,7 +86,7 @@ class FunctionPass(Transformer):
         # A function whose only `return` was unreachable still needs one.
         if function.result.type is not VOID and not has_return(body):
             return False
-        hazards, old = self.facts.hazards, function.body or body
+        hazards, old = self.analyses.hazards, function.body or body
         return not hazards.is_too_deep(old, body) and not hazards.calls_hidden_builtin(old, body)
 
     def context_of(self, function: Function) -> object:
@@ -140,8 +140,8 @@ class FunctionPass(Transformer):
             if root_symbol(new[0]) is not root_symbol(old[0]):
                 new[0] = old[0]
         if len(new) > 1 and not nodes.short_circuits(node) and type(node) is not nodes.Comma:
-            if racing := self.facts.hazards.racing_operands(new, self.effects):
-                for position in racing - self.facts.hazards.racing_operands(old, self.effects):
+            if racing := self.analyses.hazards.racing_operands(new, self.effects):
+                for position in racing - self.analyses.hazards.racing_operands(old, self.effects):
                     new[position] = old[position]
         if new == old:
             return node

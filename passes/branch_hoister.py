@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from glslopt.analysis.constants import is_constant, operands_of
-from glslopt.analysis.cost import own_cost
 from glslopt.language.types import Numeric
 from glslopt.passes.base import FunctionPass, head_of, with_head, with_statements
 from glslopt.passes.substitution import replace_within
@@ -58,7 +57,7 @@ class BranchHoister(FunctionPass):
         if not effects.pure or effects.conflicts(self.effects.of(node)):
             return None
         fits, precision = self.precisions.for_temporary(part)
-        if not fits or not own_cost(part) or is_constant(part):
+        if not fits or not self.cost.own(part) or is_constant(part):
             return None
         symbol = building.temporary(name_for(part), part.type, precision)
         then = self.replaced(node.then, part, building.reference(symbol))

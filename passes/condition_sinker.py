@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from glslopt.analysis import effects as fx
-from glslopt.analysis.cost import own_cost
+from glslopt.analysis.cost import CostModel
 from glslopt.analysis.jumps import escapes
 from glslopt.analysis.protection import outside_expressions
 from glslopt.passes.base import (
@@ -14,6 +14,7 @@ from glslopt.passes.base import (
     single_variable,
     with_statements,
 )
+from glslopt.passes.support.context import Context
 from glslopt.tree import building, nodes
 from glslopt.tree.conditions import ALWAYS, NEVER, Condition
 from glslopt.tree.nodes import Arm, Block, Node, Program, Statement, Variant
@@ -32,8 +33,8 @@ class ConditionSinker(FunctionPass):
 
     repeats = False  # it hides values from the other passes, so it comes after them
 
-    def run(self, program: Program) -> Program:
-        return super().run(program) if program.conditionals else program
+    def run(self, program: Program, context: Context | None = None) -> Program:
+        return super().run(program, context) if program.conditionals else program
 
     def rewrite_body(self, body: Block) -> Block:
         # The walk goes backward. For each variable, when later code reads it, and names it.
@@ -53,7 +54,7 @@ class ConditionSinker(FunctionPass):
     ) -> Statements:
         needed = self.needed_when(node, context)
         is_free = isinstance(following, Variant) and following.arms[0].condition == needed
-        if needed in (ALWAYS, NEVER) or not (is_free or _pays(node, needed)):
+        if needed in (ALWAYS, NEVER) or not (is_free or _pays(node, needed, self.cost)):
             return (self.statement(node, context, surely_runs),)
         declared: Statements = ()
         if isinstance(node, nodes.Declaration):
@@ -137,12 +138,12 @@ def _bounded(condition: Condition) -> Condition:
     return condition if len(condition.atoms) <= _MOST_ATOMS else ALWAYS
 
 
-def _pays(node: Statement, condition: Condition) -> bool:
+def _pays(node: Statement, condition: Condition, model: CostModel) -> bool:
     """Whether the work saved is worth a line with this condition."""
     cost = 0
     for part in node.walk():
         is_ours = isinstance(part, nodes.Call) and isinstance(part.function, FunctionSymbol)
-        cost += _CALL_COST if is_ours else own_cost(part)
+        cost += _CALL_COST if is_ours else model.own(part)
     return cost > 0 and len(condition.atoms) <= 2 + cost
 
 

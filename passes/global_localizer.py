@@ -87,7 +87,7 @@ class GlobalLocalizer(FunctionPass):
         if not self.precisions.can_declare(symbol.precision, symbol.type):
             return False
         if value is not None:
-            if self.facts.hazards.calls_hidden_builtin(user, value):
+            if self.analyses.hazards.calls_hidden_builtin(user, value):
                 return False
             effects = self.effects.of(value)
             mutable = (

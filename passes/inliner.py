@@ -129,7 +129,7 @@ class Inliner(FunctionPass):
 
     def is_in_scope(self, callee: Function, position: int) -> bool:
         """Whether all that the callee names can be named in the caller, and it defines no type."""
-        if self.facts.hazards.calls_hidden_builtin(self.function, callee):
+        if self.analyses.hazards.calls_hidden_builtin(self.function, callee):
             return False
         here = self.positions[self.function]
         for node in callee.walk() if position > here else outside_expressions(callee):
@@ -256,7 +256,7 @@ class Inliner(FunctionPass):
             result, building.temporary(joined(callee.name, "done"), BOOL, None)
         )
         body = lowering.lower(Copier(places).transform(callee.body).statements)
-        if self.facts.hazards.is_too_deep(self.function, nodes.Block(tuple(body))):
+        if self.analyses.hazards.is_too_deep(self.function, nodes.Block(tuple(body))):
             return None
         if lowering.needs_flag:
             # A flag costs work and clarity, which only constants to fold can make up for.

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 
 from glslopt.analysis.constants import is_constant, operands_of
-from glslopt.analysis.cost import own_cost
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.types import Numeric
 from glslopt.passes.base import FunctionPass, head_of, single_variable, with_head, with_statements
@@ -98,7 +97,7 @@ class InvariantHoister(FunctionPass):
         costs = [self.search(operand) for operand in searched]
         rest_is_constant = all(map(is_constant, operands[len(searched) :]))
         if None not in costs and rest_is_constant and _is_harmless(node):
-            return own_cost(node) + sum(filter(None, costs))
+            return self.cost.own(node) + sum(filter(None, costs))
         for operand, cost in zip(searched, costs, strict=True):
             if cost is not None:
                 self.offer(operand, cost)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from attrs import evolve
 
 from glslopt.analysis.constants import operands_of
-from glslopt.analysis.cost import own_cost
+from glslopt.analysis.cost import CostModel
 from glslopt.analysis.jumps import escapes
 from glslopt.analysis.loops import counter_of
 from glslopt.language.builtins.entries import Builtin
@@ -39,7 +39,7 @@ class LoopUnroller(FunctionPass):
         if not passes or escapes(node.body, (nodes.Break, nodes.Continue)):
             return node
         if len(passes) > 1 and not (
-            size_of(node.body) * len(passes) <= _MAX_NODES and _pays(node.body, index)
+            size_of(node.body) * len(passes) <= _MAX_NODES and _pays(node.body, index, self.cost)
         ):
             return node
         if not self.precisions.can_declare(index.precision, index.type):
@@ -63,7 +63,7 @@ class LoopUnroller(FunctionPass):
         return result
 
 
-def _pays(body: Block, index: Symbol) -> bool:
+def _pays(body: Block, index: Symbol, cost: CostModel) -> bool:
     known: set[Node | Symbol] = {index}
     total = folded = 0
 
@@ -79,8 +79,8 @@ def _pays(body: Block, index: Symbol) -> bool:
             )
         if _would_fold(node, known):
             known.add(node)
-            folded += own_cost(node)
-        total += own_cost(node)
+            folded += cost.own(node)
+        total += cost.own(node)
         if (
             isinstance(node, nodes.Index)
             and node.index in known

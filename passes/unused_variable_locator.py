@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from glslopt.analysis.facts import Facts
 from glslopt.analysis.usage import Usage
+from glslopt.passes.support.context import Context
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Node, Program
 from glslopt.tree.recursion import deep_recursion
@@ -19,9 +19,11 @@ class UnusedVariableLocator(Pass):
 
     repeats = True
 
-    def run(self, program: Program) -> Program:
+    def run(self, program: Program, context: Context | None = None) -> Program:
         with deep_recursion():
-            usage = Usage(Facts.of(program, self), program.require_interface(self))
+            usage = Usage(
+                (context or Context()).analyses(program, self), program.require_interface(self)
+            )
         unused: set[Node] = set()
         for statement in nodes.flatten(program.statements):
             variables = statement.variables if isinstance(statement, nodes.Declaration) else ()

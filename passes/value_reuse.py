@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from attrs import Factory, define
 
 from glslopt.analysis.constants import operands_of
-from glslopt.analysis.cost import expression_cost
 from glslopt.analysis.lanes import is_lanewise, size
 from glslopt.analysis.numbering import Numbering
 from glslopt.analysis.places import Place, expression_for, place_of
@@ -44,7 +43,7 @@ class Slot:
 
 class ValueReuse(FunctionPass):
     def start_function(self) -> None:
-        self.numbering = Numbering(self.effects, self.precisions, self.protection)
+        self.numbering = Numbering(self.effects, self.precisions, self.protection, self.cost)
         self.state = self.numbering.state
         self.available: dict[int, _Sighting] = {}  # by the number of each lane
         self.truths: dict[int, bool] = {}  # conditions that the branches around have decided
@@ -177,7 +176,7 @@ class ValueReuse(FunctionPass):
             return None
         parts[needed[0]] = narrow = self.lanes.select(node, needed)
         result = building.construct(node.type, filter(None, parts), node.span)
-        is_less = expression_cost(narrow) < self.numbering.of(node).cost
+        is_less = self.cost.of(narrow) < self.numbering.of(node).cost
         return result if is_less and self.precisions.same(node, result) else None
 
     def shared(self, node: Expression, numbers: Numbers) -> Expression | None:

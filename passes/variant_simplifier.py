@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from glslopt.analysis.facts import Facts
 from glslopt.passes.base import Holder, Statements, with_statements
+from glslopt.passes.support.context import Context
 from glslopt.tree import nodes
 from glslopt.tree.comparing import same_code
 from glslopt.tree.conditions import ALWAYS, NEVER, Condition
@@ -20,11 +20,12 @@ class VariantSimplifier(Transformer):
 
     repeats = True
 
-    def run(self, program: Program) -> Program:
+    def run(self, program: Program, context: Context | None = None) -> Program:
         if not program.conditionals:
             return program
-        self.context = ALWAYS
-        self.settled: dict[Node, Condition] = Facts.of(program, self).memory(self)
+        self.condition = ALWAYS
+        analyses = (context or Context()).analyses(program, self)
+        self.done: dict[Node, Condition] = analyses.memory(self)
         return super().run(program)
 
     def enter_expression(self, node: Node) -> Skip:
@@ -33,8 +34,8 @@ class VariantSimplifier(Transformer):
     enter_declaration = enter_expression_statement = enter_variant = enter_expression
 
     def enter_function(self, node: nodes.Function) -> Skip | None:
-        is_done = self.settled.get(node) == self.context
-        self.settled[node] = self.context  # if it changes, it is another node
+        is_done = self.done.get(node) == self.condition
+        self.done[node] = self.condition  # if it changes, it is another node
         return SKIP if is_done or nodes.is_hosted(node) else None
 
     def leave_program(self, node: Program) -> Program:
@@ -49,17 +50,17 @@ class VariantSimplifier(Transformer):
     def leave_variant(self, node: Variant) -> Statement | list[Statement]:
         if _is_fixed(node):
             return node
-        outer = reached = self.context
+        outer = reached = self.condition
         arms: list[Arm] = []
         for arm in node.arms:
             condition = arm.condition.given(reached)
             if condition != NEVER and reached.is_possible:
-                self.context = reached & condition
+                self.condition = reached & condition
                 arm = self.transform(arm)
                 is_shorter = len(condition.atoms) < len(arm.condition.atoms)
                 arms.append(arm.replace(condition=condition) if is_shorter else arm)
                 reached &= ~condition
-        self.context = outer
+        self.condition = outer
         before, arms, after = _factored(arms)
         arms = _tidied(arms)
         if arms and arms[0].condition == ALWAYS:

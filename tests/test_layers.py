@@ -9,7 +9,7 @@ LAYERS = """
     version faults writing language
     tree
     frontend analysis
-    backends passes minify
+    backends passes minify scheduler
     interpreter
     pipeline stats
     builds options specialization

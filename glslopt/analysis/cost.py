@@ -1,14 +1,14 @@
-"""How much work code is, counted in scalar operations as written. Moving data is free."""
+"""What code costs. Time is counted in scalar operations as written, and moving data is free."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.types import Numeric, Opaque, Type, lane_count
 from glslopt.language.values import is_linear_product
 from glslopt.tree import nodes
-from glslopt.tree.nodes import Expression, Function, Node, Program
+from glslopt.tree.nodes import Function, Node, Program
 from glslopt.tree.symbols import FunctionSymbol
 
 TEXTURE_READ = 16  # what a pass should take one to be worth
@@ -70,8 +70,22 @@ def _operator_cost(op: str, left: Type, right: Type, result: Type) -> int:
     return lane_count(left if op in ("==", "!=") else result) * (_SLOW if op in ("/", "%") else 1)
 
 
-def expression_cost(node: Expression) -> int:
-    return sum(map(own_cost, node.walk()))
+class CostModel(Protocol):
+    """The judge of whether a rewrite pays. One measures time, and another size."""
+
+    def of(self, node: Node) -> int:
+        """Of an expression or a statement, with all that is in it."""
+
+    def own(self, node: Node) -> int:
+        """Of one operation, without its operands."""
+
+
+class OperationCount:
+    def of(self, node: Node) -> int:
+        return sum(map(own_cost, node.walk()))
+
+    def own(self, node: Node) -> int:
+        return own_cost(node)
 
 
 def program_cost(program: Program) -> Cost:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from glslopt.analysis import constants, ranges
 from glslopt.analysis import effects as fx
-from glslopt.analysis.cost import own_cost
+from glslopt.analysis.cost import CostModel
 from glslopt.analysis.lanes import is_lanewise, size
 from glslopt.analysis.places import width
 from glslopt.analysis.precision import Precision, Precisions, at_least
@@ -57,8 +57,13 @@ class Numbering:
     """Numbers the expressions of one statement at a time, against the state before it."""
 
     def __init__(
-        self, effects: fx.EffectAnalysis, precisions: Precisions, protection: Protection
+        self,
+        effects: fx.EffectAnalysis,
+        precisions: Precisions,
+        protection: Protection,
+        cost: CostModel,
     ) -> None:
+        self._own_cost = cost.own
         self.state = ValueNumbers()
         self._effects = effects
         self._precisions = precisions
@@ -107,7 +112,7 @@ class Numbering:
             return Numbered((state.constant(node.value, node.type.kind),), 0, True)
         operands = constants.operands_of(node)
         parts = [self.of(operand) for operand in operands]
-        cost, constant = own_cost(node), True
+        cost, constant = self._own_cost(node), True
         for part in parts:
             cost, constant = cost + part.cost, constant and part.constant
         numbers = self._moved(node, operands, parts)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from glslopt.analysis.facts import Facts
+from glslopt.analysis.analyses import Analyses
 from glslopt.analysis.liveness import Liveness
 from glslopt.language.types import Struct, innermost
 from glslopt.tree import nodes
@@ -12,10 +12,10 @@ from glslopt.tree.symbols import Storage, Symbol
 
 
 class Usage:
-    def __init__(self, facts: Facts, interface: Interface) -> None:
-        self.effects = facts.effects
-        self._unoptimized = facts.unoptimized
-        self._earlier: dict[Function, tuple[object, Liveness]] = facts.memory(Usage)
+    def __init__(self, analyses: Analyses, interface: Interface) -> None:
+        self.effects = analyses.effects
+        self._unoptimized = analyses.unoptimized
+        self._earlier: dict[Function, tuple[object, Liveness]] = analyses.memory(Usage)
         self.functions: dict[Function, Liveness] = {}  # those that are reachable
         self.used: set[Node] = set()  # global statements, and the variables in them
         self._mentioned: set[Declared | str] = set()
@@ -23,7 +23,7 @@ class Usage:
         self._declarers: dict[Declared | str, list[tuple[Node, Node]]] = {}
         self._observed = {item for item in interface.observable if isinstance(item, Symbol)}
         self._read = {symbol for symbol in self._observed if symbol.storage is Storage.GLOBAL}
-        statements = list(nodes.flatten(facts.statements))
+        statements = list(nodes.flatten(analyses.statements))
         roots = [part for statement in statements for part in self._index(statement)]
         self._mention(interface.observable)
         for statement, part in roots:

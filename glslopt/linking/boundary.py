@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from glslopt.analysis.facts import Facts
+from glslopt.analysis.analyses import Analyses
 from glslopt.linking.editing import Edit
 from glslopt.linking.varyings import Side, Varying
 from glslopt.tree.nodes import Program
@@ -43,7 +43,7 @@ class Boundary:
 
     def replaceable_pairs(self) -> list[tuple[Varying, Varying]]:
         """Less those that feed `invariant` or `precise`, which must not depend on the partner."""
-        protection = Facts.of(self.inputs.program, self).protection
+        protection = Analyses(self.inputs.program).protection
         return [pair for pair in self.pairs() if not protection.covers(pair[1].symbol)]
 
 

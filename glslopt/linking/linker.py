@@ -17,7 +17,8 @@ from glslopt.linking.program_fit import check_program
 from glslopt.linking.pruning import VaryingNarrower, VaryingPruner
 from glslopt.linking.trimming import VaryingTrimmer
 from glslopt.passes.interface_generator import InterfaceGenerator, is_whole_stage
-from glslopt.pipeline import MAX_ROUNDS, Observer, optimizing_passes
+from glslopt.pipeline import optimizing_passes
+from glslopt.scheduler import Observer, fixed_point
 from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.source import Diagnostic, GlslError
@@ -114,19 +115,20 @@ class _Optimizer:
     def run(self) -> None:
         goals = self.goals
         if not (goals.minify and goals.passes is None):
-            return self.settle(goals.optimizing())
+            return self.repeat(goals.optimizing())
         # The search for the smallest form is slow, and does best on code that is not yet unrolled.
-        self.settle(optimizing_passes(min(goals.level, 1)))
+        self.repeat(optimizing_passes(min(goals.level, 1)))
         self.stale.update(self.ordered)
         self.sweep_back(goals.optimizing())
 
-    def settle(self, steps: list[Pass]) -> None:
-        for _ in range(MAX_ROUNDS):  # the stages fit at every point on the way, so the cap is safe
+    def repeat(self, steps: list[Pass]) -> None:
+        def one_round() -> bool:
             self.sweep_back(steps)
             for producer in self.consumers:
                 self.edit(producer, self.backward + self.forward)
-            if not self.stale:
-                break
+            return bool(self.stale)
+
+        fixed_point([one_round])
 
     def sweep_back(self, steps: list[Pass]) -> None:
         for build in reversed(self.ordered):

@@ -8,7 +8,6 @@ from itertools import permutations
 from typing import NamedTuple
 
 from glslopt.analysis.effects import EffectAnalysis
-from glslopt.analysis.facts import Facts
 from glslopt.language.types import Numeric
 from glslopt.linking.boundary import Boundary, LinkPass
 from glslopt.linking.editing import indices_in, place
@@ -48,7 +47,7 @@ class VaryingMerger(LinkPass):
         # In a control shader, one invocation may store a patch's output while another reads it.
         if len(stored_once) < 2 or producer.dialect.stage == "tesc":
             return
-        effects, taken, gone = Facts.of(producer, self).effects, set[Varying](), set[Varying]()
+        effects, taken, gone = EffectAnalysis(producer), set[Varying](), set[Varying]()
         for block in producer.walk():
             run = block.statements if isinstance(block, nodes.Block | nodes.Arm) else ()
             found = [

@@ -24,7 +24,7 @@ def _length(text: str) -> int:
 
 
 class Ruler(CompactPrinter):
-    """Counts one letter for each name that will be shortened."""
+    """The cost model for size. It counts one letter for each name that will be shortened."""
 
     def __init__(self, dialect: Dialect, short_interface: bool = False) -> None:
         super().__init__(dialect)
@@ -55,6 +55,15 @@ class Ruler(CompactPrinter):
                 text = text[0] + _STRETCH_MARK * stretches + "a" * rest + text[-1]
             known = self._known[node] = text, level
         return known
+
+    def of(self, node: nodes.Node) -> int:
+        if isinstance(node, Expression):
+            return self.width(node)
+        return self.length(node) if isinstance(node, Statement) else 0
+
+    def own(self, node: nodes.Node) -> int:
+        is_printed = isinstance(node, Expression | Statement)
+        return self.of(node) - sum(map(self.of, node.children())) if is_printed else 0
 
     def width(self, node: Expression, floor: int = ASSIGNMENT) -> int:
         text, level = self.printed(node)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from glslopt import passes
 from glslopt.minify.output import estimated_cost
-from glslopt.minify.ruler import Sketch
+from glslopt.minify.ruler import Ruler, Sketch
 from glslopt.passes import minify
 from glslopt.passes.base import map_flat
+from glslopt.passes.support.context import Context
+from glslopt.scheduler import Observer, Scheduler
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Program, Statement
 from glslopt.tree.recursion import deep_recursion
@@ -16,7 +18,6 @@ from glslopt.tree.visitor import Pass
 
 _MOST_ROUNDS = 8
 _OUTLINING_ROUNDS = 2
-Observer = Callable[[Pass, Program, Program], None]
 
 
 def shortening_passes() -> list[Pass]:
@@ -56,8 +57,10 @@ class Minifier(Pass):
 
 class _Search:
     def __init__(self, options: Minifier, program: Program) -> None:
-        self.observer = options.observer
         self.short = short = options.short_interface
+        context = Context(size=Ruler(program.dialect, short))
+        self.scheduler = Scheduler([options.observer] if options.observer else [], context)
+        self.once = self.scheduler.once
         self.sketch = Sketch(program.dialect, short)
         self.lengths: dict[Statement, int] = {}
         self.cleaning = [passes.UnusedVariableLocator(), passes.NodeRemover()]
@@ -66,46 +69,29 @@ class _Search:
         self.tidying: list[Pass] = [
             self.flattener,
             passes.DeclarationSinker(),
-            minify.ShortFolder(short),
-            minify.VariableInliner(short),
-            minify.ShortPropagator(short),
+            minify.ShortFolder(),
+            minify.VariableInliner(),
+            minify.ShortPropagator(),
             passes.SwizzleSimplifier(),
-            minify.ShortAlgebra(short),
-            *([] if options.exact else [minify.ShortFastMath(short)]),
+            minify.ShortAlgebra(),
+            *([] if options.exact else [minify.ShortFastMath()]),
             passes.DeadBranchRemover(),
             passes.UnreachableCodeRemover(),
-            minify.DeadStoreRemover(short),
-            minify.LaneGatherer(short),
-            minify.CompoundAssigner(short),
-            minify.BranchShortener(short),
+            minify.DeadStoreRemover(),
+            minify.LaneGatherer(),
+            minify.CompoundAssigner(),
+            minify.BranchShortener(),
         ]
-        self.inliner = minify.ShortInliner(short)
+        self.inliner = minify.ShortInliner()
         self.global_steps: list[Pass] = [
-            minify.ConstantInliner(short),
+            minify.ConstantInliner(),
             self.inliner,
             passes.GlobalLocalizer(),
             passes.SignatureTrimmer(),
         ]
 
-    def step(self, step: Pass, program: Program) -> Program:
-        result = step.run(program)
-        if self.observer:
-            self.observer(step, program, result)
-        return result
-
-    def once(self, steps: Sequence[Pass], program: Program) -> Program:
-        for step in steps:
-            program = self.step(step, program)
-        return program
-
-    def settled(self, steps: Sequence[Pass], program: Program) -> Program:
-        idle = 0
-        for step in [*steps] * _MOST_ROUNDS:
-            before, program = program, self.step(step, program)
-            idle = idle + 1 if program.statements is before.statements else 0
-            if idle >= len(steps) and not program.unused:
-                break
-        return program
+    def repeat(self, steps: Sequence[Pass], program: Program) -> Program:
+        return self.scheduler.repeat(steps, program, _MOST_ROUNDS)
 
     def length(self, statement: Statement) -> int:
         if statement not in self.lengths:
@@ -120,7 +106,7 @@ class _Search:
         trial = self.once(steps, program)
         if trial.statements is program.statements:
             return program
-        trial = self.settled(self.tidying, trial)
+        trial = self.repeat(self.tidying, trial)
         new = nodes.flatten(trial.statements)
 
         def shorter(old: Statement) -> list[Statement]:
@@ -133,21 +119,21 @@ class _Search:
         return estimated_cost(program, self.short)
 
     def best(self, program: Program) -> Program:
-        short, splitter = self.short, passes.AggregateSplitter()
+        splitter = passes.AggregateSplitter()
         everything = [*self.tidying, *self.global_steps, *self.cleaning]
-        opening = [minify.FunctionOrderer(short), minify.LoopOpener(short), self.flattener]
+        opening = [minify.FunctionOrderer(), minify.LoopOpener(), self.flattener]
         program = self.once([*self.cleaning, *opening, self.inliner], program)
-        program = self.settled(everything, program)
-        split = self.step(splitter, program)
+        program = self.repeat(everything, program)
+        split = self.once([splitter], program)
         if split.statements is not program.statements:
-            program = min(program, self.settled([splitter, *everything], split), key=self.total)
+            program = min(program, self.repeat([splitter, *everything], split), key=self.total)
         for _ in range(_OUTLINING_ROUNDS):
-            before, program = program, self.step(minify.Outliner(short, self.cost), program)
+            before, program = program, self.once([minify.Outliner(self.cost)], program)
             if program is before:
                 break
-            program = self.settled(self.tidying, program)
+            program = self.repeat(self.tidying, program)
         for steps in (
-            [minify.ShortPropagator(short, is_bold=True)],
+            [minify.ShortPropagator(is_bold=True)],
             [passes.Vectorizer()],
             [passes.DeadLaneRemover(), passes.VectorNarrower(), passes.SwizzleSimplifier()],
             [
@@ -159,30 +145,29 @@ class _Search:
             [passes.LoopUnroller()],
         ):
             program = self.tried(steps, program)
-        return self.finished(self.settled([*self.tidying, *self.cleaning], program))
+        return self.finished(self.repeat([*self.tidying, *self.cleaning], program))
 
     def finished(self, program: Program) -> Program:
         """These leave code in a form that the other passes cannot see through."""
-        short = self.short
         plain = [
-            minify.JumpShortener(short),
-            minify.BranchShortener(short),
-            minify.QualifierTrimmer(short),
-            minify.PrecisionChooser(short, keeps_defaults=True),
-            minify.VariableReuser(short),
-            minify.CompoundAssigner(short),
-            minify.ConstructorShortener(short),
-            minify.FunctionOrderer(short),
-            minify.GlobalMerger(short),
+            minify.JumpShortener(),
+            minify.BranchShortener(),
+            minify.QualifierTrimmer(),
+            minify.PrecisionChooser(keeps_defaults=True),
+            minify.VariableReuser(),
+            minify.CompoundAssigner(),
+            minify.ConstructorShortener(),
+            minify.FunctionOrderer(),
+            minify.GlobalMerger(),
         ]
         joining = [
-            minify.StoreEmbedder(short),
-            minify.LoopShortener(short),
-            minify.CommaJoiner(short),
-            minify.PrecisionChooser(short),
+            minify.StoreEmbedder(),
+            minify.LoopShortener(),
+            minify.CommaJoiner(),
+            minify.PrecisionChooser(),
         ]
         program = self.once(plain, program)
-        mergers = [minify.DeclarationMerger(short, hoists) for hoists in (True, False)]
+        mergers = [minify.DeclarationMerger(hoists) for hoists in (True, False)]
         program = min([self.once([each, *joining], program) for each in mergers], key=self.cost)
-        other = self.step(minify.FunctionOrderer(short, by_likeness=True), program)
+        other = self.once([minify.FunctionOrderer(by_likeness=True)], program)
         return program if other is program else min(program, other, key=self.cost)

@@ -6,7 +6,7 @@ type (an unknown extension, an invalid arm of an open conditional) stays that wa
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntFlag
 from typing import Any, ClassVar, Self
 
@@ -493,8 +493,24 @@ class Program(Node):
     resolved: bool = False  # set by VariableResolver
     interface: Interface | None = None  # set by InterfaceGenerator
     unused: frozenset[Node] = frozenset()  # set by UnusedVariableLocator, for NodeRemover
+    # A source with several stages has no statements of its own, but a Program for each stage.
+    sections: tuple[Program, ...] = field(default=(), metadata=_CHILD)
+    # Such a stage cannot be resolved until InterfaceGenerator has declared what it inherits.
+    lacks_declarations: bool = False
+
+    def with_sections(self, sections: Sequence[Program]) -> Program:
+        return self.replace(
+            statements=(),
+            sections=tuple(sections),
+            diagnostics=tuple(dict.fromkeys(d for each in sections for d in each.diagnostics)),
+        )
 
     def require_resolved(self, user: object) -> None:
+        if self.sections or self.lacks_declarations:
+            raise ValueError(
+                f"this source has several stages, so {type(user).__name__} needs a Pipeline "
+                "in which InterfaceGenerator runs before it"
+            )
         if not self.resolved:
             raise ValueError(f"{type(user).__name__} needs VariableResolver to run before it")
 

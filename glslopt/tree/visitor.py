@@ -44,6 +44,15 @@ class Pass:
     repeats: ClassVar[bool] = False
     # Whether the pass may be given a program in which earlier passes found errors.
     tolerates_errors: ClassVar[bool] = False
+    # A source with several stages is given to such a pass whole, and to others a stage at a time.
+    sees_all_sections: ClassVar[bool] = False
+    # Whether `run` has a second parameter, `context`, for the scheduler's analyses.
+    takes_context: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        code = getattr(cls.run, "__code__", None)
+        cls.takes_context = bool(code and code.co_varnames[2 : code.co_argcount] == ("context",))
 
     def run(self, program: Program) -> Program:
         """The new program, or the very same object when nothing changed."""

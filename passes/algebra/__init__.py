@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cache
 
 from glslopt.analysis.constants import operands_of
-from glslopt.analysis.cost import expression_cost
 from glslopt.analysis.lanes import size
 from glslopt.analysis.precision import highest, holds
 from glslopt.language.types import Numeric
@@ -77,7 +76,7 @@ class AlgebraicSimplifier(FunctionPass):
         variables = [name for name in compiled.names if not may_be_constant(bound[name])]
         used = [name for name in compiled.used if name in variables]
         for name in used:
-            if used.count(name) > variables.count(name) and expression_cost(bound[name]):
+            if used.count(name) > variables.count(name) and self.cost.of(bound[name]):
                 return False
         # With effects in it, one operand alone may remain, and has to remain once.
         return (

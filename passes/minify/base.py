@@ -9,6 +9,7 @@ from glslopt.language.builtins.entries import Builtin
 from glslopt.language.types import Numeric
 from glslopt.minify.ruler import Ruler
 from glslopt.passes.base import FunctionPass
+from glslopt.passes.support.context import Context
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Expression, Node, Program, Statement
 from glslopt.tree.symbols import FunctionSymbol, Symbol
@@ -18,19 +19,13 @@ LONGEST_EXPRESSION = 400
 
 
 class ShorteningPass(FunctionPass):
-    """A FunctionPass that can measure text. With `short_interface`, every name counts as short."""
+    """A FunctionPass that is judged by the length of the text."""
 
     repeats = False  # many of these undo what the optimizing passes do
 
-    def __init__(self, short_interface: bool = False) -> None:
-        self.short_interface = short_interface
-
-    def prepare(self, program: Program) -> None:
-        super().prepare(program)
-        rulers = self.facts.memory(Ruler)
-        if self.short_interface not in rulers:
-            rulers[self.short_interface] = Ruler(program.dialect, self.short_interface)
-        self.ruler: Ruler = rulers[self.short_interface]
+    def prepare(self, program: Program, context: Context) -> None:
+        super().prepare(program, context)
+        self.ruler = context.size = context.size or Ruler(program.dialect)
         self.has_plain_loops = self.dialect.allows("100-100es")  # as WebGL 1 demands
 
     def can_change(self, *statements: Statement) -> bool:

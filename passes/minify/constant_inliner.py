@@ -69,7 +69,7 @@ class ConstantInliner(ShorteningPass):
             return
         if not isinstance(symbol.type, Numeric) or isinstance(value, nodes.InitializerList):
             return
-        if self.facts.hazards.calls_hidden_builtin(nodes.Block(), value):
+        if self.analyses.hazards.calls_hidden_builtin(nodes.Block(), value):
             return
         if self.is_private(symbol) and is_constant(value) and not is_open(value):
             uses, width = self.uses[symbol], self.ruler.width(value)

@@ -40,8 +40,7 @@ class DeclarationMerger(ShorteningPass):
     Without `hoists`, a declaration joins another only if it can take its value along.
     """
 
-    def __init__(self, short_interface: bool = False, hoists: bool = True) -> None:
-        super().__init__(short_interface)
+    def __init__(self, hoists: bool = True) -> None:
         self.hoists = hoists
 
     def rewrite_body(self, body: Block) -> Block:

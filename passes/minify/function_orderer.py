@@ -17,8 +17,7 @@ class FunctionOrderer(ShorteningPass):
     With `by_likeness`, functions with like headers stand together, which suits a compressor.
     """
 
-    def __init__(self, short_interface: bool = False, by_likeness: bool = False) -> None:
-        super().__init__(short_interface)
+    def __init__(self, by_likeness: bool = False) -> None:
         self.by_likeness = by_likeness
 
     def rewrite_globals(self, statements: Statements) -> Statements:

@@ -30,14 +30,11 @@ class Outliner(ShorteningPass):
     p *= mat2(cos(a), sin(a), -sin(a), cos(a)); q *= mat2(cos(b), sin(b), -sin(b), cos(b));
     ->   mat2 f(float x) { return mat2(cos(x), sin(x), -sin(x), cos(x)); }  p *= f(a); q *= f(b);
 
-    A change stays if it lowers `cost`, which by default is the length of the text.
+    A change stays if it lowers `measure`, which by default is the length of the text.
     """
 
-    def __init__(
-        self, short_interface: bool = False, cost: Callable[[Program], int] | None = None
-    ) -> None:
-        super().__init__(short_interface)
-        self.cost = cost or self.length
+    def __init__(self, measure: Callable[[Program], int] | None = None) -> None:
+        self.measure = measure or self.length
 
     def length(self, program: Program) -> int:
         return self.ruler.length(*program.statements)
@@ -63,7 +60,7 @@ class Outliner(ShorteningPass):
 
     def applied(self, patterns: list[Pattern], statements: Statements) -> Statements:
         rows = [[statement] for statement in statements]  # each, after what is put before it
-        best, tries = self.cost(self.program), 0
+        best, tries = self.measure(self.program), 0
         spent: set[Term] = set()
         parents = {part: term for term in self.owners for part in term.parts}
         for pattern in patterns:
@@ -71,7 +68,7 @@ class Outliner(ShorteningPass):
                 continue
             new = self.with_pattern(pattern, rows)
             flat = tuple([statement for row in new for statement in row])
-            cost = self.cost(self.program.replace(statements=flat))
+            cost = self.measure(self.program.replace(statements=flat))
             for place in pattern.places:
                 spent.update(_covered(pattern.body, place) if cost < best else [place])
                 while cost < best and place in parents and parents[place] not in spent:

@@ -29,8 +29,7 @@ class PrecisionChooser(ShorteningPass):
     With `keeps_defaults`, it only drops the qualifiers that repeat a default.
     """
 
-    def __init__(self, short_interface: bool = False, keeps_defaults: bool = False) -> None:
-        super().__init__(short_interface)
+    def __init__(self, keeps_defaults: bool = False) -> None:
         self.keeps_defaults = keeps_defaults
 
     def rewrite_globals(self, statements: Statements) -> Statements:

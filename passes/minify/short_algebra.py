@@ -84,9 +84,8 @@ class ShortAlgebra(ShorteningPass, AlgebraicSimplifier):
     a * (b * c) * 0.25 + distance(p, q)   ->   b * c * a / 4.0 + length(p - q)
     """
 
-    def __init__(self, short_interface: bool = False) -> None:
-        ShorteningPass.__init__(self, short_interface)
-        AlgebraicSimplifier.__init__(self, RULES + SHORTER)
+    def __init__(self) -> None:
+        super().__init__(RULES + SHORTER)
 
     def leave_expression_statement(self, node: nodes.ExpressionStatement) -> Statement | Remove:
         new = super().leave_expression_statement(node)

@@ -17,8 +17,7 @@ class ShortPropagator(ShorteningPass, Propagator):
     With `is_bold` it makes a variable for each repeated value too, which may or may not pay.
     """
 
-    def __init__(self, short_interface: bool = False, is_bold: bool = False) -> None:
-        super().__init__(short_interface)
+    def __init__(self, is_bold: bool = False) -> None:
         self.is_bold = is_bold
 
     def known(self, node: Expression) -> Expression | None:

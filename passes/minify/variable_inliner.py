@@ -8,7 +8,7 @@ from functools import cached_property
 
 from glslopt.analysis import effects as fx
 from glslopt.analysis.constants import operands_of
-from glslopt.analysis.cost import expression_cost, is_texture_read
+from glslopt.analysis.cost import is_texture_read
 from glslopt.analysis.jumps import JUMPS, escapes
 from glslopt.language.types import Numeric, Struct
 from glslopt.passes.base import Holder, head_of, single_variable, with_head, with_statements
@@ -116,7 +116,7 @@ class VariableInliner(ShorteningPass):
         return self.ruler.width(head) + 1
 
     def reads_in(self, root: Expression) -> _Reads:
-        known: dict[Expression, _Reads] = self.facts.memory(_Reads)
+        known: dict[Expression, _Reads] = self.analyses.memory(_Reads)
         if root not in known:
             known[root] = _Reads(root)
         return known[root]
@@ -179,7 +179,7 @@ class _Move:
         calls = self.owner.reads_in(self.value).calls
         if not self.effects.pure or any(is_own_call(c) or is_texture_read(c) for c in calls):
             return None
-        return expression_cost(self.value)
+        return self.owner.cost.of(self.value)
 
     @property
     def can_loop(self) -> bool:

@@ -3,39 +3,25 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any, ClassVar
-from weakref import WeakKeyDictionary
+from typing import Any
 
 from glslopt.analysis.effects import EffectAnalysis
 from glslopt.analysis.hazards import Hazards
 from glslopt.analysis.precision import Precisions
 from glslopt.analysis.protection import Protection, after_optimize_off
-from glslopt.tree.interface import Interface
 from glslopt.tree.nodes import Function, Program
 from glslopt.tree.symbols import FunctionSymbol
 
 
-class Facts:
+class Analyses:
     """Nodes never change, so what is known of a node alone is handed on from state to state."""
 
-    _latest: ClassVar[WeakKeyDictionary[Interface, Facts]] = WeakKeyDictionary()
-
-    def __init__(self, program: Program, earlier: Facts | None) -> None:
+    def __init__(self, program: Program, earlier: Analyses | None = None) -> None:
         self.statements, self._dialect = program.statements, program.dialect
         self._observable = program.interface.observable if program.interface else frozenset()
         self.effects: EffectAnalysis = EffectAnalysis(program, earlier.effects if earlier else None)
         self.hazards: Hazards = earlier.hazards if earlier else Hazards(program)
-        self._memories: WeakKeyDictionary[object, dict[Any, Any]] = (
-            earlier._memories if earlier else WeakKeyDictionary()
-        )
-
-    @classmethod
-    def of(cls, program: Program, user: object) -> Facts:
-        interface = program.require_interface(user)
-        facts = cls._latest.get(interface)
-        if facts is None or facts.statements is not program.statements:
-            facts = cls._latest[interface] = cls(program, facts)
-        return facts
+        self._memories: dict[object, dict[Any, Any]] = earlier._memories if earlier else {}
 
     def memory(self, owner: object) -> dict[Any, Any]:
         """A table of the owner's own, which lasts through the later states of this program."""

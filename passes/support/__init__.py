@@ -1,0 +1,1 @@
+"""What pass authors build on."""
