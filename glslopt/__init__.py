@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from glslopt.emitting import to_source_map
     from glslopt.interpreter import Interpreter
     from glslopt.minify import NameMap, NameMapError
+    from glslopt.passes.support.function_pass import FunctionPass
+    from glslopt.passes.support.rules import RulePass, exact, inexact
+    from glslopt.passes.support.templates import TemplateError
     from glslopt.pipeline import Pipeline
     from glslopt.tree import nodes
     from glslopt.tree.nodes import Program
@@ -36,6 +39,9 @@ else:
         "emitting": "to_source_map",
         "interpreter": "Interpreter",
         "minify": "NameMap NameMapError",
+        "passes.support.function_pass": "FunctionPass",
+        "passes.support.rules": "RulePass exact inexact",
+        "passes.support.templates": "TemplateError",
         "pipeline": "Pipeline",
         "tree.nodes": "Program",
         "tree.source": "Diagnostic GlslError",
@@ -58,6 +64,7 @@ __all__ = [
     "SKIP",
     "Batch",
     "Diagnostic",
+    "FunctionPass",
     "GlslError",
     "Interpreter",
     "Job",
@@ -69,11 +76,15 @@ __all__ = [
     "Pipeline",
     "Program",
     "Result",
+    "RulePass",
+    "TemplateError",
     "Transformer",
     "Visitor",
     "__version__",
     "check",
     "embed",
+    "exact",
+    "inexact",
     "link",
     "nodes",
     "optimize",

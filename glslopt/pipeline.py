@@ -77,12 +77,9 @@ def _builtins_called(program: Program) -> set[Builtin]:
 
 
 def known_passes() -> dict[str, type[Pass]]:
-    """Every pass, in the order of the fullest pipeline."""
-    from glslopt.minify import shortening_passes
-
+    """Those that work on one stage, in the order of the fullest pipeline."""
     steps = checking_passes() + optimizing_passes(HIGHEST_LEVEL, fast_math=True)
-    steps += shortening_passes()
-    return {type(step).__name__: type(step) for step in steps}
+    return {type(step).__name__: type(step) for step in steps} | passes.registry("minify")
 
 
 def checking_passes(keep: Iterable[str] = (), keep_interface: bool = False) -> list[Pass]:

@@ -38,13 +38,13 @@ class InterfaceGenerator(Pass):
     def run(self, program: Program) -> Program:
         program.require_resolved(self)
         statements = list(nodes.flatten(program.statements))
-        declared = [pair for statement in statements for pair in _declared_by(statement)]
+        declared = [pair for statement in statements for pair in declared_by(statement)]
         functions = [statement for statement in statements if isinstance(statement, Function)]
         is_library = main_of(program) is None
         has_partners = _calls_elsewhere(program, functions)
         observable: set[Declared] = set()
         for statement in filter(nodes.is_hosted, statements):
-            observable.update(item for item, _ in _declared_by(statement))
+            observable.update(item for item, _ in declared_by(statement))
         for item, node in declared:
             names = {item.name, node.name if isinstance(node, nodes.InterfaceBlock) else item.name}
             if (
@@ -128,7 +128,7 @@ def _is_per_sample(symbol: Symbol) -> bool:
     return "sample" in symbol.qualifiers or any("sample" in each.qualifiers for each in members)
 
 
-def _declared_by(statement: nodes.Statement) -> list[tuple[Declared, nodes.Node]]:
+def declared_by(statement: nodes.Statement) -> list[tuple[Declared, nodes.Node]]:
     """Each thing that a global statement declares, with the node that says most about it."""
     found: list[tuple[Declared, nodes.Node]] = []
     if isinstance(statement, Function) and statement.symbol:

@@ -389,7 +389,7 @@ def test_one_node_in_two_places_has_two_values_across_a_store(body, steps):
 
 
 def test_a_pass_is_found_by_its_name_and_nothing_else_is():
-    assert passes.DeadBranchRemover.__module__ == "glslopt.passes.dead_branch_remover"
+    assert passes.DeadBranchRemover.__module__ == "glslopt.passes.control.dead_branch_remover"
     assert not any(hasattr(passes, name) for name in ("Missing", "Returns", "A.B", "lambda"))
 
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import glslopt
 from glslopt.passes import AlgebraicSimplifier, ConstantFolder, FastMath
-from glslopt.passes.algebra.rules import RULES, exact
+from glslopt.passes.scalar.algebraic_rules import RULES
+from glslopt.passes.support.rules import exact
 
 # For x, then for y and z, then for the scalars s and t, and the constants.
 OPERANDS = [

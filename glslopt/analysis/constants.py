@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from glslopt.language import values
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.types import Array, Numeric, Struct, Type, lane_count, lane_offset
@@ -19,6 +21,7 @@ _FROM_OPERANDS = (
     nodes.Swizzle,
     nodes.Index,
 )
+_SMALLEST_NORMAL = 2.0**-126
 _SLOPES = ("dFdx", "dFdy", "fwidth")  # of a constant, these are a constant zero
 
 
@@ -151,3 +154,31 @@ def _numeric(node: Expression) -> Numeric:
     if not isinstance(node.type, Numeric):
         raise Undefined
     return node.type
+
+
+def may_be_constant(node: Expression) -> bool:
+    """A quick test, right for operands that have been folded already."""
+    while isinstance(node, nodes.Member | nodes.Index):
+        node = node.base
+    if isinstance(node, nodes.Reference):
+        return node.symbol is not None and node.symbol.constant is not None
+    if isinstance(node, nodes.Construct | nodes.Convert):
+        return all(map(may_be_constant, operands_of(node)))
+    return type(node) is nodes.Constant
+
+
+def known_value(node: Expression) -> Value | None:
+    if type(node) is nodes.Constant:
+        return (node.value,)
+    if not isinstance(node.type, Numeric) or not is_constant(node) or is_open(node):
+        return None
+    value = value_of(node)
+    return value if value is not None and is_foldable(value) else None
+
+
+def is_foldable(value: Value) -> bool:
+    """Not infinite, and not so small that some GPUs flush it to zero."""
+    return all(
+        not isinstance(lane, float) or lane == 0 or _SMALLEST_NORMAL <= abs(lane) < math.inf
+        for lane in value
+    )

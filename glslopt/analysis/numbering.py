@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
 from glslopt.analysis import constants, ranges
 from glslopt.analysis import effects as fx
+from glslopt.analysis.constants import is_foldable
 from glslopt.analysis.cost import CostModel
 from glslopt.analysis.lanes import is_lanewise, size
 from glslopt.analysis.places import width
@@ -24,21 +24,12 @@ from glslopt.tree.symbols import FunctionSymbol, Symbol
 
 _COMMUTATIVE = ("+", "*", "&", "|", "^", "==", "!=", "^^", "dot", "distance")
 _CALL_COST = 8
-_SMALLEST_NORMAL = 2.0**-126
 
 
 class Numbered(NamedTuple):
     numbers: Numbers
     cost: int  # of the whole expression
     constant: bool  # GLSL counts it as a constant expression, whether or not we know its value
-
-
-def is_foldable(value: values.Value) -> bool:
-    """Not infinite, and not so small that some GPUs flush it to zero."""
-    return all(
-        not isinstance(lane, float) or lane == 0 or _SMALLEST_NORMAL <= abs(lane) < math.inf
-        for lane in value
-    )
 
 
 def kinds_of(type_: Type) -> list[str]:

@@ -173,7 +173,11 @@ class Precisions:
         )
 
     def permitted(
-        self, node: Expression, old: Sequence[Expression], new: Sequence[Expression]
+        self,
+        node: Expression,
+        old: Sequence[Expression],
+        new: Sequence[Expression],
+        may_rise: bool = False,
     ) -> Sequence[Expression]:
         """The guard: the new operands for a node, less those that would change its precision."""
         deciding = deciding_operands(node) if self.matters else ()
@@ -183,7 +187,8 @@ class Precisions:
         if before is None:  # as in `1 << n`, where some drivers then go by the other operands
             deciding, before = old, highest(map(self.of, old))
         after = [now for was, now in zip(old, new, strict=True) if was in deciding]
-        if highest([self.of(operand) for operand in after]) == before:
+        precision = highest([self.of(operand) for operand in after])
+        if precision == before or (may_rise and at_least(precision, before)):
             return new
         if all(is_constant(operand) and self.of(operand) is None for operand in new):
             return new  # a compiler folds these at full precision; the guard one level up decides

@@ -9,8 +9,8 @@ from glslopt.language.types import PRECISIONS, Array, Struct, Type, contains, in
 from glslopt.linking import declaring
 from glslopt.linking.redirecting import Redirecter
 from glslopt.linking.varyings import Side, Varying
-from glslopt.passes.base import map_flat
 from glslopt.passes.interface_generator import with_conditions
+from glslopt.passes.support.syntax import map_flat
 from glslopt.tree import building, nodes
 from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.fresh_names import FreshNames

@@ -9,7 +9,7 @@ from glslopt.language.types import Array
 from glslopt.linking import declaring
 from glslopt.linking.varyings import Side, Varying
 from glslopt.passes import VariableResolver
-from glslopt.passes.base import map_flat
+from glslopt.passes.support.syntax import map_flat
 from glslopt.tree import nodes
 from glslopt.tree.nodes import InterfaceBlock, Program, Statement
 from glslopt.tree.symbols import Storage

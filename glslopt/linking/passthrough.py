@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from glslopt.language.dialect import STAGE_NAMES
 from glslopt.linking import declaring
-from glslopt.passes.base import map_flat
+from glslopt.passes.support.syntax import map_flat
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.fresh_names import FreshNames

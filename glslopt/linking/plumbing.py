@@ -17,8 +17,8 @@ from glslopt.linking.passthrough import PassthroughExpander, has_passthrough, se
 from glslopt.linking.shared_part import fit_shared_part
 from glslopt.linking.varyings import Side
 from glslopt.passes import DeclarationCombiner, VariableResolver
-from glslopt.passes.base import map_flat
-from glslopt.passes.variable_renamer import VariableRenamer
+from glslopt.passes.link.variable_renamer import VariableRenamer
+from glslopt.passes.support.syntax import map_flat
 from glslopt.pipeline import Pipeline
 from glslopt.tree.fresh_names import FreshNames
 from glslopt.tree.nodes import Declaration, InterfaceBlock, Node, Program, Qualifier, Statement

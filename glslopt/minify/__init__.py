@@ -15,7 +15,6 @@ __all__ = [
     "NameMapError",
     "interface_names",
     "minifying_passes",
-    "shortening_passes",
     "to_minified",
 ]
 
@@ -25,10 +24,3 @@ def minifying_passes(fast_math: bool = False, rename_interface: bool = False) ->
     from glslopt.minify.search import Minifier  # the passes measure with this package's printer
 
     return [Minifier(fast_math=fast_math, short_interface=rename_interface)]
-
-
-def shortening_passes() -> list[Pass]:
-    """One of each rewrite that only minifying uses."""
-    from glslopt.minify import search
-
-    return search.shortening_passes()

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from glslopt import passes
 from glslopt.minify.output import estimated_cost
 from glslopt.minify.ruler import Ruler, Sketch
-from glslopt.passes import minify
-from glslopt.passes.base import map_flat
 from glslopt.passes.support.context import Context
+from glslopt.passes.support.syntax import map_flat
 from glslopt.scheduler import Observer, Scheduler
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Program, Statement
@@ -18,10 +17,6 @@ from glslopt.tree.visitor import Pass
 
 _MOST_ROUNDS = 8
 _OUTLINING_ROUNDS = 2
-
-
-def shortening_passes() -> list[Pass]:
-    return [getattr(minify, name)() for name in minify.__all__]
 
 
 class Minifier(Pass):
@@ -69,22 +64,22 @@ class _Search:
         self.tidying: list[Pass] = [
             self.flattener,
             passes.DeclarationSinker(),
-            minify.ShortFolder(),
-            minify.VariableInliner(),
-            minify.ShortPropagator(),
+            passes.ShortFolder(),
+            passes.VariableInliner(),
+            passes.ShortPropagator(),
             passes.SwizzleSimplifier(),
-            minify.ShortAlgebra(),
-            *([] if options.exact else [minify.ShortFastMath()]),
+            passes.ShortAlgebra(),
+            *([] if options.exact else [passes.ShortFastMath()]),
             passes.DeadBranchRemover(),
             passes.UnreachableCodeRemover(),
-            minify.DeadStoreRemover(),
-            minify.LaneGatherer(),
-            minify.CompoundAssigner(),
-            minify.BranchShortener(),
+            passes.DeadStoreRemover(),
+            passes.LaneGatherer(),
+            passes.CompoundAssigner(),
+            passes.BranchShortener(),
         ]
-        self.inliner = minify.ShortInliner()
+        self.inliner = passes.ShortInliner()
         self.global_steps: list[Pass] = [
-            minify.ConstantInliner(),
+            passes.ConstantInliner(),
             self.inliner,
             passes.GlobalLocalizer(),
             passes.SignatureTrimmer(),
@@ -121,19 +116,19 @@ class _Search:
     def best(self, program: Program) -> Program:
         splitter = passes.AggregateSplitter()
         everything = [*self.tidying, *self.global_steps, *self.cleaning]
-        opening = [minify.FunctionOrderer(), minify.LoopOpener(), self.flattener]
+        opening = [passes.FunctionOrderer(), passes.LoopOpener(), self.flattener]
         program = self.once([*self.cleaning, *opening, self.inliner], program)
         program = self.repeat(everything, program)
         split = self.once([splitter], program)
         if split.statements is not program.statements:
             program = min(program, self.repeat([splitter, *everything], split), key=self.total)
         for _ in range(_OUTLINING_ROUNDS):
-            before, program = program, self.once([minify.Outliner(self.cost)], program)
+            before, program = program, self.once([passes.Outliner(self.cost)], program)
             if program is before:
                 break
             program = self.repeat(self.tidying, program)
         for steps in (
-            [minify.ShortPropagator(is_bold=True)],
+            [passes.ShortPropagator(is_bold=True)],
             [passes.Vectorizer()],
             [passes.DeadLaneRemover(), passes.VectorNarrower(), passes.SwizzleSimplifier()],
             [
@@ -150,24 +145,24 @@ class _Search:
     def finished(self, program: Program) -> Program:
         """These leave code in a form that the other passes cannot see through."""
         plain = [
-            minify.JumpShortener(),
-            minify.BranchShortener(),
-            minify.QualifierTrimmer(),
-            minify.PrecisionChooser(keeps_defaults=True),
-            minify.VariableReuser(),
-            minify.CompoundAssigner(),
-            minify.ConstructorShortener(),
-            minify.FunctionOrderer(),
-            minify.GlobalMerger(),
+            passes.JumpShortener(),
+            passes.BranchShortener(),
+            passes.QualifierTrimmer(),
+            passes.PrecisionChooser(keeps_defaults=True),
+            passes.VariableReuser(),
+            passes.CompoundAssigner(),
+            passes.ConstructorShortener(),
+            passes.FunctionOrderer(),
+            passes.GlobalMerger(),
         ]
         joining = [
-            minify.StoreEmbedder(),
-            minify.LoopShortener(),
-            minify.CommaJoiner(),
-            minify.PrecisionChooser(),
+            passes.StoreEmbedder(),
+            passes.LoopShortener(),
+            passes.CommaJoiner(),
+            passes.PrecisionChooser(),
         ]
         program = self.once(plain, program)
-        mergers = [minify.DeclarationMerger(hoists) for hoists in (True, False)]
+        mergers = [passes.DeclarationMerger(hoists) for hoists in (True, False)]
         program = min([self.once([each, *joining], program) for each in mergers], key=self.cost)
-        other = self.once([minify.FunctionOrderer(by_likeness=True)], program)
+        other = self.once([passes.FunctionOrderer(by_likeness=True)], program)
         return program if other is program else min(program, other, key=self.cost)

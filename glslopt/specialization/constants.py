@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from glslopt.backends.expression_printer import ExpressionPrinter
 from glslopt.language.types import INT, Numeric, builtin_type
-from glslopt.passes.base import map_flat
+from glslopt.passes.support.syntax import map_flat
 from glslopt.specialization.numbers import Uniforms, as_value, check_count
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Declaration, Program, Qualifier, QualifierArgument, Statement

@@ -10,7 +10,7 @@ from glslopt.analysis.constants import fixed_integer
 from glslopt.analysis.effects import EffectAnalysis
 from glslopt.analysis.precision import Precisions
 from glslopt.language.types import BOOL, Array, Numeric, Struct, Type
-from glslopt.passes.base import map_flat
+from glslopt.passes.support.syntax import map_flat
 from glslopt.specialization.holders import Holders
 from glslopt.specialization.numbers import Uniforms
 from glslopt.specialization.targets import Path, fixed_leaves, parts_of, spell

@@ -243,6 +243,14 @@ def short_circuits(node: Expression) -> bool:
     return isinstance(node, Ternary) or (isinstance(node, Binary) and node.op in ("&&", "||"))
 
 
+def with_operands(node: Expression, operands: Sequence[Expression]) -> Expression:
+    if isinstance(node, Call | Construct):
+        return node.replace(arguments=tuple(operands))
+    if isinstance(node, InitializerList):
+        return node.replace(items=tuple(operands))
+    return node.replace(**dict(zip(node.child_fields, operands, strict=True)))
+
+
 def with_access(place: Expression, access: Access) -> Expression:
     """The same place, marked as one that is read, written or both."""
     if isinstance(place, Reference):

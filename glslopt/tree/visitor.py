@@ -10,10 +10,12 @@ import re
 from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import cache
+from types import CodeType
 from typing import Any, ClassVar, Generic, TypeVar
 
 from glslopt.tree.nodes import Block, If, Loop, Node, Program, Return, Variable
 from glslopt.tree.recursion import deep_recursion
+from glslopt.tree.source import Diagnostic
 
 N = TypeVar("N", bound=Node)
 _Hook = Callable[[Any, Any], Any] | None
@@ -35,6 +37,18 @@ class Remove(Enum):
 
 SKIP = Skip.SKIP
 REMOVE = Remove.REMOVE
+
+
+@cache
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
+
+
+def _node_kinds(base: type) -> set[str]:
+    return {snake_case(base.__name__)}.union(*map(_node_kinds, base.__subclasses__()))
+
+
+_OUR_KINDS = _node_kinds(Node)
 
 
 class Pass:
@@ -61,14 +75,26 @@ class Pass:
 
 class _Walker(Pass):
     reverse: ClassVar[bool] = False  # visit children last to first
+    _warnings: tuple[Diagnostic, ...] = ()
     _hooks: ClassVar[dict[type[Node], tuple[_Hook, _Hook, tuple[str, ...]]]] = {}
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls._hooks = {}
+        _check_hooks(cls)
 
     def start(self, program: Program) -> None:
         """Called before the first node."""
+
+    def warn(self, node: Node, message: str) -> None:
+        """Add a warning at the node's place in the source to the program's diagnostics."""
+        self._warnings = (*self._warnings, Diagnostic.at(node.span, message, "warning"))
+
+    def _with_warnings(self, program: Program) -> Program:
+        if not self._warnings:
+            return program
+        warnings, self._warnings = self._warnings, ()
+        return program.replace(diagnostics=tuple(dict.fromkeys(program.diagnostics + warnings)))
 
     @classmethod
     def _plan(cls, node_class: type[Node]) -> tuple[_Hook, _Hook, tuple[str, ...]]:
@@ -83,6 +109,30 @@ class _Walker(Pass):
         return cls._hooks[node_class]
 
 
+def _check_hooks(cls: type) -> None:
+    """A method that is named like a hook must be one, unless the class calls it itself."""
+    for name, method in vars(cls).items():
+        prefix, _, kind = name.partition("_")
+        if prefix not in ("enter", "leave") or kind in _OUR_KINDS:
+            continue
+        if callable(method) and kind not in _node_kinds(Node):
+            if not any(name in _names_used(base) for base in cls.__mro__):
+                from difflib import get_close_matches
+
+                near = get_close_matches(snake_case(kind), _node_kinds(Node), 1, 0.5)
+                hint = f"; did you mean '{prefix}_{near[0]}'?" if near else "; see glslopt.nodes"
+                raise TypeError(f"{cls.__name__}.{name} names no class of node{hint}")
+
+
+def _names_used(cls: type) -> set[str]:
+    pending, names = [getattr(each, "__code__", None) for each in vars(cls).values()], set[str]()
+    while pending:
+        if isinstance(code := pending.pop(), CodeType):
+            names.update(code.co_names)
+            pending += code.co_consts
+    return names
+
+
 class Visitor(_Walker):
     """Looks at every node. An enter hook may return SKIP to pass over the node's children."""
 
@@ -94,7 +144,7 @@ class Visitor(_Walker):
             self.start(program)
             self.visit(program)
             self.finish(program)
-        return program
+        return self._with_warnings(program)
 
     def visit(self, node: Node) -> None:
         enter, leave, fields = self._hooks.get(type(node)) or self._plan(type(node))
@@ -128,7 +178,7 @@ class Transformer(_Walker):
             result = self.transform(program)
             if result is not program and result.unused:
                 result = result.replace(unused=frozenset())  # the marks were for the old tree
-            return self.finish(result) or result
+            return self._with_warnings(self.finish(result) or result)
 
     def transform(self, node: N) -> N:
         """Rewrite a node that must stay one node."""
@@ -213,8 +263,3 @@ class NodeGatherer(Visitor, Generic[N]):
     def gather(self, root: Node) -> list[N]:
         self.nodes = [node for node in root.walk() if isinstance(node, self.node_class)]
         return self.nodes
-
-
-@cache
-def snake_case(name: str) -> str:
-    return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()

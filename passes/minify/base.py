@@ -8,8 +8,8 @@ from functools import reduce
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.types import Numeric
 from glslopt.minify.ruler import Ruler
-from glslopt.passes.base import FunctionPass
 from glslopt.passes.support.context import Context
+from glslopt.passes.support.function_pass import Optimization
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Expression, Node, Program, Statement
 from glslopt.tree.symbols import FunctionSymbol, Symbol
@@ -18,8 +18,8 @@ from glslopt.tree.symbols import FunctionSymbol, Symbol
 LONGEST_EXPRESSION = 400
 
 
-class ShorteningPass(FunctionPass):
-    """A FunctionPass that is judged by the length of the text."""
+class ShorteningPass(Optimization):
+    """A Optimization that is judged by the length of the text."""
 
     repeats = False  # many of these undo what the optimizing passes do
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from glslopt.analysis.precision import at_least
 from glslopt.language.types import Numeric
-from glslopt.passes.base import Holder, single_variable, with_head, with_statements
 from glslopt.passes.minify.base import (
     LONGEST_EXPRESSION,
     ShorteningPass,
@@ -12,6 +11,7 @@ from glslopt.passes.minify.base import (
     opposite,
     whole_store,
 )
+from glslopt.passes.support.syntax import Holder, single_variable, with_head, with_statements
 from glslopt.tree import building, nodes
 from glslopt.tree.comparing import same_shape
 from glslopt.tree.nodes import Assign, Block, Expression, If, Return, Statement

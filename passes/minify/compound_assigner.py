@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from glslopt.analysis.constants import known_value, may_be_constant
 from glslopt.analysis.lanes import size
-from glslopt.passes.constant_folder import known_value, may_be_constant
 from glslopt.passes.minify.base import ShorteningPass
 from glslopt.tree import nodes
 from glslopt.tree.comparing import same_shape

@@ -7,8 +7,8 @@ from collections import Counter
 from glslopt.analysis.constants import is_constant, is_open
 from glslopt.language.operators import BINARY_PRECEDENCE
 from glslopt.language.types import Numeric
-from glslopt.passes.base import Statements, map_flat
 from glslopt.passes.minify.base import ShorteningPass
+from glslopt.passes.support.syntax import Statements, map_flat
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Function, Node, Reference, Statement
 from glslopt.tree.symbols import Symbol
@@ -28,12 +28,12 @@ class ConstantInliner(ShorteningPass):
     """
 
     def rewrite_globals(self, statements: Statements) -> Statements:
-        self.uses: Counter[Symbol] = Counter()
+        self.counts: Counter[Symbol] = Counter()
         for statement in nodes.flatten(statements):
-            if statement not in self._settled:
-                self._settled[statement] = _constants_in(statement)
-            self.uses.update(self._settled[statement])
-        if not self.uses:
+            if statement not in self._unchanged:
+                self._unchanged[statement] = _constants_in(statement)
+            self.counts.update(self._unchanged[statement])
+        if not self.counts:
             return statements
         self.values: dict[Symbol, Expression] = {}
         return map_flat(statements, lambda statement: [self.within(statement)])
@@ -42,7 +42,7 @@ class ConstantInliner(ShorteningPass):
         if nodes.is_hosted(node) or not self.can_change(node):
             return node
         if isinstance(node, Function) and node.body:
-            if not self._settled[node]:
+            if not self._unchanged[node]:
                 return node
             self.focus(node)
         elif isinstance(node, nodes.Declaration):
@@ -72,7 +72,7 @@ class ConstantInliner(ShorteningPass):
         if self.analyses.hazards.calls_hidden_builtin(nodes.Block(), value):
             return
         if self.is_private(symbol) and is_constant(value) and not is_open(value):
-            uses, width = self.uses[symbol], self.ruler.width(value)
+            uses, width = self.counts[symbol], self.ruler.width(value)
             growth = self.ruler.width(value, BINARY_PRECEDENCE["*"]) - 1 - _ALLOWANCE
             if uses == 1 or uses * growth <= width + _DECLARATION:
                 self.values[symbol] = value

@@ -7,9 +7,9 @@ from attrs import define
 from glslopt.analysis.jumps import escapes
 from glslopt.analysis.protection import outside_expressions
 from glslopt.language.types import Array
-from glslopt.passes.base import Holder, with_statements
 from glslopt.passes.minify.base import ShorteningPass, has_labels
 from glslopt.passes.minify.lifetimes import Lifetimes
+from glslopt.passes.support.syntax import Holder, with_statements
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Block, Declaration, Statement, Variable
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from glslopt.passes.base import Statements
 from glslopt.passes.minify.base import ShorteningPass
 from glslopt.passes.minify.runs import map_runs
+from glslopt.passes.support.syntax import Statements
 from glslopt.tree.nodes import Function, Statement
 
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from glslopt.analysis.constants import is_constant
 from glslopt.analysis.protection import outside_expressions
 from glslopt.language.types import Array, Opaque, Struct, innermost
-from glslopt.passes.base import Statements, map_flat, root_symbol
 from glslopt.passes.minify.base import ShorteningPass
 from glslopt.passes.minify.runs import map_runs
+from glslopt.passes.support.syntax import Statements, map_flat, root_symbol
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Declaration, Statement
 from glslopt.tree.symbols import Storage, Symbol

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from glslopt.analysis import effects as fx
-from glslopt.analysis.constants import operands_of
+from glslopt.analysis.constants import known_value, operands_of
 from glslopt.analysis.precision import deciding_operands, has_precision
 from glslopt.language.signatures import Formal
 from glslopt.language.types import FLOAT, Numeric
-from glslopt.passes.base import Statements
-from glslopt.passes.constant_folder import known_value
 from glslopt.passes.minify.base import ShorteningPass, wants_constants
 from glslopt.passes.minify.patterns import Fixed, Hole, Pattern, Term, patterns_among
+from glslopt.passes.support.syntax import Statements
 from glslopt.tree import building, nodes
 from glslopt.tree.fresh_names import FreshNames
 from glslopt.tree.nodes import Expression, Function, Node, Program, Statement
@@ -173,7 +172,7 @@ class Outliner(ShorteningPass):
         first = pattern.places[0]
         if first.is_constant and not pattern.arguments:
             symbol = self.variable("shared_value", first.node, Storage.GLOBAL)
-            definition: Statement = self.declare(symbol, first.node)
+            definition: Statement = self.declaration_of(symbol, first.node)
             self.new = {place.node: building.reference(symbol) for place in pattern.places}
         else:
             definition = self.function_for(pattern)
@@ -226,11 +225,7 @@ class Outliner(ShorteningPass):
             if isinstance(part, Hole):
                 return building.reference(symbols[part.number])
             node, operands = part.term.node, [*map(build, part.parts)]
-            if not operands:
-                return node
-            if isinstance(node, nodes.Call | nodes.Construct):
-                return node.replace(arguments=tuple(operands))
-            return node.replace(**dict(zip(node.child_fields, operands, strict=True)))
+            return nodes.with_operands(node, operands) if operands else node
 
         value = build(pattern.body)
         result = self.variable("shared_part", value, Storage.LOCAL)

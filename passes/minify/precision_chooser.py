@@ -10,8 +10,8 @@ from glslopt.analysis.precision import at_least, has_precision
 from glslopt.analysis.protection import outside_expressions
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.types import FLOAT, INT, PRECISIONS, Numeric, Opaque, Type, innermost
-from glslopt.passes.base import Statements
 from glslopt.passes.minify.base import ShorteningPass
+from glslopt.passes.support.syntax import Statements
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Declaration, DefaultPrecision, Function, Node, Statement
 from glslopt.tree.visitor import SKIP, Skip, Transformer

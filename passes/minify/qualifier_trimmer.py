@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from glslopt.language.types import PRECISIONS, Array
-from glslopt.passes.base import Statements, map_flat
 from glslopt.passes.minify.base import ShorteningPass, wants_constants
-from glslopt.passes.substitution import Substituter
+from glslopt.passes.support.substitution import Substituter
+from glslopt.passes.support.syntax import Statements, map_flat
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Declaration, Expression, Node, Statement
 from glslopt.tree.symbols import Symbol

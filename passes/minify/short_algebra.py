@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
+from glslopt.analysis.constants import known_value
 from glslopt.analysis.lanes import size
 from glslopt.language.types import Numeric
-from glslopt.passes.algebra import AlgebraicSimplifier
-from glslopt.passes.algebra.matching import Compiled
-from glslopt.passes.algebra.rules import (
+from glslopt.passes.minify.base import LONGEST_EXPRESSION, ShorteningPass
+from glslopt.passes.scalar.algebraic_rules import (
     RULES,
-    Bound,
     by_power_of_two,
-    exact,
-    inexact,
     is_float,
     is_integer,
+    is_one_truth,
 )
-from glslopt.passes.constant_folder import known_value
-from glslopt.passes.minify.base import LONGEST_EXPRESSION, ShorteningPass
+from glslopt.passes.scalar.algebraic_simplifier import AlgebraicSimplifier
+from glslopt.passes.support.matching import Bound, Pattern
+from glslopt.passes.support.rules import Rule, exact, inexact
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Statement
 from glslopt.tree.visitor import Remove
@@ -62,10 +61,10 @@ SHORTER = [
     exact("x >= #c", "x > c - 1", when=_is_small_integer),
     exact("p ? x : q ? x : y", "p || q ? x : y"),
     exact("p ? (q ? x : y) : y", "p && q ? x : y"),
-    exact("p ? q : false", "p && q"),
-    exact("p ? true : q", "p || q"),
-    exact("p ? false : q", "!p && q"),
-    exact("p ? q : true", "!p || q"),
+    exact("p ? q : false", "p && q", when=is_one_truth),
+    exact("p ? true : q", "p || q", when=is_one_truth),
+    exact("p ? false : q", "!p && q", when=is_one_truth),
+    exact("p ? q : true", "!p || q", when=is_one_truth),
     inexact("y < x ? y : x", "min(x, y)"),  # the same but for a NaN
     inexact("x < y ? y : x", "max(x, y)"),
     inexact("x * (y * z)", "x * y * z"),
@@ -102,21 +101,12 @@ class ShortAlgebra(ShorteningPass, AlgebraicSimplifier):
                 return node.replace(op="-" if node.op == "+" else "+", right=right)
         return self.simplify(node)
 
-    def keeps_precision(
-        self, compiled: Compiled, bound: Bound, old: Expression, new: Expression
+    def accepts(
+        self, rule: Rule, pattern: Pattern, bound: Bound, old: Expression, new: Expression
     ) -> bool:
         """The last word on a match, and the first time that the replacement can be measured."""
-        is_enough = self.ruler.saving(old, new) >= (compiled.rule in _ONLY_FOR_SIZE)
-        return is_enough and super().keeps_precision(compiled, bound, old, new)
-
-
-class ShortFastMath(ShortAlgebra):
-    """Apply the rules that change rounding and make the text no longer.
-
-    x * (1.0 / y) - (a + b)   ->   x / y - a - b
-    """
-
-    exact = False
+        is_enough = self.ruler.saving(old, new) >= (rule in _ONLY_FOR_SIZE)
+        return is_enough and super().accepts(rule, pattern, bound, old, new)
 
 
 def _without_sign(node: Expression) -> Expression | None:

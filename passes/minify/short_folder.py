@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from glslopt.analysis.constants import is_constant, operands_of
-from glslopt.passes.constant_folder import ConstantFolder, as_literal, known_value
+from glslopt.analysis.constants import is_constant, known_value, operands_of
 from glslopt.passes.minify.base import LONGEST_EXPRESSION, ShorteningPass
+from glslopt.passes.scalar.constant_folder import ConstantFolder, as_literal
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
 

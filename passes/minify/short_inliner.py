@@ -7,10 +7,10 @@ from collections import Counter
 from glslopt.analysis.jumps import escapes
 from glslopt.language.operators import BINARY_PRECEDENCE
 from glslopt.language.types import BOOL
-from glslopt.passes.base import Statements
-from glslopt.passes.inliner import Inliner
+from glslopt.passes.functions.inliner import Inliner
+from glslopt.passes.functions.returns import ReturnLowering
 from glslopt.passes.minify.base import ShorteningPass
-from glslopt.passes.returns import ReturnLowering
+from glslopt.passes.support.syntax import Statements
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Call, Function, Statement
 from glslopt.tree.symbols import Symbol

@@ -5,7 +5,7 @@ from __future__ import annotations
 from glslopt.analysis.value_numbers import Numbers
 from glslopt.language.types import BOOL
 from glslopt.passes.minify.base import ShorteningPass
-from glslopt.passes.propagator import Propagator
+from glslopt.passes.scalar.propagator import Propagator
 from glslopt.tree.nodes import Expression
 
 

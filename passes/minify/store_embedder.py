@@ -6,9 +6,8 @@ from attrs import evolve
 
 from glslopt.analysis.constants import operands_of
 from glslopt.language.types import Numeric
-from glslopt.passes.base import Holder, head_of, with_head, with_statements
 from glslopt.passes.minify.base import LONGEST_EXPRESSION, ShorteningPass, whole_store
-from glslopt.passes.substitution import replace_within
+from glslopt.passes.support.syntax import Holder, head_of, with_head, with_statements
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Expression, Reference, Statement
 from glslopt.tree.symbols import Storage, Symbol
@@ -48,10 +47,10 @@ class StoreEmbedder(ShorteningPass):
         if read is None or self.ruler.width(store) > LONGEST_EXPRESSION:
             return None
         stand_in = building.reference(evolve(symbol))
-        rest = self.effects.of(replace_within(self, head, {read: stand_in}))
+        rest = self.effects.of(self.replace_within(head, {read: stand_in}))
         if self.effects.of(store).conflicts(rest):
             return None
-        new = replace_within(self, head, {read: store})
+        new = self.replace_within(head, {read: store})
         if self.ruler.width(new) > self.ruler.width(head) + self.ruler.width(store):
             return None
         return None if new is head else with_head(second, new)

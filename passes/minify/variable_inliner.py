@@ -11,7 +11,6 @@ from glslopt.analysis.constants import operands_of
 from glslopt.analysis.cost import is_texture_read
 from glslopt.analysis.jumps import JUMPS, escapes
 from glslopt.language.types import Numeric, Struct
-from glslopt.passes.base import Holder, head_of, single_variable, with_head, with_statements
 from glslopt.passes.minify.base import (
     LONGEST_EXPRESSION,
     ShorteningPass,
@@ -20,6 +19,13 @@ from glslopt.passes.minify.base import (
     whole_store,
 )
 from glslopt.passes.minify.lifetimes import Lifetimes
+from glslopt.passes.support.syntax import (
+    Holder,
+    head_of,
+    single_variable,
+    with_head,
+    with_statements,
+)
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Access, Block, Expression, Node, Reference, Statement
 from glslopt.tree.symbols import Storage, Symbol

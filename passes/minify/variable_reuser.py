@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from glslopt.language.types import Numeric, Struct
-from glslopt.passes.base import plain_store, root_symbol, single_variable
 from glslopt.passes.minify.base import ShorteningPass, has_labels
 from glslopt.passes.minify.lifetimes import Lifetimes
-from glslopt.passes.substitution import Substituter
+from glslopt.passes.support.substitution import Substituter
+from glslopt.passes.support.syntax import plain_store, root_symbol, single_variable
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Block, Expression, Statement
 from glslopt.tree.symbols import Symbol

@@ -1,0 +1,363 @@
+"""Inliner: a function's body in place of its call."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from glslopt.analysis.constants import is_constant
+from glslopt.analysis.effects import Effects
+from glslopt.analysis.places import place_of
+from glslopt.analysis.protection import outside_expressions
+from glslopt.language.types import (
+    BOOL,
+    PRECISIONS,
+    VOID,
+    Array,
+    Struct,
+    Type,
+    contains,
+    innermost,
+    is_opaque,
+)
+from glslopt.passes.functions.returns import ReturnLowering
+from glslopt.passes.support.function_pass import Optimization
+from glslopt.passes.support.substitution import Copier
+from glslopt.passes.support.syntax import (
+    Holder,
+    Statements,
+    head_of,
+    indices_of,
+    map_flat,
+    root_symbol,
+    surely_evaluated,
+    with_head,
+    with_statements,
+)
+from glslopt.passes.support.temporaries import joined
+from glslopt.tree import building, nodes
+from glslopt.tree.comparing import size_of
+from glslopt.tree.nodes import Access, Call, Expression, Function, Node, Statement
+from glslopt.tree.symbols import FunctionSymbol, Symbol
+
+# In nodes: how much the copies of one function may add, and how large a caller may grow.
+_GROWTH = 160
+_GROWTH_WITH_CONSTANTS = 900
+_ALWAYS = 40
+_LARGEST_CALLER = 12_000
+_LONGEST_IN_PLACE = 200
+# A parameter's qualifiers that only limit what the function may do with it.
+_UNMARKED = frozenset(
+    {"const", "in", "out", "inout", "readonly", "writeonly", "restrict", *PRECISIONS}
+)
+_DEEPEST = 12  # calls within calls in one run, or a long chain would cost its square
+
+
+class Inliner(Optimization):
+    """Inline a function that is called once, is small, or gets constants to work with.
+
+    float sq(float v) { return v * v; }  y = sq(a + b);   ->   float v = a + b; y = v * v;
+    """
+
+    def rewrite_globals(self, statements: Statements) -> Statements:
+        definitions = self.effects.definitions
+        self.calls = Counter(
+            [c for group in definitions.values() for d in group for c in self.effects.callees(d)]
+        )
+        if not self.calls:
+            return statements
+        self.positions: dict[object, int] = {}
+        for position, statement in enumerate(nodes.flatten(statements)):
+            for declared in (statement, *_declared_by(statement)):
+                self.positions.setdefault(declared, position)
+        self.done: dict[Statement, Statement] = {}
+        self.sizes: dict[Function, int] = {}
+        self.in_scope: dict[tuple[Function, Function], bool] = {}
+        self.depths: Counter[Function] = Counter()
+        return map_flat(statements, lambda statement: [self.with_callees_inlined(statement)])
+
+    def with_callees_inlined(self, node: Statement) -> Statement:
+        """Callees come first, so that one run inlines a whole chain of calls."""
+        if not isinstance(node, Function) or node.body is None or not self.effects.callees(node):
+            return node
+        if node not in self.done:
+            self.done[node] = node  # an opaque call may seem to lead back here
+            for callee in dict.fromkeys(self.effects.callees(node)):
+                for definition in self.effects.definitions.get(callee, ()):
+                    self.with_callees_inlined(definition)
+            self.done[node] = self.rewrite_function(node)
+        return self.done[node]
+
+    def dependencies_of(self, function: Function) -> object:
+        callees = dict.fromkeys(self.effects.callees(function))
+        return [(self.calls[callee], self.effects.definitions.get(callee)) for callee in callees]
+
+    def rewrite_body(self, body: nodes.Block) -> nodes.Block:
+        self.room = _LARGEST_CALLER - size_of(body)
+        return self.transform(body)
+
+    def callee_of(self, call: Call) -> Function | None:
+        """The definition to copy, if that is possible and pays."""
+        function = call.function
+        definitions = (
+            self.effects.definitions.get(function, [])
+            if isinstance(function, FunctionSymbol)
+            else []
+        )
+        if len(definitions) != 1 or definitions[0] in self.protection.nodes:
+            return None
+        original = definitions[0]
+        if self.depths[original] == _DEEPEST:
+            return None
+        self.depths[self.function] = max(self.depths[self.function], self.depths[original] + 1)
+        callee = self.done.get(original, original)
+        assert isinstance(callee, Function) and callee.symbol is not None
+        if callee not in self.sizes:
+            self.sizes[callee] = size_of(callee.body or callee)
+        size, calls = self.sizes[callee], self.calls[callee.symbol]
+        growth = _GROWTH_WITH_CONSTANTS if any(map(is_constant, call.arguments)) else _GROWTH
+        assert self.program.interface is not None
+        copies = calls - self.program.interface.may_drop(callee.symbol)
+        if copies and (size > self.room or (size > _ALWAYS and size * copies > growth)):
+            return None
+        if callee.default_precisions != self.function.default_precisions or (
+            callee.qualifiers and any(q.word == "subroutine" for q in callee.qualifiers)
+        ):
+            return None
+        pair = callee, self.function
+        if pair not in self.in_scope:
+            self.in_scope[pair] = self.is_in_scope(callee, self.positions[original])
+        return callee if self.in_scope[pair] else None
+
+    def is_in_scope(self, callee: Function, position: int) -> bool:
+        """Whether all that the callee names can be named in the caller, and it defines no type."""
+        if self.analyses.hazards.calls_hidden_builtin(self.function, callee):
+            return False
+        here = self.positions[self.function]
+        for node in callee.walk() if position > here else outside_expressions(callee):
+            if isinstance(node, nodes.TypeSpec):
+                if node.members or self.positions.get(innermost(node.type), -1) > here:
+                    return False
+            elif isinstance(node, nodes.Reference | Call):
+                named = node.symbol if isinstance(node, nodes.Reference) else node.function
+                if self.positions.get(named, -1) > here:
+                    return False
+        return True
+
+    # Calls that can be replaced where they stand
+
+    def leave_call(self, node: Call) -> Expression:
+        """A body that is one `return`, given arguments that are only names or numbers."""
+        callee = self.callee_of(node)
+        match callee:
+            case Function(body=nodes.Block([nodes.Return(Expression() as value)])):
+                pass
+            case _:
+                return node
+        if not self.effects.of(value).droppable or not self.effects.of(node).droppable:
+            return node
+        if self.sizes[callee] > _LONGEST_IN_PLACE:
+            return node
+        given = dict(
+            zip([p.variable.symbol for p in callee.parameters], node.arguments, strict=True)
+        )
+        uses = [n for n in value.walk() if isinstance(n, nodes.Reference) and n.symbol in given]
+        for symbol, argument in given.items():
+            is_cheap = building.is_literal(argument) or (
+                (place := place_of(argument)) and place.exact
+            )
+            count = sum(use.symbol is symbol for use in uses)
+            if not is_cheap and (
+                count > 1 or (self.effects.of(argument).flags and _branches(value))
+            ):
+                return node
+            if self.precisions.is_inherited(argument):
+                return node
+            if (
+                symbol
+                and contains(symbol.type, is_opaque)
+                and not self.is_marked_as(argument, symbol)
+            ):
+                return node
+        new = self.replace_within(value, {use: given[use.symbol] for use in uses})
+        if any(isinstance(n, nodes.Reference) and n.symbol in given for n in new.walk()):
+            return node
+        return new if self.precisions.same(node, new) else node
+
+    # Calls whose body goes in front of the statement
+
+    def leave_block(self, node: Holder) -> Holder:
+        result: list[Statement] = []
+        for statement in node.statements:
+            result += [statement] if statement in self.protection.nodes else self.expand(statement)
+        return with_statements(node, result)
+
+    leave_arm = leave_block
+
+    def expand(self, statement: Statement) -> list[Statement]:
+        result: list[Statement] = []
+        refused: set[Node] = set()
+        while (head := head_of(statement)) and (call := self.next_call(head, refused)):
+            refused.add(call)
+            is_all = call is head and isinstance(statement, nodes.ExpressionStatement)
+            inlined = self.inline(call) if is_all or call.type is not VOID else None
+            if inlined is None:
+                continue
+            statements, value = inlined
+            if is_all:
+                return result + statements
+            assert value is not None
+            new = self.replace_within(head, {call: building.reference(value)})
+            if not any(node is call for node in new.walk()):
+                result += statements
+                statement = with_head(statement, new)
+        return [*result, statement]
+
+    def next_call(self, head: Expression, refused: set[Node]) -> Call | None:
+        """The first call that surely runs, and can run ahead of all that is evaluated before it."""
+        for node, before in surely_evaluated(head):
+            if isinstance(node, Call) and isinstance(node.function, FunctionSymbol):
+                if node not in refused and self.can_run_first(node, before, head):
+                    return node
+        return None
+
+    def inline(self, call: Call) -> tuple[list[Statement], Symbol | None] | None:
+        callee = self.callee_of(call)
+        if callee is None:
+            return None
+        assert callee.symbol is not None and callee.body is not None
+        result = None
+        if call.type is not VOID:
+            result = building.temporary(
+                joined(callee.name, "result"), call.type, callee.symbol.precision
+            )
+            if not self.can_hold(result):
+                return None
+        binding = self.bind(call, callee)
+        if binding is None:
+            return None
+        places, before, after = binding
+        lowering = ReturnLowering(
+            result, building.temporary(joined(callee.name, "done"), BOOL, None)
+        )
+        body = lowering.lower(Copier(places).transform(callee.body).statements)
+        if self.analyses.hazards.is_too_deep(self.function, nodes.Block(tuple(body))):
+            return None
+        if lowering.needs_flag:
+            # A flag costs work and clarity, which only constants to fold can make up for.
+            if not any(map(is_constant, call.arguments)):
+                return None
+            body.insert(0, self.declaration_of(lowering.flag, nodes.Constant(False, type=BOOL)))
+        self.room -= self.sizes[callee]
+        return [*before, *([self.declaration_of(result)] if result else []), *body, *after], result
+
+    def can_hold(self, symbol: Symbol) -> bool:
+        type_ = symbol.type
+        copyable = self.dialect.allows("120 | 300es") or not contains(type_, _is_array)
+        return (
+            copyable
+            and building.can_spell(type_)
+            and not contains(type_, is_opaque)
+            and self.precisions.can_declare(symbol.precision, type_)
+        )
+
+    def bind(
+        self, call: Call, callee: Function
+    ) -> tuple[dict[Symbol, Expression], list[Statement], list[Statement]] | None:
+        """What stands for each parameter, and the statements that copy values in and back."""
+        assert callee.symbol is not None and callee.body is not None
+        places: dict[Symbol, Expression] = {}
+        before: list[Statement] = []
+        after: list[Statement] = []
+        body, whole = self.effects.of(callee.body), self.effects.of(call)
+        outputs = [
+            root_symbol(a)
+            for a, f in zip(call.arguments, callee.symbol.formals, strict=True)
+            if f.direction != "in"
+        ]
+        for parameter, formal, argument in zip(
+            callee.parameters, callee.symbol.formals, call.arguments, strict=True
+        ):
+            symbol = parameter.variable.symbol
+            assert symbol is not None
+            if self.protection.covers(symbol) or argument.type != symbol.type:
+                return None
+            # An index is evaluated once, at the call, so nothing in between may change it.
+            indices = self.effects.of_all(indices_of(argument))
+            is_steady = indices.pure and indices.reads.isdisjoint(whole.writes)
+            if is_steady and self.can_stand_for(
+                argument, symbol, formal.direction, call, body, outputs
+            ):
+                places[symbol] = nodes.with_access(argument, Access.READ)
+                continue
+            copy = building.temporary(symbol.name or "unused", symbol.type, symbol.precision)
+            if not self.can_hold(copy) or (formal.direction != "in" and not is_steady):
+                return None
+            places[symbol] = building.reference(copy)
+            value = (
+                None
+                if formal.direction == "out"
+                else argument
+                if formal.direction == "in"
+                else nodes.with_access(argument, Access.READ)
+            )
+            before.append(self.declaration_of(copy, value))
+            if formal.direction != "in":
+                after.append(building.assign(argument, building.reference(copy)))
+        return places, before, after
+
+    def can_stand_for(
+        self,
+        argument: Expression,
+        parameter: Symbol,
+        direction: str,
+        call: Call,
+        body: Effects,
+        outputs: list[Symbol | None],
+    ) -> bool:
+        """Whether the body can use the argument itself, and not be able to tell."""
+        place = place_of(argument)
+        if place is None:
+            return False
+        root = place.symbol
+        if not self.is_marked_as(argument, parameter):
+            return False
+        if contains(argument.type, is_opaque):
+            return parameter not in body.writes
+        if not place.exact or root.constant or self.protection.covers(root):
+            return False
+        if direction == "in":
+            unchanged = parameter not in body.writes and root not in self.effects.of(call).writes
+            return unchanged and self.effects.of(argument).pure and root.storage.value != "out"
+        arguments = self.effects.of_all(list(call.arguments))
+        return root.is_local and outputs.count(root) == 1 and root not in arguments.writes
+
+    def is_marked_as(self, argument: Expression, parameter: Symbol) -> bool:
+        """Whether a use of the argument says all that a use of the parameter did."""
+        root = root_symbol(argument)
+        if root is None or parameter.qualifiers - _UNMARKED - root.qualifiers:
+            return False
+        return self.precisions.of(argument) == self.precisions.of_symbol(parameter)
+
+
+def _is_array(type_: Type) -> bool:
+    return isinstance(type_, Array)
+
+
+def _branches(node: Expression) -> bool:
+    return any(isinstance(part, Expression) and nodes.short_circuits(part) for part in node.walk())
+
+
+def _declared_by(statement: Statement) -> list[object]:
+    if isinstance(statement, Function):
+        return [statement.symbol]
+    found: list[object] = []
+    for node in statement.walk():
+        if isinstance(node, nodes.Variable) and node.symbol:
+            found.append(node.symbol)
+        elif (
+            isinstance(node, nodes.TypeSpec)
+            and node.members
+            and isinstance(innermost(node.type), Struct)
+        ):
+            found.append(innermost(node.type))
+    return found

@@ -1,0 +1,1 @@
+"""Passes that need more than one stage, or values from the host."""

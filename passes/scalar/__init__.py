@@ -1,0 +1,1 @@
+"""Passes that work on values and the variables that hold them."""

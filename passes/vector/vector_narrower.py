@@ -1,0 +1,94 @@
+"""VectorNarrower: local vectors with lanes that nothing reads."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from glslopt.analysis.lanes import size
+from glslopt.language.types import Numeric, numeric
+from glslopt.passes.support.function_pass import Optimization
+from glslopt.passes.support.syntax import single_variable
+from glslopt.tree import building, nodes
+from glslopt.tree.nodes import Block, Expression, Node, Reference, Statement, Swizzle
+from glslopt.tree.symbols import Symbol
+
+
+class VectorNarrower(Optimization):
+    """Shrink a local vector to the lanes that are used.
+
+    vec4 t = texture(s, uv); x = t.y * t.y;   ->   float t = texture(s, uv).y; x = t * t;
+    """
+
+    def rewrite_body(self, body: Block) -> Block:
+        self.used: dict[Symbol, set[int]] = {}
+        self.survey(body)
+        self.narrow: dict[Symbol | None, tuple[Symbol, list[int]]] = {}
+        for symbol, lanes in self.used.items():
+            assert isinstance(symbol.type, Numeric)
+            if 0 < len(lanes) < symbol.type.rows:
+                smaller = evolve(symbol, type=numeric(symbol.type.kind, len(lanes)))
+                self.narrow[symbol] = smaller, sorted(lanes)
+        return self.transform(body) if self.narrow else body
+
+    def survey(self, body: Block) -> None:
+        pending: list[Node] = [body]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, Reference):
+                if node.symbol in self.used:
+                    self.used[node.symbol].update(range(4))
+                continue
+            parts = node.children()
+            if isinstance(node, Swizzle) and isinstance(node.base, Reference):
+                if node.base.symbol in self.used:
+                    self.used[node.base.symbol].update(node.lanes)
+                continue
+            if isinstance(node, nodes.Loop):
+                parts = [*(node.init.children() if node.init else ()), *parts[bool(node.init) :]]
+            elif store := _whole_store(node):
+                parts = [store.value]
+            elif isinstance(node, nodes.Declaration) and (variable := single_variable(node)):
+                symbol, value = variable.symbol, variable.initializer
+                if symbol and self.is_free(symbol) and "const" not in symbol.qualifiers:
+                    if size(building.reference(symbol)) > 1 and not isinstance(
+                        value, nodes.InitializerList
+                    ):
+                        self.used[symbol] = set()
+            pending += parts[::-1]
+
+    def leave_declaration(self, node: nodes.Declaration) -> Statement:
+        variable = single_variable(node)
+        if variable is None or variable.symbol not in self.narrow:
+            return node
+        symbol, lanes = self.narrow[variable.symbol]
+        value = variable.initializer and self.lanes.select(variable.initializer, lanes)
+        smaller = variable.replace(symbol=symbol, initializer=value)
+        return node.replace(spec=building.type_spec(symbol.type), variables=(smaller,))
+
+    def leave_expression_statement(self, node: nodes.ExpressionStatement) -> Statement:
+        store = _whole_store(node)
+        if (
+            store is None
+            or not isinstance(store.target, Reference)
+            or store.target.symbol not in self.narrow
+        ):
+            return node
+        symbol, lanes = self.narrow[store.target.symbol]
+        value = store.value if size(store.value) == 1 else self.lanes.select(store.value, lanes)
+        return building.assign(building.reference(symbol), value, store.op)
+
+    def leave_swizzle(self, node: Swizzle) -> Expression:
+        base = node.base
+        if not isinstance(base, Reference) or base.symbol not in self.narrow:
+            return node
+        symbol, kept = self.narrow[base.symbol]
+        whole = nodes.with_access(building.reference(symbol), base.access)
+        return building.swizzle(whole, [kept.index(lane) for lane in node.lanes], node.alphabet)
+
+
+def _whole_store(node: Node) -> nodes.Assign | None:
+    """A statement that stores in a whole vector, each lane depending on no other of that vector."""
+    match node:
+        case nodes.ExpressionStatement(nodes.Assign(_, Reference() as target, value) as store):
+            return store if size(target) and size(value) else None
+    return None
