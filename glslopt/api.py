@@ -8,10 +8,10 @@ from typing import Unpack
 from attrs import evolve
 
 from glslopt.builds import Build, Goals, Result
-from glslopt.frontend.parser import read_program
+from glslopt.frontend.sections import as_one_program, read_sections
 from glslopt.kept_names import with_keep_warnings
 from glslopt.options import Options, SourceOptions, SourceText, goals_of, reading_of, texts_of
-from glslopt.passes.unwritten_reads import unwritten_reads, warn_of_empty_read
+from glslopt.passes.lint.unwritten_reads import unwritten_reads, warn_of_empty_read
 from glslopt.pipeline import Observer, Pipeline, checking_passes
 from glslopt.tree.nodes import Program
 from glslopt.tree.report import Report, raise_errors
@@ -20,14 +20,14 @@ from glslopt.tree.source import GlslError, Span
 
 def parse(source: str, **options: Unpack[SourceOptions]) -> Program:
     """Preprocess and parse, giving a tree with no types or symbols yet. Raises GlslError."""
-    program = read_program(source, reading_of(options, SourceOptions))
+    program = as_one_program(read_sections(source, reading_of(options, SourceOptions)))
     raise_errors(program)
     return program
 
 
 def check(source: str, **options: Unpack[SourceOptions]) -> Program:
     """Parse and check, giving the typed tree. Raises GlslError with every error found."""
-    program = read_program(source, reading_of(options, SourceOptions))
+    program = as_one_program(read_sections(source, reading_of(options, SourceOptions)))
     return Pipeline(checking_passes()).run(program)
 
 
@@ -62,7 +62,9 @@ def build(
     stages = [read_stages(source) for source in sources]
     is_one_shader = len(stages) == len(stages[0]) == 1 and not goals.uniforms
     if is_one_shader:
-        only = Build(stages[0][0], goals.checking() + goals.optimizing(), observers)
+        only = Build(stages[0][0], goals.checking(), observers)
+        only.run_users(goals.users_passes(repeats=False))
+        only.run(goals.optimizing())
         results = [only.result(goals)]
     else:
         from glslopt.linking.linker import link_sources
@@ -81,10 +83,6 @@ def build(
 
 
 def read_stages(source: SourceText) -> list[Program]:
-    if source.text.count("shader_stage") < 2:
-        return [read_program(*source)]
-    from glslopt.linking.sections import read_sections
-
     return read_sections(*source)
 
 

@@ -15,6 +15,7 @@ from glslopt.pipeline import (
     checking_passes,
     named_passes,
     optimizing_passes,
+    validate_after,
 )
 from glslopt.scheduler import Scheduler
 from glslopt.tree.nodes import Program
@@ -38,6 +39,8 @@ class Goals:
     level: int = HIGHEST_LEVEL
     fast_math: bool = False
     passes: tuple[str, ...] | None = None
+    extra_passes: tuple[Pass, ...] = ()
+    plugins: tuple[str, ...] = ()  # where to load more of those from
     keep: tuple[str, ...] = ()
     keep_interface: bool = False
     uniforms: Mapping[str, tuple[float, ...]] = field(factory=dict)
@@ -50,7 +53,22 @@ class Goals:
     def checking(self) -> list[Pass]:
         return checking_passes(self.keep, self.keep_interface)
 
+    @property
+    def has_users_passes(self) -> bool:
+        return bool(self.extra_passes or self.plugins)
+
+    def users_passes(self, repeats: bool) -> list[Pass]:
+        steps = list(self.extra_passes)
+        if self.plugins:
+            from glslopt.plugins import load_plugins
+
+            steps += load_plugins(self.plugins)
+        return [step for step in steps if step.repeats == repeats]
+
     def optimizing(self) -> list[Pass]:
+        return self.users_passes(repeats=True) + self._own_passes()
+
+    def _own_passes(self) -> list[Pass]:
         if self.passes is not None:
             return named_passes(self.passes)
         if self.minify and self.level == HIGHEST_LEVEL:
@@ -137,6 +155,13 @@ class Build:
 
     def run(self, steps: Sequence[Pass]) -> None:
         self.program = self._scheduler.run(steps, self.program)
+
+    def run_users(self, steps: Sequence[Pass]) -> None:
+        """Raises InvalidTree, naming the pass, where one of ours would fail on what it left."""
+        for step in steps:
+            before = self.program
+            self.run([step])
+            validate_after(step, before, self.program, checks_precision=False)
 
     def record(self, step: Pass, program: Program) -> None:
         """Take a change that was made outside a pipeline."""

@@ -12,6 +12,7 @@ from attrs import evolve
 from glslopt.builds import Goals
 from glslopt.frontend.parser import ParseOptions
 from glslopt.pipeline import HIGHEST_LEVEL
+from glslopt.tree.visitor import Pass
 
 if TYPE_CHECKING:
     from glslopt.minify import NameMap
@@ -40,6 +41,7 @@ class Options(SourceOptions, total=False):
     level: int
     fast_math: bool
     passes: Iterable[str] | None
+    extra_passes: Iterable[Pass]
     keep: Iterable[str]
     keep_interface: bool
     uniforms: Mapping[str, float | Iterable[Any]]
@@ -73,6 +75,7 @@ def goals_of(options: Options) -> Goals:
         level=options.get("level", HIGHEST_LEVEL),
         fast_math=options.get("fast_math", False),
         passes=None if passes is None else _strings(passes),
+        extra_passes=tuple(map(_pass, options.get("extra_passes", ()))),
         keep=_strings(options.get("keep", ())),
         keep_interface=options.get("keep_interface", False),
         uniforms={name: _numbers(value) for name, value in options.get("uniforms", {}).items()},
@@ -82,6 +85,12 @@ def goals_of(options: Options) -> Goals:
         verify=options.get("verify", False),
         link=options.get("link", False),
     )
+
+
+def _pass(given: object) -> Pass:
+    if not isinstance(given, Pass):
+        raise TypeError(f"extra_passes takes instances of passes, not {given!r}")
+    return given
 
 
 def _numbers(given: object) -> tuple[float, ...]:

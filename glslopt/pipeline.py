@@ -30,24 +30,27 @@ class Pipeline(Pass):
         self, steps: Iterable[Pass], *, observers: Sequence[Observer] = (), validate: bool = False
     ) -> None:
         self.passes = list(steps)
-        self.observers = [_validate, *observers] if validate else list(observers)
+        self.observers = [validate_after, *observers] if validate else list(observers)
 
     def run(self, program: Program) -> Program:
         """Raises GlslError if the shader has errors."""
         program = Scheduler(self.observers).run(self.passes, program)
-        for each in program.sections or [program] if _validate in self.observers else ():
+        for each in program.sections or [program] if validate_after in self.observers else ():
             _read_back(each)
         return program
 
 
-def _validate(step: Pass, before: Program, after: Program) -> None:
+def validate_after(
+    step: Pass, before: Program, after: Program, checks_precision: bool = True
+) -> None:
     from glslopt.analysis.precision_check import check_precision_kept
     from glslopt.tree.validator import InvalidTree, validate
 
     if after is not before and all(d.severity != "error" for d in after.diagnostics):
         try:
             validate(after)
-            check_precision_kept(before, after)
+            if checks_precision:
+                check_precision_kept(before, after)
         except InvalidTree as error:
             raise InvalidTree(f"after {type(step).__name__}: {error}") from None
 

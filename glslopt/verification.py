@@ -13,10 +13,10 @@ from glslopt.frontend.parser import ParseOptions, read_program
 from glslopt.interpreter.equivalence import Baseline, Difference, Effort, Verdict
 from glslopt.language.dialect import STAGES
 from glslopt.linking import fitting
-from glslopt.linking.boundary import Boundary, LinkPass
 from glslopt.linking.comparison import comparison_with
 from glslopt.linking.linker import check_sources, producers
 from glslopt.linking.program_fit import check_program
+from glslopt.passes.link.boundary import Boundary, LinkPass
 from glslopt.pipeline import Pipeline, checking_passes
 from glslopt.settings_verification import Defines, has_settings, settled, under_each_setting
 from glslopt.specialization import Specializer

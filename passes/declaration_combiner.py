@@ -28,6 +28,8 @@ class DeclarationCombiner(Pass):
     tolerates_errors = True
 
     def run(self, program: Program) -> Program:
+        if program.lacks_declarations:
+            return program
         report = Report(program)
         with deep_recursion():
             statements = _Combiner(program, report).combine()

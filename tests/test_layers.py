@@ -12,7 +12,7 @@ LAYERS = """
     backends passes minify scheduler
     interpreter
     pipeline stats
-    builds options specialization
+    plugins builds options specialization
     verification settings_verification linking stage_macros emitting kept_names
     api
     batch testing

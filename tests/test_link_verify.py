@@ -3,8 +3,9 @@ from hypothesis import HealthCheck, given, settings
 
 import glslopt
 from glslopt.interpreter.equivalence import Agreement, Difference
-from glslopt.linking import forwarding, merging
 from glslopt.linking.comparison import compare_programs
+from glslopt.passes.link import constant_forwarder as forwarding
+from glslopt.passes.link import varying_merger as merging
 from glslopt.testing.pairs import Pair, check_pair, check_seeded_pair, pairs
 from glslopt.testing.properties import QUICK
 from glslopt.verification import VerificationError

@@ -95,7 +95,9 @@ def test_a_lookup_does_not_move_into_a_branch():
 
 
 def test_a_local_that_hides_a_builtin_gives_way():
-    text = main_of(through(replacing("pow", "pow(abs(x), y)"), "float abs = a; color.x = pow(abs, b);"))
+    text = main_of(
+        through(replacing("pow", "pow(abs(x), y)"), "float abs = a; color.x = pow(abs, b);")
+    )
     assert text == "float abs_2 = a; color.x = pow(abs(abs_2), b);"
 
 
@@ -205,8 +207,16 @@ def test_a_declared_function_takes_a_free_name_and_is_added_only_if_used():
     [
         (exact("length(p - q)", "distance(p, q)"), "length(u - v)", "distance(u, v)"),
         (exact("vec4(w.rgb, w.a).x", "w.x"), "vec4(u.xyz, u.w).r", "u.x"),
-        (inexact("texture(s, p).x", "textureLod(s, p, 0.0).x"), "texture(tex, uv).x", "textureLod(tex, uv, 0.0).x"),
-        (inexact("determinant(transpose(m))", "determinant(m)"), "determinant(transpose(m))", "determinant(m)"),
+        (
+            inexact("texture(s, p).x", "textureLod(s, p, 0.0).x"),
+            "texture(tex, uv).x",
+            "textureLod(tex, uv, 0.0).x",
+        ),
+        (
+            inexact("determinant(transpose(m))", "determinant(m)"),
+            "determinant(transpose(m))",
+            "determinant(m)",
+        ),
         (exact("abs(x)", "sqrt(x * x).y"), "abs(a)", "abs(a)"),
     ],
 )
@@ -289,7 +299,9 @@ def test_the_five_named_passes_declare_what_goes_between_stages():
     #pragma shader_stage(fragment)
     out vec4 color;
     void main() { color = vec4(height); }"""
-    names = "DeclarationCombiner VariableResolver InterfaceGenerator UnusedVariableLocator NodeRemover"
+    names = (
+        "DeclarationCombiner VariableResolver InterfaceGenerator UnusedVariableLocator NodeRemover"
+    )
     steps = [getattr(glslopt.passes, name)() for name in names.split()]
     program = glslopt.Pipeline(steps, validate=True).run(glslopt.parse(text))
     vertex, fragment = map(glslopt.to_glsl, program.sections)

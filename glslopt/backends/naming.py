@@ -9,7 +9,7 @@ from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.interface import Declared
 from glslopt.tree.symbols import Symbol
-from glslopt.tree.visitor import SKIP, Skip, Visitor
+from glslopt.tree.visitor import SKIP, Skip, Transformer, Visitor
 
 
 def settle_names(program: nodes.Program) -> dict[Declared, str]:
@@ -23,6 +23,26 @@ def settle_names(program: nodes.Program) -> dict[Declared, str]:
     return namer.names
 
 
+def with_distinct_names(program: nodes.Program) -> nodes.Program:
+    """The program with those names written into it, so that they can be bound again."""
+    names = settle_names(program)
+    return _Respeller(names).run(program) if names else program
+
+
+class _Respeller(Transformer):
+    def __init__(self, names: dict[Declared, str]) -> None:
+        self.names = names
+
+    def leave_reference(self, node: nodes.Reference | nodes.Variable) -> nodes.Node | None:
+        return node.replace(name=self.names[node.symbol]) if node.symbol in self.names else None
+
+    leave_variable = leave_reference
+
+    def leave_type_spec(self, node: nodes.TypeSpec) -> nodes.Node | None:
+        base = innermost(node.type)
+        return node.replace(name=self.names[base]) if base in self.names else None
+
+
 class _Namer(Visitor):
     def __init__(self, program: nodes.Program) -> None:
         self.program = program
@@ -30,6 +50,7 @@ class _Namer(Visitor):
         self.taken: set[str] = set()
         self.next_suffix: dict[str, int] = {}
         self.condition = ALWAYS
+        self.in_opaque = False
         self.scopes: list[list[str]] = []
         # The locals in scope that still go by each name, with their depth and condition.
         self.holders: dict[str, list[tuple[Declared, int, Condition]]] = {}
@@ -118,8 +139,17 @@ class _Namer(Visitor):
         if isinstance(base, Struct):
             (self.declare if node.members else self.use)(base, node.name)
 
+    def enter_expression_statement(self, node: nodes.Statement) -> None:
+        self.in_opaque = node.is_opaque
+
+    def leave_expression_statement(self, node: nodes.Statement) -> None:
+        self.in_opaque = False
+
+    enter_declaration, leave_declaration = enter_expression_statement, leave_expression_statement
+
     def enter_reference(self, node: nodes.Reference) -> None:
-        self.use(node.symbol, node.name)
+        if node.symbol or self.in_opaque:  # else a pass has written a name for the resolver to bind
+            self.use(node.symbol, node.name)
 
     def enter_call(self, node: nodes.Call) -> None:
         self.use(node.function, node.name)

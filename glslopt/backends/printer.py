@@ -7,6 +7,7 @@ from itertools import accumulate, filterfalse, groupby
 
 from glslopt.backends.expression_printer import ExpressionPrinter
 from glslopt.backends.naming import settle_names
+from glslopt.language.dialect import STAGE_NAMES
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.interface import Declared
@@ -26,7 +27,16 @@ _NEEDS_NO_BRACES = (
 
 def to_glsl(program: nodes.Program) -> str:
     """The program as GLSL source."""
+    if program.sections:
+        head = program.replace(sections=())
+        return to_glsl(head).lstrip() + "".join(map(_section, program.sections))
     return "\n".join(_printed(program).lines).strip("\n") + "\n"
+
+
+def _section(program: nodes.Program) -> str:
+    name = STAGE_NAMES[program.dialect.stage].replace("tessellation ", "tess")
+    body = to_glsl(program.replace(version_line="", licences=()))
+    return f"#pragma shader_stage({name.replace('evaluation', 'eval')})\n{body}"
 
 
 def statement_marks(program: nodes.Program) -> list[tuple[int, Span]]:

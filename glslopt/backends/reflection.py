@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from glslopt.analysis.constants import is_open, value_of
+from glslopt.analysis.globals import with_conditions
 from glslopt.analysis.static_uses import with_implicit_sizes
 from glslopt.language.block_layout import can_place, placements, stride, vectors_of
 from glslopt.language.layout_qualifiers import FORMATS, PACKINGS
@@ -20,7 +21,6 @@ from glslopt.language.types import (
     contains,
     innermost,
 )
-from glslopt.passes.interface_generator import with_conditions
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.nodes import Declaration, InterfaceBlock, Program, Qualifier

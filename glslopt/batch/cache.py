@@ -32,6 +32,8 @@ class Cache:
 
     def load(self, task: Task) -> Outcome | None:
         """None if the entry is absent, damaged, or made from other includes."""
+        if task.goals.has_users_passes:
+            return None
         try:
             checksum, _, text = self._path(task).read_text("ascii").partition("\n")
             if checksum != digest(text):
@@ -44,7 +46,8 @@ class Cache:
             return None
 
     def store(self, task: Task, outcome: Outcome) -> None:
-        if outcome.error or self.complaint:  # a failure does not say which includes it read
+        # A failure does not say which includes it read, nor a user's pass what it depends on.
+        if outcome.error or self.complaint or task.goals.has_users_passes:
             return
         entry = {"outcome": asdict(outcome), "same": _aliases(outcome.includes)}
         text = json.dumps(entry, default=decode)

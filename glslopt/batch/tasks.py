@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
+from glslopt.analysis.globals import main_of
 from glslopt.api import build
 from glslopt.backends.printer import to_glsl
 from glslopt.batch.outcomes import Outcome, Output
@@ -16,7 +17,6 @@ from glslopt.faults import describe_fault
 from glslopt.kept_names import unmatched_globs
 from glslopt.options import SourceText
 from glslopt.passes import MistakeFinder
-from glslopt.passes.interface_generator import main_of
 from glslopt.tree.nodes import Program
 from glslopt.tree.source import GlslError
 from glslopt.tree.visitor import Pass
@@ -64,6 +64,10 @@ def perform(task: Task) -> Outcome:
 
         if isinstance(error, NameMapError):
             outcome = Outcome(error=f"{task.name}: error: {error}")
+        elif task.goals.has_users_passes:
+            from glslopt.plugins import describe
+
+            outcome = Outcome(error=f"{task.name}: error: with the extra passes: {describe(error)}")
         else:
             outcome = Outcome(error=describe_fault(error, task.name), is_fault=True)
     return evolve(outcome, notes=tuple(notes))

@@ -70,6 +70,28 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_plugins(parser: argparse._ActionsContainer, help: str) -> None:
+    parser.add_argument(
+        "--plugin",
+        dest="plugins",
+        metavar="FILE.py[:CLASS]",
+        type=_plugin,
+        action="append",
+        default=[],
+        help=help,
+    )
+
+
+def _plugin(text: str) -> str:
+    from glslopt.plugins import PluginError, load_plugins
+
+    try:
+        load_plugins([text])
+    except PluginError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return text
+
+
 def add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a file, a folder, or -")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from glslopt import passes
 from glslopt.batch.tasks import Wanted
 from glslopt.builds import Goals
 from glslopt.cli.arguments import (
     add_inputs,
+    add_plugins,
     add_source_options,
     comma_list,
     named_numbers,
@@ -29,7 +31,8 @@ def optimize_parser() -> argparse.ArgumentParser:
     parser.add_argument("-o", dest="output", help="a file, or a folder for several inputs")
     parser.add_argument("--version", action="version", version=f"glslopt {__version__}")
     add_source_options(parser)
-    add = parser.add_argument_group("optimizing").add_argument
+    optimizing = parser.add_argument_group("optimizing")
+    add = optimizing.add_argument
     add(
         "-O",
         dest="level",
@@ -40,6 +43,7 @@ def optimize_parser() -> argparse.ArgumentParser:
     )
     add("--fast-math", action="store_true", help="at -O2, also rewrites that change rounding")
     add("--passes", metavar="A,B", type=comma_list, help="run these instead of a level's")
+    add_plugins(optimizing, "also run the passes in this file or module")
     add("--keep", metavar="NAME", action="append", default=[], help="keep this global (a glob)")
     add("--keep-interface", action="store_true", help="keep every uniform, input and output")
     add(
@@ -94,6 +98,7 @@ def goals_of(arguments: argparse.Namespace) -> Goals:
         level=arguments.level,
         fast_math=arguments.fast_math,
         passes=arguments.passes,
+        plugins=tuple(arguments.plugins),
         keep=tuple(arguments.keep),
         keep_interface=arguments.keep_interface,
         uniforms=dict(arguments.uniform),
@@ -106,9 +111,10 @@ def goals_of(arguments: argparse.Namespace) -> Goals:
 
 def wanted_of(arguments: argparse.Namespace, goals: Goals) -> Wanted:
     """Raises ValueError for options that do not go together."""
-    running = dict.fromkeys(type(step).__name__ for step in goals.checking() + goals.optimizing())
+    steps = goals.checking() + goals.users_passes(repeats=False) + goals.optimizing()
+    running = dict.fromkeys(type(step).__name__ for step in steps)
     for name in arguments.print_after:
-        if name not in running and name not in _program_passes():
+        if name not in running and name not in passes.registry("link"):
             raise ValueError(f"{name!r} is not in this pipeline: {', '.join(running)}")
     if arguments.emit != "glsl" and (arguments.source_map or arguments.format != "text"):
         raise ValueError(f"--format and --source-map are for GLSL, not for --emit {arguments.emit}")
@@ -120,11 +126,3 @@ def wanted_of(arguments: argparse.Namespace, goals: Goals) -> Wanted:
         stats=arguments.stats,
         print_after=tuple(arguments.print_after),
     )
-
-
-def _program_passes() -> list[str]:
-    """Those that linking and `--uniform` add."""
-    from glslopt.linking import linker  # noqa: F401 - which brings in every LinkPass
-    from glslopt.linking.boundary import LinkPass
-
-    return [*(step.__name__ for step in LinkPass.__subclasses__()), "Specializer"]

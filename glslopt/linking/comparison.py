@@ -14,7 +14,7 @@ from glslopt.interpreter.equivalence.matching import Key
 from glslopt.interpreter.equivalence.subject import Subject
 from glslopt.language.types import Numeric
 from glslopt.linking.linker import producers
-from glslopt.linking.varyings import Side, Varying
+from glslopt.passes.link.varyings import Side, Varying
 from glslopt.specialization import fixed_leaves
 from glslopt.specialization.numbers import Uniforms
 from glslopt.specialization.targets import spell

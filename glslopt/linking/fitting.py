@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from glslopt.analysis.globals import main_of
 from glslopt.language.block_layout import location_count
 from glslopt.language.dialect import STAGE_NAMES
 from glslopt.language.types import (
@@ -10,11 +11,10 @@ from glslopt.language.types import (
     Numeric,
     Type,
 )
-from glslopt.linking.boundary import Boundary
-from glslopt.linking.editing import with_element
 from glslopt.linking.misfits import Findings, at_both, same_type, spell, start_of, surely_used
-from glslopt.linking.varyings import Side, Varying
-from glslopt.passes.interface_generator import main_of
+from glslopt.passes.link.boundary import Boundary
+from glslopt.passes.link.editing import with_element
+from glslopt.passes.link.varyings import Side, Varying
 from glslopt.passes.resolver.stage_layouts import is_per_vertex
 from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.source import Diagnostic

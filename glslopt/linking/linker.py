@@ -6,17 +6,19 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from glslopt import specialization
+from glslopt.analysis.globals import is_whole_stage
 from glslopt.builds import Build, Goals, Result
+from glslopt.frontend.sections import as_one_program
 from glslopt.language.dialect import STAGES
 from glslopt.linking import fitting
-from glslopt.linking.boundary import Boundary, LinkPass
-from glslopt.linking.forwarding import ConstantForwarder
-from glslopt.linking.merging import VaryingMerger
-from glslopt.linking.plumbing import plumb
 from glslopt.linking.program_fit import check_program
-from glslopt.linking.pruning import VaryingNarrower, VaryingPruner
-from glslopt.linking.trimming import VaryingTrimmer
-from glslopt.passes.interface_generator import InterfaceGenerator, is_whole_stage
+from glslopt.passes.interface_generator import InterfaceGenerator
+from glslopt.passes.link.boundary import Boundary, LinkPass
+from glslopt.passes.link.constant_forwarder import ConstantForwarder
+from glslopt.passes.link.varying_merger import VaryingMerger
+from glslopt.passes.link.varying_narrower import VaryingNarrower
+from glslopt.passes.link.varying_pruner import VaryingPruner
+from glslopt.passes.link.varying_trimmer import VaryingTrimmer
 from glslopt.pipeline import optimizing_passes
 from glslopt.scheduler import Observer, fixed_point
 from glslopt.tree.nodes import Program
@@ -55,11 +57,14 @@ def _checked(
                 builds.append(Build(stages[0], goals.checking(), observers))
             else:
                 generator = InterfaceGenerator(goals.keep, goals.keep_interface)
-                builds += [Build(program, [generator], observers) for program in plumb(stages)]
+                sections = generator.run(as_one_program(stages)).sections
+                builds += [Build(program, [generator], observers) for program in sections]
         except GlslError as error:
             problems += error.diagnostics
     if problems:
         raise GlslError(problems)
+    for build in builds:
+        build.run_users(goals.users_passes(repeats=False))
     return builds
 
 

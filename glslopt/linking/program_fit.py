@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 
 from glslopt.analysis.constants import is_open, value_of
+from glslopt.analysis.globals import main_of
 from glslopt.backends.reflection import Entry, reflect
 from glslopt.language.dialect import STAGE_NAMES
 from glslopt.language.types import PRECISIONS, Array
 from glslopt.linking.misfits import Findings, at_both, same_type, spell, start_of, surely_used
-from glslopt.passes.interface_generator import main_of
 from glslopt.tree import nodes
 from glslopt.tree.nodes import InterfaceBlock, Node, Program
 from glslopt.tree.symbols import Storage

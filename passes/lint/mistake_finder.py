@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from glslopt.analysis import effects as fx
 from glslopt.analysis.cost import is_texture_read
-from glslopt.passes.unwritten_reads import warn_of_empty_read
+from glslopt.passes.lint.unwritten_reads import warn_of_empty_read
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Access, Expression, Function, Node, Program
 from glslopt.tree.recursion import deep_recursion

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from glslopt.backends.naming import with_distinct_names
 from glslopt.passes.resolver import channels, functions, stage_layouts, statements, type_specs
 from glslopt.passes.resolver.context import Context
 from glslopt.passes.resolver.guesses import alternatives
@@ -25,6 +26,10 @@ class VariableResolver(Pass):
     tolerates_errors = True
 
     def run(self, program: Program) -> Program:
+        if program.lacks_declarations:
+            return program  # InterfaceGenerator has it resolved, once they are there
+        if program.resolved:
+            program = with_distinct_names(program)
         best, least = _resolve(program), _errors(program)
         for guess in alternatives(program) if _errors(best) > least else ():
             with suppress(GlslError):  # too many errors

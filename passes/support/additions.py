@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 from attrs import evolve
 
-from glslopt.passes.interface_generator import declared_by
+from glslopt.analysis.effects import EffectAnalysis
+from glslopt.analysis.globals import declared_by
 from glslopt.passes.support import templates
 from glslopt.passes.support.templates import Renamer, Scope, TemplateError
 from glslopt.tree import nodes
@@ -51,6 +53,11 @@ class Additions:
         added = [item for s in (*self._external, *self._private) for item, _ in declared_by(s)]
         scope.add(item for item in added if item not in hidden)
         return scope
+
+    def effects(self, known: EffectAnalysis) -> EffectAnalysis:
+        """An analysis that also knows what the added functions do."""
+        statements = (*self.program.statements, *self._private)
+        return EffectAnalysis(self.program.replace(statements=statements), known)
 
     def declare(self, text: str) -> list[Symbol]:
         symbols = []
@@ -136,11 +143,11 @@ class _Displacer(Transformer):
 
 def _extended(interface: Interface, items: list[Declared]) -> Interface:
     """What a pass declares stays, used or not, so that the host can count on it."""
-    groups = {}
+    groups: dict[str, Any] = {}
     for name, storage in _GROUPS.items():
         new = [item for item in items if isinstance(item, Symbol) and item.storage is storage]
         groups[name] = tuple(dict.fromkeys([*getattr(interface, name), *new]))
-    return Interface(**groups, observable=interface.observable.union(items))
+    return evolve(interface, **groups, observable=interface.observable.union(items))
 
 
 def _starts_code(statement: Statement) -> bool:

@@ -87,7 +87,7 @@ class Builder:
         owner, stores = self.owner, []
         uses = [(part, is_sure) for part, is_sure in _parts(template) if type(part) is Reference]
         written = {use.symbol for use, _ in uses if use.access is not Access.READ}
-        reads, writes, flags = owner.effects.of(template)
+        reads, writes, flags = self.additions.effects(owner.effects).of(template)
         flags &= ~fx.READS_MEMORY  # that of the holes is their operands'
         targets = {root_symbol(holes[hole]) for hole in holes if hole in written}
         own = Effects(reads, writes.union(filter(None, targets)), flags)

@@ -6,12 +6,12 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from glslopt.analysis.globals import declared_by, with_conditions
 from glslopt.frontend.grammar import parse_statements
 from glslopt.frontend.stream import Stream
 from glslopt.frontend.tokens import tokenize
 from glslopt.language.builtins.functions import builtin_functions
 from glslopt.language.dialect import Dialect
-from glslopt.passes.interface_generator import declared_by, with_conditions
 from glslopt.passes.resolver import declarations, statements, type_specs
 from glslopt.passes.resolver.context import Context
 from glslopt.passes.support.syntax import Statements

@@ -5,29 +5,33 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from glslopt.linking import declaring
-from glslopt.linking.function_outputs import (
+from glslopt.passes import DeclarationCombiner, VariableResolver
+from glslopt.passes.interface_generator import declaring
+from glslopt.passes.interface_generator.function_outputs import (
     FragmentOutputReplacer,
     FunctionOutputHoister,
     function_output_names,
 )
-from glslopt.linking.inheriting import Inheritance
-from glslopt.linking.locations import with_locations, written_locations
-from glslopt.linking.passthrough import PassthroughExpander, has_passthrough, sets_position
-from glslopt.linking.shared_part import fit_shared_part
-from glslopt.linking.varyings import Side
-from glslopt.passes import DeclarationCombiner, VariableResolver
+from glslopt.passes.interface_generator.inheriting import Inheritance
+from glslopt.passes.interface_generator.locations import with_locations, written_locations
+from glslopt.passes.interface_generator.passthrough import (
+    PassthroughExpander,
+    has_passthrough,
+    sets_position,
+)
+from glslopt.passes.interface_generator.shared_part import fit_shared_part
 from glslopt.passes.link.variable_renamer import VariableRenamer
+from glslopt.passes.link.varyings import Side
 from glslopt.passes.support.syntax import map_flat
-from glslopt.pipeline import Pipeline
 from glslopt.tree.fresh_names import FreshNames
 from glslopt.tree.nodes import Declaration, InterfaceBlock, Node, Program, Qualifier, Statement
+from glslopt.tree.report import raise_errors
 from glslopt.tree.source import NO_SPAN
 from glslopt.tree.symbols import Storage
 from glslopt.tree.visitor import Remove, Transformer
 
 
-def plumb(sections: Sequence[Program]) -> list[Program]:
+def declare_varyings(sections: Sequence[Program]) -> list[Program]:
     """From untyped stages in pipeline order to typed ones. Raises GlslError."""
     names, done = FreshNames(sections), list[Program]()
     # The host binds these, so an earlier stage's output of the same name is the one to give way.
@@ -40,7 +44,8 @@ def plumb(sections: Sequence[Program]) -> list[Program]:
         if program.dialect.vulkan:
             asked = written_locations(following) if following else {}
             program = with_locations(program, asked, known_as)
-        program = Pipeline([_SpanFiller(), DeclarationCombiner(), VariableResolver()]).run(program)
+        program = VariableResolver().run(DeclarationCombiner().run(_SpanFiller().run(program)))
+        raise_errors(program)
         renames: dict[str, str] = {}
         if before and stage != "comp":
             inputs = {each.name for each in Side(program, Storage.IN).members_of("")}

@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from glslopt.analysis.constants import fixed_integer
 from glslopt.backends.expression_printer import ExpressionPrinter
 from glslopt.language.types import INT
-from glslopt.linking.declaring import PREFIXES, global_names, words_of
-from glslopt.linking.redirecting import Redirecter
+from glslopt.passes.interface_generator.declaring import PREFIXES, global_names, words_of
+from glslopt.passes.interface_generator.redirecting import Redirecter
 from glslopt.tree import nodes
 from glslopt.tree.fresh_names import FreshNames
 from glslopt.tree.nodes import Declaration, Expression, Function, Node, Program, Statement

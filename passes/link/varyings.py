@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from attrs import Factory, define
 
+from glslopt.analysis.globals import with_conditions
 from glslopt.language.block_layout import has_conditional_members
 from glslopt.language.types import UNKNOWN, Array, Numeric, Struct, Type, contains, innermost
-from glslopt.passes.interface_generator import with_conditions
 from glslopt.passes.resolver.stage_layouts import is_per_vertex
 from glslopt.tree import nodes
 from glslopt.tree.conditions import Condition

@@ -10,8 +10,8 @@ from itertools import groupby
 from glslopt.analysis.constants import is_constant, is_open, value_of
 from glslopt.language.types import Numeric
 from glslopt.language.values import Scalar, Undefined, convert, fit
-from glslopt.linking.boundary import Boundary, LinkPass
-from glslopt.linking.varyings import Varying
+from glslopt.passes.link.boundary import Boundary, LinkPass
+from glslopt.passes.link.varyings import Varying
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Expression
 from glslopt.tree.symbols import Symbol

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from glslopt.passes.interface_generator import main_of
+from glslopt.analysis.globals import main_of
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Access, Function, Node, Program, Reference
 from glslopt.tree.report import Report

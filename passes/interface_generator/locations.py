@@ -6,9 +6,9 @@ from collections.abc import Mapping
 
 from glslopt.language.block_layout import location_count
 from glslopt.language.types import Array
-from glslopt.linking import declaring
-from glslopt.linking.varyings import Side, Varying
 from glslopt.passes import VariableResolver
+from glslopt.passes.interface_generator import declaring
+from glslopt.passes.link.varyings import Side, Varying
 from glslopt.passes.support.syntax import map_flat
 from glslopt.tree import nodes
 from glslopt.tree.nodes import InterfaceBlock, Program, Statement

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from attrs import field, frozen
 
+from glslopt.analysis.globals import calls_elsewhere, declared_by, main_of
 from glslopt.analysis.static_uses import static_uses
 from glslopt.language.dialect import Dialect
 from glslopt.language.layout_qualifiers import PACKINGS
 from glslopt.language.types import Opaque, Struct, innermost
 from glslopt.tree import nodes
-from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.interface import Declared, Interface
-from glslopt.tree.nodes import Function, Program, Statement
+from glslopt.tree.nodes import Function, Program
+from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 from glslopt.tree.visitor import Pass
 
@@ -28,6 +29,11 @@ _MAY_BE_SEPARABLE = (
 class InterfaceGenerator(Pass):
     """Work out the stage's inputs, outputs, uniforms and buffers, and which others rely on.
 
+    In a source with several stages it first declares what passes between them:
+
+    vertex: out float height = p.y;   fragment: color = vec4(height);
+    ->   vertex: out float height; height = p.y;   fragment: in float height; color = vec4(height);
+
     `keep` holds globs for global names that must stay; `keep_interface` keeps every input, uniform
     and buffer.
     """
@@ -35,13 +41,18 @@ class InterfaceGenerator(Pass):
     keep: tuple[str, ...] = field(default=(), converter=tuple[str, ...])
     keep_interface: bool = False
 
+    sees_all_sections = True
+
     def run(self, program: Program) -> Program:
+        if program.sections:
+            with deep_recursion():
+                return program.with_sections([*map(self.run, _declared_between(program.sections))])
         program.require_resolved(self)
         statements = list(nodes.flatten(program.statements))
         declared = [pair for statement in statements for pair in declared_by(statement)]
         functions = [statement for statement in statements if isinstance(statement, Function)]
         is_library = main_of(program) is None
-        has_partners = _calls_elsewhere(program, functions)
+        has_partners = calls_elsewhere(program, functions)
         observable: set[Declared] = set()
         for statement in filter(nodes.is_hosted, statements):
             observable.update(item for item, _ in declared_by(statement))
@@ -93,31 +104,6 @@ class InterfaceGenerator(Pass):
         return dialect.stage != "comp" and (has_value or "binding" in item.layout)
 
 
-def with_conditions(
-    statements: Sequence[Statement], outer: Condition = ALWAYS
-) -> Iterator[tuple[Statement, Condition]]:
-    """As `nodes.flatten`, with the settings under which each statement is there."""
-    for statement in statements:
-        if isinstance(statement, nodes.Variant):
-            reached = outer
-            for arm in statement.arms:
-                yield from with_conditions(arm.statements, reached & arm.condition)
-                reached &= ~arm.condition
-        else:
-            yield statement, outer
-
-
-def main_of(program: Program) -> Function | None:
-    functions = (each for each in nodes.flatten(program.statements) if isinstance(each, Function))
-    return next((each for each in functions if each.name == "main" and each.body), None)
-
-
-def is_whole_stage(program: Program) -> bool:
-    """Whether no other compilation unit is needed to complete the stage."""
-    functions = [each for each in nodes.flatten(program.statements) if isinstance(each, Function)]
-    return main_of(program) is not None and not _calls_elsewhere(program, functions)
-
-
 def _is_packed(symbol: Symbol) -> bool:
     return [name for name in symbol.layout if name in PACKINGS][-1:] == ["packed"]
 
@@ -128,26 +114,9 @@ def _is_per_sample(symbol: Symbol) -> bool:
     return "sample" in symbol.qualifiers or any("sample" in each.qualifiers for each in members)
 
 
-def declared_by(statement: nodes.Statement) -> list[tuple[Declared, nodes.Node]]:
-    """Each thing that a global statement declares, with the node that says most about it."""
-    found: list[tuple[Declared, nodes.Node]] = []
-    if isinstance(statement, Function) and statement.symbol:
-        found.append((statement.symbol, statement))
-    elif isinstance(statement, nodes.Declaration):
-        if statement.spec.members and isinstance(struct := innermost(statement.spec.type), Struct):
-            found.append((struct, statement))
-        found += [(each.symbol, each) for each in statement.variables if each.symbol]
-    elif isinstance(statement, nodes.InterfaceBlock):
-        found += [(symbol, statement) for symbol in statement.symbols]
-    return found
+def _declared_between(sections: Sequence[Program]) -> Sequence[Program]:
+    if not sections[0].lacks_declarations:
+        return sections
+    from glslopt.passes.interface_generator.between_stages import declare_varyings
 
-
-def _calls_elsewhere(program: Program, functions: list[Function]) -> bool:
-    """Whether this is one of several units of a stage, which all share its global names."""
-    missing = {function.symbol for function in functions if not nodes.is_hosted(function)}
-    missing -= {
-        f.symbol for f in functions if f.body or any(q.word == "subroutine" for q in f.qualifiers)
-    }
-    return bool(missing) and any(
-        isinstance(node, nodes.Call) and node.function in missing for node in program.walk()
-    )
+    return declare_varyings([each.replace(lacks_declarations=False) for each in sections])

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from glslopt.analysis.constants import fixed_integer
 from glslopt.language.types import Array, Numeric, array_of, contains, is_unsized
-from glslopt.linking.boundary import Boundary, LinkPass
-from glslopt.linking.varyings import Side, Varying, is_plain
+from glslopt.passes.link.boundary import Boundary, LinkPass
+from glslopt.passes.link.varyings import Side, Varying, is_plain
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Node
 

@@ -8,7 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from glslopt.language.types import PRECISIONS, Array, Struct, Type, array_of, innermost
-from glslopt.linking.varyings import Varying
+from glslopt.passes.link.varyings import Varying
 from glslopt.tree import building, nodes
 from glslopt.tree.fresh_names import FreshNames
 from glslopt.tree.nodes import Declaration, Expression, InterfaceBlock, Node, Program, Statement

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from glslopt.language.dialect import STAGE_NAMES
-from glslopt.linking import declaring
+from glslopt.passes.interface_generator import declaring
 from glslopt.passes.support.syntax import map_flat
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS

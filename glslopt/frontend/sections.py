@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from attrs import evolve
 
@@ -22,10 +23,16 @@ _LINE = re.compile(
 )
 
 
+def as_one_program(stages: Sequence[Program]) -> Program:
+    if len(stages) == 1:
+        return stages[0]
+    return stages[0].with_sections([each.replace(lacks_declarations=True) for each in stages])
+
+
 def read_sections(text: str, options: ParseOptions) -> list[Program]:
     """The untyped stages, in pipeline order. A source with fewer than two is read as usual."""
     source = make_source(options.name, text)
-    marks = _marks(source)
+    marks = _marks(source) if text.count("shader_stage") > 1 else []
     named = {stage for stage, _ in marks}
     if len(named) < 2:
         return [read_program(text, options)]

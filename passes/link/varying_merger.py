@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from glslopt.analysis.effects import EffectAnalysis
 from glslopt.language.types import Numeric
-from glslopt.linking.boundary import Boundary, LinkPass
-from glslopt.linking.editing import indices_in, place
-from glslopt.linking.varyings import Use, Varying
+from glslopt.passes.link.boundary import Boundary, LinkPass
+from glslopt.passes.link.editing import indices_in, place
+from glslopt.passes.link.varyings import Use, Varying
 from glslopt.tree import building, nodes
 from glslopt.tree.comparing import same_shape
 from glslopt.tree.nodes import Expression, Statement

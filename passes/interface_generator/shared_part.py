@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from glslopt.language.types import PRECISIONS, builtin_type
-from glslopt.linking import declaring
+from glslopt.passes.interface_generator import declaring
 from glslopt.passes.resolver.type_specs import precision_family
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Declaration, Program, Qualifier, Statement

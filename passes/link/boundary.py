@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from glslopt.analysis.analyses import Analyses
-from glslopt.linking.editing import Edit
-from glslopt.linking.varyings import Side, Varying
+from glslopt.passes.link.editing import Edit
+from glslopt.passes.link.varyings import Side, Varying
 from glslopt.tree.nodes import Program
 from glslopt.tree.symbols import Storage
 from glslopt.tree.visitor import Pass

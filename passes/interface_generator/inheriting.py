@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from glslopt.analysis.globals import with_conditions
 from glslopt.language.block_layout import has_conditional_members
 from glslopt.language.types import PRECISIONS, Array, Struct, Type, contains, innermost
-from glslopt.linking import declaring
-from glslopt.linking.redirecting import Redirecter
-from glslopt.linking.varyings import Side, Varying
-from glslopt.passes.interface_generator import with_conditions
+from glslopt.passes.interface_generator import declaring
+from glslopt.passes.interface_generator.redirecting import Redirecter
+from glslopt.passes.link.varyings import Side, Varying
 from glslopt.passes.support.syntax import map_flat
 from glslopt.tree import building, nodes
 from glslopt.tree.conditions import ALWAYS
