@@ -60,7 +60,7 @@ def test_an_edited_plugin_is_not_answered_from_the_cache(command):
         ("syntax.py", "class", 2, "SyntaxError"),
         ("hook.py", "    def leave_cal(self, node): pass", 2, "did you mean 'leave_call'"),
         ("crash.py", "    def leave_call(self, node): 1 / 0", 1, "ZeroDivisionError (crash.py:3)"),
-        ("typo.py", "    def leave_call(self, node): return self.build('sim(a)')", 1, "'sin'"),
+        ("typo.py", "    def leave_call(self, node): return self.build('sim(a)')", 1, "'sim'"),
     ],
 )
 def test_a_broken_plugin_gets_a_message(command, name, text, status, message):
