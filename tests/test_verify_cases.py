@@ -230,3 +230,12 @@ def test_an_array_of_textures_shrinks_too():
     held = "uniform sampler2D t[3]; buffer A { float a; };"
     pair = [compute(held, f"a = texelFetch(t[{at}], ivec2(0), 0).x;", 1) for at in (1, 2)]
     assert len(json.dumps(verdict(*pair, "comp").inputs)) < 250
+
+
+def test_undefined_values_survive_a_loop_that_few_cases_stay_in():
+    body = """float u = X + table[mode]; color = p;
+    for (int i = 0; i < mode; i++) { u += table[i]; color.x += table[i + 1]; }
+    color.y = u + table[mode - 1];"""
+    before, after = [body.replace("X", x) for x in ("sqrt(k)", "sqrt(abs(k))")]
+    assert isinstance(verdict(before, after), Agreement)
+    assert isinstance(verdict(after, before, effort=Effort(explains=False)), Difference)

@@ -52,6 +52,11 @@ class HostileMachine(Machine):
             self._hazard, self._flagged = hazard, self._flagged | where
             super().flag(hazard, where)
 
+    def _narrowed(self, *arguments: Any, **named: Any) -> None:
+        self._flagged = NONE  # it has the width of the lanes that ran before
+        super()._narrowed(*arguments, **named)
+        self._flagged = NONE
+
     def _run_guarded(
         self, handler: Callable[..., None], operands: Any, count: int, is_componentwise: bool
     ) -> None:
