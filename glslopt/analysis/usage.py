@@ -25,7 +25,7 @@ class Usage:
         self._read = {symbol for symbol in self._observed if symbol.storage is Storage.GLOBAL}
         statements = list(nodes.flatten(analyses.statements))
         roots = [part for statement in statements for part in self._index(statement)]
-        self._mention(interface.observable)
+        self._mention(interface.observable | interface.active)
         for statement, part in roots:
             self._keep(statement, part)
         self._follow()

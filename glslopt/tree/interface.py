@@ -32,7 +32,9 @@ class Interface:
     # What the host, another stage or another compilation unit relies on, used here or not.
     observable: frozenset[Declared]
     static_uses: tuple[StaticUse, ...] = ()
+    # Blocks that the host may ask about. They stay declared, but nothing else of them is relied on.
+    active: frozenset[Declared] = frozenset()
 
     def may_drop(self, declared: Declared) -> bool:
         """Whether a declaration can go once nothing in this stage uses it."""
-        return declared not in self.observable
+        return declared not in self.observable and declared not in self.active

@@ -68,9 +68,14 @@ class InterfaceGenerator(Pass):
                 observable.add(item)
         symbols = dict.fromkeys(item for item, _ in declared if isinstance(item, Symbol))
         groups = [tuple(s for s in symbols if s.storage is storage) for storage in _EXTERNAL]
-        uses = tuple(static_uses(program))
         interface = Interface(
-            groups[0], groups[1], groups[2], groups[3], frozenset(observable), uses
+            groups[0],
+            groups[1],
+            groups[2],
+            groups[3],
+            frozenset(observable),
+            tuple(static_uses(program)),
+            frozenset([s for s in groups[2] + groups[3] if _is_active_block(s, program.dialect)]),
         )
         return program.replace(interface=interface)
 
@@ -89,9 +94,6 @@ class InterfaceGenerator(Pass):
             return "location" not in item.layout and dialect.allows(_MAY_BE_SEPARABLE)
         if item.storage not in (Storage.UNIFORM, Storage.BUFFER) or dialect.vulkan:
             return "constant_id" in item.layout and self.keep_interface
-        # A block is active whether or not it is used, unless the driver may pack it.
-        if isinstance(node, nodes.InterfaceBlock) and not _is_packed(item):
-            return True
         base = innermost(item.type)
         # Counters and subroutine uniforms are numbered in order, and the host sets a location by
         # number, which is an error once it is gone.
@@ -104,8 +106,12 @@ class InterfaceGenerator(Pass):
         return dialect.stage != "comp" and (has_value or "binding" in item.layout)
 
 
-def _is_packed(symbol: Symbol) -> bool:
-    return [name for name in symbol.layout if name in PACKINGS][-1:] == ["packed"]
+def _is_active_block(symbol: Symbol, dialect: Dialect) -> bool:
+    """In OpenGL a block is active whether or not it is used, unless the driver may pack it."""
+    base = innermost(symbol.type)
+    is_block = symbol.block is not None or (isinstance(base, Struct) and base.is_block)
+    is_packed = [name for name in symbol.layout if name in PACKINGS][-1:] == ["packed"]
+    return is_block and not is_packed and not dialect.vulkan
 
 
 def _is_per_sample(symbol: Symbol) -> bool:
