@@ -15,7 +15,7 @@ from glslopt.language.operators import (
     PREFIX,
     TERNARY,
 )
-from glslopt.language.types import DOUBLE, FLOAT, Numeric, Struct, innermost
+from glslopt.language.types import DOUBLE, FLOAT, Numeric, Struct, Type, innermost
 from glslopt.tree import nodes
 from glslopt.tree.interface import Declared
 from glslopt.tree.nodes import Constant, Convert, Expression
@@ -25,6 +25,8 @@ Printed = tuple[str, int]  # the text, and how tightly its outermost operator bi
 
 
 class ExpressionPrinter:
+    gap = " "  # where a space is only for the eye
+
     def __init__(self, names: dict[Declared, str] | None = None) -> None:
         """`names` replaces the names of some variables, functions and structs."""
         self.names = names or {}
@@ -43,24 +45,31 @@ class ExpressionPrinter:
         return self.expression(node, floor)
 
     def arguments(self, arguments: Iterable[Expression]) -> str:
-        return f"({', '.join([self.expression(argument, ASSIGNMENT) for argument in arguments])})"
+        return f"({self.listed([self.expression(each, ASSIGNMENT) for each in arguments])})"
+
+    def listed(self, parts: Iterable[str]) -> str:
+        return f",{self.gap}".join(parts)
 
     def dimensions(self, dimensions: tuple[nodes.Dimension, ...]) -> str:
         sizes = [self.expression(d.size, TERNARY) if d.size else "" for d in dimensions]
         return "".join([f"[{size}]" for size in sizes])
 
+    def spaced(self, left: str, right: str) -> str:
+        return f"{left} {right}" if left and right else left + right
+
     def qualifiers(self, qualifiers: tuple[nodes.Qualifier, ...]) -> str:
-        """With a space after each."""
-        text = ""
+        text, gap = "", self.gap
         for qualifier in qualifiers:
             arguments = [
-                f"{a.name} = {self.expression(a.value, TERNARY)}" if a.value else a.name
+                f"{a.name}{gap}={gap}{self.expression(a.value, TERNARY)}" if a.value else a.name
                 for a in qualifier.arguments
             ]
-            text += (
-                f"{qualifier.word}({', '.join(arguments)}) " if arguments else qualifier.word + " "
-            )
+            text = self.spaced(text, qualifier.word)
+            text += f"({self.listed(arguments)})" if arguments else ""
         return text
+
+    def typed(self, qualifiers: tuple[nodes.Qualifier, ...], spec: nodes.TypeSpec) -> str:
+        return self.spaced(self.qualifiers(qualifiers), self.type_spec(spec))
 
     def type_name(self, spec: nodes.TypeSpec) -> str:
         base = innermost(spec.type)
@@ -69,13 +78,14 @@ class ExpressionPrinter:
     def type_spec(self, spec: nodes.TypeSpec) -> str:
         name = self.type_name(spec)
         if spec.members:
-            name = f"struct {name}".rstrip() + f" {self.members(spec.members)}"
+            name = self.spaced("struct", name) + self.gap
+            name += self.members(spec.members, innermost(spec.type))
         return name + self.dimensions(spec.dimensions) if spec.dimensions else name
 
-    def members(self, members: tuple[nodes.Declaration, ...]) -> str:
+    def members(self, members: tuple[nodes.Declaration, ...], owner: Type | None) -> str:
         return "{ " + "".join([f"{self.declaration(member)}; " for member in members]) + "}"
 
-    def variable(self, node: nodes.Variable) -> str:
+    def variable(self, node: nodes.Variable, owner: Struct | None = None) -> str:
         text = self.name(node.symbol, node.name)
         if node.dimensions:
             text += self.dimensions(node.dimensions)
@@ -83,9 +93,9 @@ class ExpressionPrinter:
             text += f" = {self.converted(node.initializer, ASSIGNMENT)}"
         return text
 
-    def declaration(self, node: nodes.Declaration) -> str:
-        variables = ", ".join([self.variable(variable) for variable in node.variables])
-        return f"{self.qualifiers(node.qualifiers)}{self.type_spec(node.spec)} {variables}".rstrip()
+    def declaration(self, node: nodes.Declaration, owner: Struct | None = None) -> str:
+        variables = self.listed([self.variable(variable, owner) for variable in node.variables])
+        return self.spaced(self.typed(node.qualifiers, node.spec), variables)
 
     def _constant(self, node: Constant) -> Printed:
         text = spell_constant(node.value, node.type, node.hexadecimal)
@@ -129,7 +139,10 @@ class ExpressionPrinter:
         return f"{condition} ? {then} : {otherwise}", TERNARY
 
     def _comma(self, node: nodes.Comma) -> Printed:
-        return f"{self.expression(node.left)}, {self.expression(node.right, ASSIGNMENT)}", COMMA
+        return (
+            f"{self.expression(node.left)},{self.gap}{self.expression(node.right, ASSIGNMENT)}",
+            COMMA,
+        )
 
     def _call(self, node: nodes.Call) -> Printed:
         is_ours = isinstance(node.function, FunctionSymbol)

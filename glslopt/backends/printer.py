@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import re
-from itertools import accumulate, filterfalse, groupby
+from collections.abc import Sequence
+from itertools import groupby
 
-from glslopt.backends.expression_printer import ExpressionPrinter
 from glslopt.backends.naming import settle_names
+from glslopt.backends.statement_printer import (
+    SIMPLE,
+    Mark,
+    StatementPrinter,
+    origin,
+    own_statements,
+    tidy_variants,
+)
 from glslopt.language.dialect import STAGE_NAMES
+from glslopt.language.types import Type
 from glslopt.tree import nodes
-from glslopt.tree.conditions import ALWAYS, Condition
-from glslopt.tree.interface import Declared
-from glslopt.tree.nodes import Arm, Block, If, Statement, Variant
+from glslopt.tree.conditions import ALWAYS
+from glslopt.tree.nodes import Block, Node
 from glslopt.tree.recursion import deep_recursion
-from glslopt.tree.source import NO_SPAN, Span
 
 _INDENT = "\t"
-_NEEDS_NO_BRACES = (
-    nodes.ExpressionStatement,
-    nodes.Return,
-    nodes.Break,
-    nodes.Continue,
-    nodes.Discard,
-)
 
 
 def to_glsl(program: nodes.Program) -> str:
@@ -30,7 +30,7 @@ def to_glsl(program: nodes.Program) -> str:
     if program.sections:
         head = program.replace(sections=())
         return to_glsl(head).lstrip() + "".join(map(_section, program.sections))
-    return "\n".join(_printed(program).lines).strip("\n") + "\n"
+    return _printed(program)[0].strip("\n") + "\n"
 
 
 def _section(program: nodes.Program) -> str:
@@ -39,41 +39,79 @@ def _section(program: nodes.Program) -> str:
     return f"#pragma shader_stage({name.replace('evaluation', 'eval')})\n{body}"
 
 
-def statement_marks(program: nodes.Program) -> list[tuple[int, Span]]:
+def statement_marks(program: nodes.Program) -> list[Mark]:
     """Where each statement starts in `to_glsl(program)`, and where the user wrote it."""
-    printer = _printed(program)
-    lines = printer.lines
-    starts = [0, *accumulate(len(line) + 1 for line in lines)]
-    return [
-        (starts[at] + indent.end(), _origin(node))
-        for at, node in printer.marks
-        for indent in re.finditer(r"(?m)^\t*", lines[at])  # a struct is several lines in one
-    ]
+    return _printed(program)[1]
 
 
-def _origin(node: nodes.Node) -> Span:
-    """A statement that a pass made up is traced to the first part of it that the user wrote."""
-    return next((part.span for part in node.walk() if part.span is not NO_SPAN), NO_SPAN)
-
-
-def _printed(program: nodes.Program) -> _Printer:
+def _printed(program: nodes.Program) -> tuple[str, list[Mark]]:
+    header = [program.version_line] if program.version_line else []
+    header += [line for licence in program.licences for line in (licence, "")]
     with deep_recursion():
-        printer = _Printer(settle_names(program))
-        printer.lines += [program.version_line] if program.version_line else []
-        for licence in program.licences:
-            printer.lines += [licence, ""]
-        printer.statements(tuple(filterfalse(nodes.is_hosted, program.statements)), "")
-    return printer
+        printer = _ReadablePrinter(settle_names(program))
+        return printer.text_of(own_statements(program), header), printer.marks
 
 
-class _Printer(ExpressionPrinter):
-    def __init__(self, names: dict[Declared, str]) -> None:
-        super().__init__(names)
-        self.lines: list[str] = []
-        self.marks: list[tuple[int, nodes.Node]] = []  # each with an index into `lines`
-        self.indent = ""  # of the statement being printed
+class _ReadablePrinter(StatementPrinter):
+    indent = ""
+    _line_start = 0  # the first of the pieces on the last line
+    _started: Node | None = None  # the statement that the next line is a part of
 
-    def members(self, members: tuple[nodes.Declaration, ...]) -> str:
+    def new_line(self, indent: str) -> None:
+        if self.pieces:
+            super().write("\n")
+        self._line_start = len(self.pieces)
+        super().write(indent)
+
+    def write(self, text: str) -> None:
+        """A struct is several lines, and each gets a mark."""
+        for start in re.finditer(r"(?m)^\t*", text) if self._started else ():
+            assert self._started is not None
+            self.marks.append(Mark(self.written + start.end(), origin(self._started)))
+        self._started = None
+        super().write(text)
+
+    def begin(self, node: Node) -> None:
+        last = "".join(self.pieces[self._line_start :]) if not self.indent else ""
+        defines = isinstance(node, nodes.Function) and node.body is not None
+        if last == "}" or (defines and last and not last.startswith(("#if", "#el"))):
+            self.new_line("")  # a blank line before and after each function definition
+        if not isinstance(node, nodes.Variant | nodes.Directive | nodes.Verbatim):
+            self.new_line(self.indent[isinstance(node, nodes.Case) :])
+        self._started = node
+
+    def directive(self, text: str) -> None:
+        started = self._started
+        for line in text.split("\n") if isinstance(started, nodes.Verbatim) else [text]:
+            self.new_line("" if line.startswith("#") else self.indent)
+            self._started = started
+            self.write(line)
+
+    def body(self, block: Block, braces: bool) -> None:
+        if braces:
+            self.write(" {" if "".join(self.pieces[self._line_start :]).strip() else "{")
+        outer, self.indent = self.indent, self.indent + _INDENT
+        self.statements(block.statements)
+        self.indent = outer
+        if braces:
+            self.new_line(outer)
+            self.write("}")
+
+    def resume(self, node: Node, after_brace: bool) -> None:
+        if after_brace:
+            self.marks.append(Mark(self.written - 1, origin(node)))
+            self.write(" ")
+        else:
+            self.new_line(self.indent)
+            self._started = node
+
+    def braces_for(self, blocks: Sequence[Block]) -> list[bool]:
+        """All with braces, or all without."""
+        bodies = [tidy_variants(block.statements) for block in blocks]
+        are_simple = all(len(body) == 1 and isinstance(body[0], SIMPLE) for body in bodies)
+        return [not are_simple] * len(blocks)
+
+    def members(self, members: tuple[nodes.Declaration, ...], owner: Type | None) -> str:
         outer = self.indent
         self.indent += _INDENT
         text = ""
@@ -82,193 +120,3 @@ class _Printer(ExpressionPrinter):
             text += lines if condition == ALWAYS else f"{condition.directive}\n{lines}#endif\n"
         self.indent = outer
         return f"{{\n{text}{outer}}}"
-
-    def statements(self, statements: tuple[Statement, ...], indent: str) -> None:
-        for statement in _tidy_variants(statements):
-            if not indent:
-                self.separate(statement)
-            self.statement(statement, indent)
-
-    def separate(self, statement: Statement) -> None:
-        """A blank line before and after each function definition."""
-        last = self.lines[-1] if self.lines else ""
-        defines = isinstance(statement, nodes.Function) and statement.body is not None
-        if last == "}" or (defines and last and not last.startswith(("#if", "#el"))):
-            self.lines.append("")
-
-    def statement(self, node: Statement, indent: str) -> None:
-        self.indent = indent
-        self.marks.append((len(self.lines), node))
-        match node:
-            case nodes.ExpressionStatement() | nodes.Declaration():
-                self.lines.append(f"{indent}{self.clause(node)};")
-            case If():
-                self.branch(node, indent)
-            case nodes.Loop():
-                self.loop(node, indent)
-            case Block():
-                self.braced("", node, indent)
-            case nodes.Function():
-                self.function(node, indent)
-            case nodes.Switch():
-                self.switch(node, indent)
-            case nodes.Case():
-                label = f"case {self.expression(node.value)}" if node.value else "default"
-                self.lines.append(f"{indent.removesuffix(_INDENT)}{label}:")
-            case Variant():
-                self.variant(node, indent)
-            case nodes.Directive():
-                self.lines.append(node.text)
-            case nodes.Verbatim():
-                lines = node.text.split("\n")
-                self.marks += [(len(self.lines) + at, node) for at in range(1, len(lines))]
-                self.lines += [line if line.startswith("#") else indent + line for line in lines]
-            case _:
-                self.lines.append(f"{indent}{self.clause(node)};")
-
-    def clause(self, node: Statement | None) -> str:
-        """A statement that ends in a semicolon, without it."""
-        match node:
-            case nodes.ExpressionStatement():
-                return self.expression(node.expression)
-            case nodes.Declaration():
-                return self.declaration(node)
-            case nodes.Return():
-                return f"return {self.expression(node.value)}" if node.value else "return"
-            case nodes.Break():
-                return "break"
-            case nodes.Continue():
-                return "continue"
-            case nodes.Discard():
-                return node.keyword
-            case nodes.DefaultPrecision():
-                return f"precision {node.precision} {self.type_spec(node.spec)}"
-            case nodes.QualifierStatement():
-                targets = ", ".join(map(self.expression, node.targets))
-                return f"{self.qualifiers(node.qualifiers)}{targets}".rstrip()
-            case nodes.InterfaceBlock():
-                head = f"{self.qualifiers(node.qualifiers)}{node.name} {self.members(node.members)}"
-                return f"{head} {self.variable(node.instance)}" if node.instance else head
-            case None:
-                return ""
-        raise TypeError(f"{node!r} cannot be printed here")
-
-    def braced(self, head: str, block: Block, indent: str) -> None:
-        self.lines.append(f"{indent}{head} {{" if head else indent + "{")
-        self.statements(block.statements, indent + _INDENT)
-        self.lines.append(indent + "}")
-
-    def body(self, head: str, block: Block, indent: str, braces: bool) -> None:
-        if braces:
-            self.braced(head, block, indent)
-        else:
-            self.lines.append(indent + head)
-            self.statements(block.statements, indent + _INDENT)
-
-    def branch(self, node: If, indent: str) -> None:
-        """An `if` and its chain of `else if`, all with braces or all without."""
-        arms = [(f"{node.attributes} if ({self.expression(node.condition)})".lstrip(), node.then)]
-        origins: list[nodes.Node] = [node]
-        while node.otherwise and (rest := _tidy_variants(node.otherwise.statements)):
-            if len(rest) > 1 or not isinstance(rest[0], If) or rest[0].attributes:
-                arms.append(("else", node.otherwise))
-                origins.append(node.otherwise)
-                break
-            node = rest[0]
-            arms.append((f"else if ({self.expression(node.condition)})", node.then))
-            origins.append(node)
-        braces = any(_needs_braces(block) for _, block in arms)
-        for index, (head, block) in enumerate(arms):
-            if braces and index:
-                head = f"{self.lines.pop().lstrip()} {head}"
-            if index:
-                self.marks.append((len(self.lines), origins[index]))
-            self.body(head, block, indent, braces)
-
-    def loop(self, node: nodes.Loop, indent: str) -> None:
-        keyword = f"{node.attributes} {node.form}".lstrip()
-        condition = self.expression(node.condition) if node.condition else ""
-        if node.form == "do":
-            self.braced(keyword, node.body, indent)
-            self.lines[-1] += f" while ({condition});"
-            self.marks.append((len(self.lines) - 1, node.condition or node))
-            return
-        if node.form == "for":
-            step = self.expression(node.step) if node.step else ""
-            condition = f"{self.clause(node.init)}; {condition}".rstrip() + f"; {step}".rstrip()
-        self.body(f"{keyword} ({condition})", node.body, indent, _needs_braces(node.body))
-
-    def switch(self, node: nodes.Switch, indent: str) -> None:
-        body, flat = node.body, _tidy_variants(node.body.statements)
-        if flat and _may_end_with_label(flat):  # which is an error, once a pass has emptied it
-            body = Block((*body.statements, nodes.Break()))
-        head = f"{node.attributes} switch ({self.expression(node.selector)})".lstrip()
-        self.braced(head, body, indent)
-
-    def function(self, node: nodes.Function, indent: str) -> None:
-        parameters = [
-            f"{self.qualifiers(p.qualifiers)}{self.type_spec(p.spec)} {self.variable(p.variable)}"
-            for p in node.parameters
-        ]
-        name = self.name(node.symbol, node.name)
-        head = f"{self.qualifiers(node.qualifiers)}{self.type_spec(node.result)} {name}"
-        head += f"({', '.join(map(str.rstrip, parameters))})"
-        if node.body:
-            self.braced(head, node.body, indent)
-        else:
-            self.lines.append(f"{indent}{head};")
-
-    def variant(self, node: Variant, indent: str) -> None:
-        for index, arm in enumerate(node.arms):
-            self.lines.append(_arm_line(arm.condition, first=index == 0))
-            self.statements(arm.statements, indent)
-        self.lines.append("#endif")
-
-
-def _needs_braces(block: Block) -> bool:
-    statements = _tidy_variants(block.statements)
-    return len(statements) != 1 or not isinstance(statements[0], _NEEDS_NO_BRACES)
-
-
-def _may_end_with_label(statements: tuple[Statement, ...]) -> bool:
-    for statement in reversed(statements):
-        if isinstance(statement, Variant):
-            if any(_may_end_with_label(arm.statements) for arm in statement.arms):
-                return True
-        elif not isinstance(statement, nodes.Directive):
-            return isinstance(statement, nodes.Case)
-    return False
-
-
-def _arm_line(condition: Condition, first: bool) -> str:
-    if not first:
-        return "#else" if condition == ALWAYS else f"#elif {condition}"
-    return condition.directive
-
-
-def _tidy_variants(statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
-    """Drop empty arms, and join neighbours with the same conditions, as widening leaves them."""
-    if Variant not in map(type, statements):
-        return statements
-    result: list[Statement] = []
-    for statement in statements:
-        if isinstance(statement, Variant):
-            arms = [Arm(arm.condition, _tidy_variants(arm.statements)) for arm in statement.arms]
-            while arms and not arms[-1].statements:
-                arms.pop()
-            if not arms:
-                continue
-            if len(arms) == 2 and not arms[0].statements and arms[1].condition == ALWAYS:
-                arms = [Arm(~arms[0].condition, arms[1].statements)]
-            before = result[-1] if result else None
-            if isinstance(before, Variant) and _conditions(before.arms) == _conditions(tuple(arms)):
-                result.pop()
-                pairs = zip(before.arms, arms, strict=True)
-                arms = [Arm(a.condition, a.statements + b.statements) for a, b in pairs]
-            statement = Variant(tuple(arms))
-        result.append(statement)
-    return tuple(result)
-
-
-def _conditions(arms: tuple[Arm, ...]) -> list[Condition]:
-    return [arm.condition for arm in arms]

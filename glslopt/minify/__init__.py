@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from glslopt.backends.statement_printer import Mark
 from glslopt.minify.name_map import InterfaceNames, NameMap, NameMapError, interface_names
 from glslopt.minify.output import Minified, to_minified
-from glslopt.minify.printer import Mark
 from glslopt.tree.visitor import Pass
 
 __all__ = [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import string
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any, ClassVar
 
@@ -44,10 +44,6 @@ def needs_space(left: str, right: str) -> bool:
     return bool(left and right) and left[-1] not in _SEPARATE and right[0] not in _SEPARATE
 
 
-def spaced(left: str, right: str) -> str:
-    return f"{left} {right}" if needs_space(left, right) else left + right
-
-
 def squeezed(line: str) -> str:
     """`#if defined(A) && B > 1` is `#if defined A&&B>1`."""
     keyword, _, condition = line.partition(" ")
@@ -59,6 +55,8 @@ def squeezed(line: str) -> str:
 
 class CompactExpressions(ExpressionPrinter):
     """Subclasses choose the names, through `name`, `field` and `letters`."""
+
+    gap = ""
 
     def __init__(
         self, dialect: Dialect, overloaded: frozenset[str] = frozenset(), trusts_types: bool = True
@@ -73,6 +71,9 @@ class CompactExpressions(ExpressionPrinter):
         self.converts = trusts_types and dialect.allows("120")
         # An int literal may be as narrow as the operands beside it.
         self.largest_integer = 255 if dialect.has_precision else 1 << 24
+
+    def spaced(self, left: str, right: str) -> str:
+        return f"{left} {right}" if needs_space(left, right) else left + right
 
     def field(self, struct: Struct, name: str) -> str:
         return name
@@ -169,32 +170,13 @@ class CompactExpressions(ExpressionPrinter):
 
     # Parts of declarations
 
-    def arguments(self, arguments: Iterable[Expression]) -> str:
-        return f"({','.join([self.expression(argument, ASSIGNMENT) for argument in arguments])})"
-
-    def qualifiers(self, qualifiers: tuple[nodes.Qualifier, ...]) -> str:
-        text = ""
-        for qualifier in qualifiers:
-            arguments = [
-                f"{a.name}={self.expression(a.value, TERNARY)}" if a.value else a.name
-                for a in qualifier.arguments
-            ]
-            text = spaced(text, qualifier.word) + (f"({','.join(arguments)})" if arguments else "")
-        return text
-
     def type_name(self, spec: nodes.TypeSpec) -> str:
         base = innermost(spec.type)
         if isinstance(base, Numeric) and base.is_matrix:
             return base.name  # mat2x2 is mat2
         return super().type_name(spec)
 
-    def type_spec(self, spec: nodes.TypeSpec) -> str:
-        name = self.type_name(spec)
-        if spec.members:
-            name = spaced("struct", name) + self.members_of(innermost(spec.type), spec.members)
-        return name + self.dimensions(spec.dimensions) if spec.dimensions else name
-
-    def members_of(self, owner: Type | None, members: tuple[nodes.Declaration, ...]) -> str:
+    def members(self, members: tuple[nodes.Declaration, ...], owner: Type | None) -> str:
         struct = owner if isinstance(owner, Struct) else None
         text = "{"
         for condition, group in groupby(members, key=lambda member: member.condition):
@@ -223,13 +205,6 @@ class CompactExpressions(ExpressionPrinter):
     def can_omit_size(self) -> bool:
         return self.dialect.allows("120 | 300es")
 
-    def typed(self, qualifiers: tuple[nodes.Qualifier, ...], spec: nodes.TypeSpec) -> str:
-        return spaced(self.qualifiers(qualifiers), self.type_spec(spec))
-
-    def declaration(self, node: nodes.Declaration, owner: Struct | None = None) -> str:
-        variables = ",".join([self.variable(variable, owner) for variable in node.variables])
-        return spaced(self.typed(node.qualifiers, node.spec), variables)
-
     # Expressions
 
     def _constant(self, node: Constant) -> Printed:
@@ -255,9 +230,6 @@ class CompactExpressions(ExpressionPrinter):
     def _ternary(self, node: nodes.Ternary) -> Printed:
         then, otherwise = self.pair(node.then, COMMA, node.otherwise, ASSIGNMENT)
         return f"{self.expression(node.condition, TERNARY + 1)}?{then}:{otherwise}", TERNARY
-
-    def _comma(self, node: nodes.Comma) -> Printed:
-        return f"{self.expression(node.left)},{self.expression(node.right, ASSIGNMENT)}", COMMA
 
     def _call(self, node: nodes.Call) -> Printed:
         is_ours = node.function is not None and not isinstance(node.function, Builtin)
@@ -298,7 +270,6 @@ class CompactExpressions(ExpressionPrinter):
         nodes.Binary: _binary,
         nodes.Assign: _assign,
         nodes.Ternary: _ternary,
-        nodes.Comma: _comma,
         nodes.Call: _call,
         Construct: _construct,
         nodes.InitializerList: _initializer_list,

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from glslopt.backends.statement_printer import Mark
 from glslopt.minify.letters import LETTERS
 from glslopt.minify.name_map import NameMap
-from glslopt.minify.printer import Mark
 from glslopt.minify.renaming import NamedPrinter, Renamer
 from glslopt.minify.visibility import Visibility
 from glslopt.tree.nodes import Program

@@ -8,13 +8,14 @@ from itertools import islice
 from typing import Any
 
 from glslopt.backends.naming import settle_names
+from glslopt.backends.statement_printer import own_statements
 from glslopt.language.types import Struct
 from glslopt.minify.conflicts import Conflicts
 from glslopt.minify.letters import LETTERS, short_names
-from glslopt.minify.printer import CompactPrinter, own_statements
+from glslopt.minify.printer import CompactPrinter
 from glslopt.minify.visibility import Visibility, is_external
 from glslopt.tree import nodes
-from glslopt.tree.symbols import Symbol
+from glslopt.tree.symbols import Storage, Symbol
 
 Names = dict[Any, str]  # for symbols, structs, and fields as (struct, name)
 
@@ -23,6 +24,7 @@ _FIRST_BLANK = 0x10000
 _LANES = "\ue000\ue001\ue002\ue003"
 # How many characters before and after a name make up each of the contexts that it is judged in.
 _CONTEXTS = ((1, 0), (0, 1), (1, 1), (3, 0), (0, 3), (5, 1))
+_RESOURCES = (Storage.UNIFORM, Storage.BUFFER)
 _CHOICES = 24
 _POLISH = 1_000_000  # characters that may be compressed in the search for better names
 
@@ -90,10 +92,15 @@ class Renamer:
                 self._keep_local(item)
         elif isinstance(item, Symbol) and is_external(item) and item not in visibility.instances:
             self.settled[item] = self.host_name(item.name)
-        elif item in visibility.observable and not self._host_names:
+        elif item in visibility.observable and not (self._host_names or self._is_unseen(item)):
             self.settled[item] = item.name
         else:
             self.free.append(item)
+
+    def _is_unseen(self, item: Any) -> bool:
+        """OpenGL knows a block of uniforms or a buffer by the block's name, not the instance's."""
+        is_resource = item in self.visibility.instances and item.storage in _RESOURCES
+        return is_resource and not self.program.dialect.vulkan
 
     def _keep_local(self, symbol: Symbol) -> None:
         """Inlining may have brought it beside another of its name, and then one gives way."""
