@@ -234,8 +234,13 @@ def test_an_array_of_textures_shrinks_too():
 
 def test_undefined_values_survive_a_loop_that_few_cases_stay_in():
     body = """float u = X + table[mode]; color = p;
-    for (int i = 0; i < mode; i++) { u += table[i]; color.x += table[i + 1]; }
+    for (int i = 0; i < mode; i++) { u += table[i]; color.x += table[mode - i]; }
     color.y = u + table[mode - 1];"""
     before, after = [body.replace("X", x) for x in ("sqrt(k)", "sqrt(abs(k))")]
     assert isinstance(verdict(before, after), Agreement)
     assert isinstance(verdict(after, before, effort=Effort(explains=False)), Difference)
+
+
+def test_cases_that_write_nothing_do_not_stand_in_for_undefined_ones():
+    source = compute("uniform bool on; buffer A { int a[]; };", "if (on) a[i + 99999u] = 1;")
+    assert "out of range" in verdict(source, source, "comp", effort=BRIEF).reason

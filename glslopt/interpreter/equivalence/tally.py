@@ -63,11 +63,13 @@ class Tally:
         spoiled = sum(self._spoiled_by.values(), Counter[int]())
         if spoiled and not self._tested:
             return f"every output depends on {self._commonest(spoiled)}"
-        if self.cases:
+        # Cases that leave at once prove nothing if those that do the work are all undefined.
+        is_idle = self._spoiled_by and self._fatal and not self.values
+        if self.cases and not is_idle:
             return None
         ((reason, _),) = self._fatal.most_common(1) or [("the stage before gives nothing", 0)]
         if isinstance(reason, str):
-            return f"every case is undefined: {reason}"
+            return f"every case that has results is undefined: {reason}"
         return f"every output depends on {self._causes.describe(reason)}"
 
     def untested(self) -> list[str]:
