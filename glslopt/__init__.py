@@ -10,17 +10,17 @@ if TYPE_CHECKING:
     from glslopt.api import check, link, optimize, parse
     from glslopt.backends.bytecode import to_bytecode
     from glslopt.backends.embedding import embed
-    from glslopt.backends.printer import to_glsl
-    from glslopt.batch.api import Batch, Job, optimize_many
-    from glslopt.batch.outcomes import Outcome
-    from glslopt.builds import Result
-    from glslopt.emitting import to_source_map
+    from glslopt.backends.glsl.readable import to_glsl
+    from glslopt.backends.name_map import NameMap, NameMapError
+    from glslopt.driver.batch.api import Batch, Job, optimize_many
+    from glslopt.driver.batch.outcomes import Outcome
+    from glslopt.driver.builds import Result
+    from glslopt.driver.emitting import to_source_map
+    from glslopt.driver.pipeline import Pipeline
     from glslopt.interpreter import Interpreter
-    from glslopt.minify import NameMap, NameMapError
     from glslopt.passes.support.function_pass import FunctionPass
     from glslopt.passes.support.rules import RulePass, exact, inexact
     from glslopt.passes.support.templates import TemplateError
-    from glslopt.pipeline import Pipeline
     from glslopt.tree import nodes
     from glslopt.tree.nodes import Program
     from glslopt.tree.source import Diagnostic, GlslError
@@ -32,17 +32,17 @@ else:
         "api": "check link optimize parse",
         "backends.bytecode": "to_bytecode",
         "backends.embedding": "embed",
-        "backends.printer": "to_glsl",
-        "batch.api": "Batch Job optimize_many",
-        "batch.outcomes": "Outcome",
-        "builds": "Result",
-        "emitting": "to_source_map",
+        "backends.glsl.readable": "to_glsl",
+        "driver.batch.api": "Batch Job optimize_many",
+        "driver.batch.outcomes": "Outcome",
+        "driver.builds": "Result",
+        "driver.emitting": "to_source_map",
         "interpreter": "Interpreter",
-        "minify": "NameMap NameMapError",
+        "backends.name_map": "NameMap NameMapError",
         "passes.support.function_pass": "FunctionPass",
         "passes.support.rules": "RulePass exact inexact",
         "passes.support.templates": "TemplateError",
-        "pipeline": "Pipeline",
+        "driver.pipeline": "Pipeline",
         "tree.nodes": "Program",
         "tree.source": "Diagnostic GlslError",
         "tree.visitor": "REMOVE SKIP NodeGatherer Pass Transformer Visitor",

@@ -1,96 +1,41 @@
-"""The Python API's keyword options, and what they come to."""
+"""The options that say what to do to a shader, for the command line, the API and the cache."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, cast
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from attrs import evolve
+from attrs import evolve, field, fields_dict, frozen
 
-from glslopt.builds import Goals
-from glslopt.frontend.parser import ParseOptions
-from glslopt.pipeline import HIGHEST_LEVEL
+from glslopt.flags import comma_list, flag, named_numbers, strings
+from glslopt.frontend.options import ParseOptions
 from glslopt.tree.visitor import Pass
 
 if TYPE_CHECKING:
-    from glslopt.minify import NameMap
+    from glslopt.backends.name_map import NameMap
+
+HIGHEST_LEVEL = 2
+
+_Uniforms = Mapping[str, float | Iterable[Any]]
+P = ParamSpec("P")
+S = TypeVar("S")
+R = TypeVar("R")
 
 
-class SourceOptions(TypedDict, total=False):
-    """How to read a source. See the options of the same names on the command line."""
-
-    name: str  # for messages, and to tell the stage
-    stage: str | None
-    defines: Mapping[str, str | int | None]  # None undefines
-    include_dirs: Iterable[str | PathLike[str]]
-    glsl_version: str | int | None
-    vulkan: bool
-    webgl: bool
-    host: str | None  # "shadertoy" or "threejs"
-    prelude: str | None  # the text that any other host puts in front
-    keep_ifdefs: bool
-    keep_macros: Iterable[str]
-    stage_macros: Mapping[str, str]
+def _names(given: Iterable[str] | None) -> tuple[str, ...] | None:
+    return None if given is None else strings(given)
 
 
-class Options(SourceOptions, total=False):
-    """Those, and what to do to it."""
-
-    level: int
-    fast_math: bool
-    passes: Iterable[str] | None
-    extra_passes: Iterable[Pass]
-    keep: Iterable[str]
-    keep_interface: bool
-    uniforms: Mapping[str, float | Iterable[Any]]
-    minify: bool
-    rename_interface: bool
-    name_map: NameMap | None
-    verify: bool
-    link: bool  # with `stage_macros`
+def _passes(given: Iterable[Pass]) -> tuple[Pass, ...]:
+    steps: tuple[Any, ...] = tuple(given)
+    for step in steps:
+        if not isinstance(step, Pass):
+            raise TypeError(f"extra_passes takes instances of passes, not {step!r}")
+    return steps
 
 
-class SourceText(NamedTuple):
-    text: str
-    options: ParseOptions
-
-
-def texts_of(sources: str | Mapping[str, str], options: Options) -> list[SourceText]:
-    """From one source, or from a source for each stage or file name."""
-    reading = reading_of(options, Options)
-    if isinstance(sources, str):
-        return [SourceText(sources, reading)]
-    return [
-        SourceText(text, evolve(reading, name=name if "." in name else f"<source>.{name}"))
-        for name, text in sources.items()
-    ]
-
-
-def goals_of(options: Options) -> Goals:
-    passes, name_map = options.get("passes"), options.get("name_map")
-    rename_interface = options.get("rename_interface", False) or name_map is not None
-    return Goals(
-        level=options.get("level", HIGHEST_LEVEL),
-        fast_math=options.get("fast_math", False),
-        passes=None if passes is None else _strings(passes),
-        extra_passes=tuple(map(_pass, options.get("extra_passes", ()))),
-        keep=_strings(options.get("keep", ())),
-        keep_interface=options.get("keep_interface", False),
-        uniforms={name: _numbers(value) for name, value in options.get("uniforms", {}).items()},
-        minify=options.get("minify", False) or rename_interface,
-        rename_interface=rename_interface,
-        name_map=name_map,
-        verify=options.get("verify", False),
-        link=options.get("link", False),
-    )
-
-
-def _pass(given: object) -> Pass:
-    if not isinstance(given, Pass):
-        raise TypeError(f"extra_passes takes instances of passes, not {given!r}")
-    return given
+def _uniforms(given: _Uniforms | Iterable[tuple[str, Any]]) -> dict[str, tuple[float, ...]]:
+    return {name: _numbers(value) for name, value in dict[str, Any](given).items()}
 
 
 def _numbers(given: object) -> tuple[float, ...]:
@@ -103,33 +48,116 @@ def _numbers(given: object) -> tuple[float, ...]:
     return tuple([number for part in given for number in _numbers(part)])
 
 
-def _strings(given: Iterable[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
-
-
-def reading_of(options: SourceOptions, allowed: object) -> ParseOptions:
-    if unknown := options.keys() - cast(type, allowed).__annotations__.keys():
-        raise TypeError(f"unknown option {min(unknown)!r}")
-    defines, version = options.get("defines", {}), options.get("glsl_version")
-    directories = options.get("include_dirs", ())
-    if isinstance(directories, str | PathLike):  # or "/a" would be the folders "/" and "a"
-        directories = [directories]
-    prelude = options.get("prelude")
-    return ParseOptions(
-        name=options.get("name", "<source>"),
-        stage=options.get("stage"),
-        defines={name: _macro_value(value) for name, value in defines.items()},
-        include_dirs=tuple(map(Path, directories)),
-        glsl_version=None if version is None else str(version),
-        vulkan=options.get("vulkan", False),
-        webgl=options.get("webgl", False),
-        host=options.get("host"),
-        prelude=None if prelude is None else ("<prelude>", prelude),
-        keep_ifdefs=options.get("keep_ifdefs", False),
-        keep_macros=_strings(options.get("keep_macros", ())),
-        stage_macros=dict(options.get("stage_macros", {})),
+@frozen(kw_only=True, slots=False)
+class Goals:
+    level: int = field(
+        default=HIGHEST_LEVEL,
+        metadata=flag(
+            "-O",
+            "0 reprints; 1 removes what is unused; 2 does everything (the default)",
+            type=int,
+            choices=range(HIGHEST_LEVEL + 1),
+        ),
+    )
+    fast_math: bool = field(
+        default=False, metadata=flag("--fast-math", "at -O2, also rewrites that change rounding")
+    )
+    passes: tuple[str, ...] | None = field(
+        default=None,
+        converter=_names,
+        metadata=flag("--passes", "run these instead of a level's", metavar="A,B", type=comma_list),
+    )
+    extra_passes: tuple[Pass, ...] = field(default=(), converter=_passes)
+    plugins: tuple[str, ...] = field(  # where to load more of those from
+        default=(),
+        converter=strings,
+        metadata=flag(
+            "--plugin",
+            "also take the passes in this file or module",
+            metavar="FILE.py[:CLASS]",
+            action="append",
+        ),
+    )
+    keep: tuple[str, ...] = field(
+        default=(),
+        converter=strings,
+        metadata=flag("--keep", "keep this global (a glob)", metavar="NAME", action="append"),
+    )
+    keep_interface: bool = field(
+        default=False, metadata=flag("--keep-interface", "keep every uniform, input and output")
+    )
+    link: bool = field(  # in the API, for the stages that macros choose in one file
+        default=False,
+        metadata=flag("--link", "the files, or those that share a stem, are one program"),
+    )
+    uniforms: Mapping[str, tuple[float, ...]] = field(
+        factory=dict,
+        converter=_uniforms,
+        metadata=flag(
+            "--uniform",
+            "specialize on a value",
+            metavar="NAME=V,V...",
+            type=named_numbers,
+            action="append",
+        ),
+    )
+    minify: bool = field(
+        default=False,
+        metadata=flag("--minify", "the smallest output; names that the host sees stay"),
+    )
+    rename_interface: bool = field(
+        default=False, metadata=flag("--rename-interface", "shorten those names too")
+    )
+    name_map: NameMap | None = None  # the names to use; those that it lacks are made up
+    verify: bool = field(
+        default=False,
+        metadata=flag("--verify", "run input and output; write nothing if they differ"),
     )
 
+    def __attrs_post_init__(self) -> None:
+        """A name map implies renaming, and that implies minifying."""
+        renames = self.rename_interface or self.name_map is not None
+        vars(self).update(rename_interface=renames, minify=self.minify or renames)
 
-def _macro_value(value: str | int | None) -> str | None:
-    return None if value is None else str(int(value) if isinstance(value, bool) else value)
+    @property
+    def has_users_passes(self) -> bool:
+        return bool(self.extra_passes or self.plugins)
+
+
+@frozen(kw_only=True, slots=False)
+class Options(Goals, ParseOptions):
+    """The keywords of the API. It is here for type checkers."""
+
+
+def keywords_of(
+    options: Callable[P, object],
+) -> Callable[[Callable[Concatenate[S, ...], R]], Callable[Concatenate[S, P], R]]:
+    """Tells a type checker that a function's `**options` are those of this class."""
+    return lambda function: function
+
+
+class SourceText(NamedTuple):
+    text: str
+    options: ParseOptions
+
+
+def reading_of(options: Mapping[str, Any], with_goals: bool = False) -> ParseOptions:
+    own = fields_dict(ParseOptions)
+    if unknown := options.keys() - fields_dict(Options if with_goals else ParseOptions).keys():
+        raise TypeError(f"unknown option {min(unknown)!r}")
+    return ParseOptions(**{name: value for name, value in options.items() if name in own})
+
+
+def goals_of(options: Mapping[str, Any]) -> Goals:
+    return Goals(**{name: value for name, value in options.items() if name in fields_dict(Goals)})
+
+
+def texts_of(sources: str | Mapping[str, str], options: Mapping[str, Any]) -> list[SourceText]:
+    """From one source, or from a source for each stage or file name."""
+    reading = reading_of(options, with_goals=True)
+    if isinstance(sources, str):
+        return [SourceText(sources, reading)]
+    return [
+        SourceText(text, evolve(reading, name=name if "." in name else f"<source>.{name}"))
+        for name, text in sources.items()
+    ]

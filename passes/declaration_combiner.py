@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from glslopt.backends.expression_printer import ExpressionPrinter
+from glslopt.backends.glsl.expressions import ExpressionPrinter
 from glslopt.language.layout_qualifiers import MODES
 from glslopt.language.types import PRECISIONS, UNKNOWN, builtin_type
 from glslopt.tree import nodes

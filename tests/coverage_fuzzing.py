@@ -28,7 +28,7 @@ with atheris.instrument_imports(include=["glslopt"], enable_loader_override=Fals
 
 CORPUS = Path(__file__).parent.parent / "corpus"
 SHADERS = [path.read_text(encoding="utf-8") for path in sorted(CORPUS.glob("*.[vtgfc]???"))]
-TESTS = [path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
+TESTS = [path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.rglob("*.py"))]
 WORD = re.compile(r"\w+|\s+|.")
 STAGES = ("frag", "vert", "comp", "geom", "tesc", "tese")
 VERSIONS = ("460", "100", "120", "300es", "320es", "330")

@@ -3,7 +3,7 @@
 import re
 
 import glslopt
-from glslopt.pipeline import checking_passes, named_passes, optimizing_passes
+from glslopt.driver.levels import checking_passes, named_passes, optimizing_passes
 from glslopt.testing import assert_equivalent
 
 DESKTOP = """#version 450

@@ -7,7 +7,7 @@ import pytest
 
 import glslopt
 from glslopt.cli.main import main
-from glslopt.pipeline import checking_passes, optimizing_passes
+from glslopt.driver.levels import checking_passes, optimizing_passes
 from tests.tools import CORPUS
 
 ROOT = CORPUS.parent

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 
-from glslopt.backends.literals import spell_constant
+from glslopt.backends.glsl.literals import spell_constant
 from glslopt.language.types import UNKNOWN
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Access, Node

@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
-from glslopt.batch.outcomes import Outcome, Output
-from glslopt.batch.runner import Runner
-from glslopt.batch.tasks import Task, Wanted, unmatched_in_batch
-from glslopt.builds import Goals
 from glslopt.cli.failures import FAULT, INPUT_ERROR, OK, CommandError, describe_os_error
 from glslopt.cli.files import Input, read_source
 from glslopt.cli.terminal import progress, report
 from glslopt.cli.workers import workers_for
-from glslopt.frontend.parser import ParseOptions
-from glslopt.kept_names import describe_unmatched
+from glslopt.driver.batch.outcomes import Outcome, Output
+from glslopt.driver.batch.runner import Runner
+from glslopt.driver.batch.tasks import Task, Wanted, unmatched_in_batch
+from glslopt.driver.kept_names import describe_unmatched
+from glslopt.frontend.options import ParseOptions
+from glslopt.options import Goals
 
 
 class Built(NamedTuple):
@@ -48,7 +48,7 @@ class Builder:
         with workers_for(tasks, self.workers) as executor, progress(len(tasks)) as shown:
             runner = Runner(executor)
             if self.cache_dir:
-                from glslopt.batch.cache import Cache
+                from glslopt.driver.batch.cache import Cache
 
                 runner.cache = Cache(self.cache_dir)
             for (inputs, _), outcome in zip(readable, self._outcomes(tasks, runner), strict=True):
@@ -79,8 +79,8 @@ class Builder:
         if not self.goals.rename_interface:
             yield from runner.outcomes(tasks)
             return
-        from glslopt.batch.naming import FileRegister, Register, renamed_outcomes
-        from glslopt.minify import NameMap, NameMapError
+        from glslopt.backends.name_map import NameMap, NameMapError
+        from glslopt.driver.batch.naming import FileRegister, Register, renamed_outcomes
 
         try:
             register = FileRegister(self.name_map) if self.name_map else Register(NameMap())

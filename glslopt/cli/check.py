@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from glslopt.batch.tasks import Wanted
-from glslopt.builds import Goals
 from glslopt.cli.arguments import add_inputs, add_source_options, new_parser, source_options
 from glslopt.cli.batch import Builder
 from glslopt.cli.layout import programs_of
 from glslopt.cli.search import find_inputs
+from glslopt.driver.batch.tasks import Wanted
+from glslopt.options import Goals
 
 
 def main(words: list[str]) -> int:

@@ -9,7 +9,7 @@ from importlib import import_module
 
 from glslopt.cli.failures import FAULT, INPUT_ERROR, CommandError, describe_os_error
 from glslopt.cli.terminal import report
-from glslopt.faults import describe_fault
+from glslopt.driver.faults import describe_fault
 from glslopt.tree.source import GlslError
 
 # Each is a module here with `main(words) -> int`, imported only when it is the one asked for.

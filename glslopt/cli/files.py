@@ -12,7 +12,8 @@ from attrs import evolve
 
 from glslopt.cli.failures import USAGE, CommandError
 from glslopt.frontend.includes import decode
-from glslopt.frontend.parser import ParseOptions, read_program
+from glslopt.frontend.options import ParseOptions
+from glslopt.frontend.parser import read_program
 from glslopt.options import SourceText
 from glslopt.tree.nodes import Program
 from glslopt.writing import write_file

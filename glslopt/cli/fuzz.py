@@ -10,9 +10,10 @@ import time
 
 from tqdm import tqdm
 
-from glslopt.cli.arguments import comma_list, new_parser, positive
+from glslopt.cli.arguments import new_parser, positive
 from glslopt.cli.failures import FAULT, OK
-from glslopt.pipeline import named_passes
+from glslopt.driver.levels import named_passes
+from glslopt.flags import comma_list
 from glslopt.testing.fuzzer import FuzzReport, fuzz
 
 _USUAL_EXAMPLES = 200

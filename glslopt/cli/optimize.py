@@ -76,7 +76,7 @@ def _build(
         return is_in_place
 
     inputs = [each for each in layout.inputs if not is_header(each)]
-    built, status = builder.build(programs_of(inputs, arguments.inputs, arguments.link))
+    built, status = builder.build(programs_of(inputs, arguments.inputs, builder.goals.link))
     sources.add(path for each in built for path in each.outcome.includes)
     return [
         each.keeping(lambda given, output: not is_header(given, output.has_main)) for each in built

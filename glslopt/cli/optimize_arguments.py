@@ -6,20 +6,19 @@ import argparse
 from pathlib import Path
 
 from glslopt import passes
-from glslopt.batch.tasks import Wanted
-from glslopt.builds import Goals
 from glslopt.cli.arguments import (
     add_inputs,
-    add_plugins,
+    add_options,
     add_source_options,
-    comma_list,
-    named_numbers,
+    given_options,
     new_parser,
 )
 from glslopt.cli.dispatch import COMMANDS
 from glslopt.cli.files import STANDARD_STREAM
-from glslopt.emitting import FORMS
-from glslopt.pipeline import HIGHEST_LEVEL
+from glslopt.driver.batch.tasks import Wanted
+from glslopt.driver.emitting import FORMS
+from glslopt.driver.levels import checking_passes, passes_for, users_passes
+from glslopt.options import Goals
 from glslopt.version import __version__
 
 
@@ -32,40 +31,14 @@ def optimize_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"glslopt {__version__}")
     add_source_options(parser)
     optimizing = parser.add_argument_group("optimizing")
+    add_options(optimizing, Goals)
     add = optimizing.add_argument
-    add(
-        "-O",
-        dest="level",
-        type=int,
-        choices=range(HIGHEST_LEVEL + 1),
-        default=HIGHEST_LEVEL,
-        help="0 reprints; 1 removes what is unused; 2 does everything (the default)",
-    )
-    add("--fast-math", action="store_true", help="at -O2, also rewrites that change rounding")
-    add("--passes", metavar="A,B", type=comma_list, help="run these instead of a level's")
-    add_plugins(optimizing, "also run the passes in this file or module")
-    add("--keep", metavar="NAME", action="append", default=[], help="keep this global (a glob)")
-    add("--keep-interface", action="store_true", help="keep every uniform, input and output")
-    add(
-        "--link", action="store_true", help="the files, or those that share a stem, are one program"
-    )
-    add(
-        "--uniform",
-        metavar="NAME=V,V...",
-        type=named_numbers,
-        action="append",
-        default=[],
-        help="specialize on a value",
-    )
-    add("--minify", action="store_true", help="the smallest output; names that the host sees stay")
-    add("--rename-interface", action="store_true", help="shorten those names too")
     add(
         "--name-map",
         metavar="FILE",
         type=Path,
         help="rename the interface as this JSON file says, and add to it",
     )
-    add("--verify", action="store_true", help="run input and output; write nothing if they differ")
     add = parser.add_argument_group("writing").add_argument
     add(
         "--emit",
@@ -93,25 +66,19 @@ def optimize_parser() -> argparse.ArgumentParser:
 
 
 def goals_of(arguments: argparse.Namespace) -> Goals:
-    renames = arguments.rename_interface or arguments.name_map is not None
-    return Goals(
-        level=arguments.level,
-        fast_math=arguments.fast_math,
-        passes=arguments.passes,
-        plugins=tuple(arguments.plugins),
-        keep=tuple(arguments.keep),
-        keep_interface=arguments.keep_interface,
-        uniforms=dict(arguments.uniform),
-        minify=arguments.minify or renames,
-        rename_interface=renames,
-        verify=arguments.verify,
-        link=arguments.link,
-    )
+    given = given_options(arguments, Goals)
+    if arguments.name_map:
+        given["rename_interface"] = True
+    return Goals(**given)
 
 
 def wanted_of(arguments: argparse.Namespace, goals: Goals) -> Wanted:
     """Raises ValueError for options that do not go together."""
-    steps = goals.checking() + goals.users_passes(repeats=False) + goals.optimizing()
+    steps = (
+        checking_passes(goals.keep, goals.keep_interface)
+        + users_passes(goals, repeats=False)
+        + passes_for(goals)
+    )
     running = dict.fromkeys(type(step).__name__ for step in steps)
     for name in arguments.print_after:
         if name not in running and name not in passes.registry("link"):

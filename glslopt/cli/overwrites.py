@@ -12,7 +12,7 @@ from pathlib import Path
 from glslopt.cli.failures import CommandError
 from glslopt.cli.files import STANDARD_STREAM, Product
 from glslopt.frontend.includes import named_includes
-from glslopt.frontend.parser import ParseOptions
+from glslopt.frontend.options import ParseOptions
 
 _Identity = tuple[int, int]
 

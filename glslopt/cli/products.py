@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from glslopt.batch.outcomes import Output
 from glslopt.cli.batch import Built
 from glslopt.cli.failures import CommandError
 from glslopt.cli.files import STANDARD_STREAM, Product
 from glslopt.cli.layout import Layout
+from glslopt.driver.batch.outcomes import Output
 
 
 class _Shader(NamedTuple):

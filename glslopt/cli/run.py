@@ -9,10 +9,11 @@ from typing import Any
 
 from attrs import evolve
 
-from glslopt.cli.arguments import comma_list, new_parser, positive
+from glslopt.cli.arguments import new_parser, positive
 from glslopt.cli.files import read_bytes
 from glslopt.cli.running import add_running_options, with_shader
 from glslopt.cli.terminal import report
+from glslopt.flags import comma_list
 from glslopt.interpreter import Hazard, InputError, Interpreter, StepLimitExceeded
 from glslopt.interpreter.plain import plain, plain_result
 

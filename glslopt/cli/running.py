@@ -10,21 +10,17 @@ from typing import Any
 import numpy as np
 
 from glslopt.backends.bytecode import BytecodeError, Module, is_bytecode, loads, to_bytecode
-from glslopt.cli.arguments import (
-    add_source_options,
-    named_numbers,
-    named_value,
-    positive,
-    source_options,
-)
+from glslopt.cli.arguments import add_source_options, checked, positive, source_options
 from glslopt.cli.failures import INPUT_ERROR, OK
 from glslopt.cli.files import Product, load, read_bytes
 from glslopt.cli.overwrites import Sources
 from glslopt.cli.terminal import report
+from glslopt.driver.levels import checking_passes
+from glslopt.driver.pipeline import Pipeline
+from glslopt.flags import named_numbers, named_value
 from glslopt.interpreter import InputError, Interpreter, Texture, texel_axes
 from glslopt.interpreter.interpreter import DEFAULT_STEP_LIMIT
 from glslopt.language.types import Opaque
-from glslopt.pipeline import Pipeline, checking_passes
 
 Action = Callable[[Interpreter, dict[str, Any], argparse.Namespace], None]
 
@@ -36,14 +32,14 @@ def add_running_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--set",
         metavar="NAME=V,V...",
-        type=named_numbers,
+        type=checked(named_numbers),
         help="set a uniform or an input",
         **repeated,
     )
     add(
         "--texture",
         metavar="NAME=IMAGE",
-        type=named_value,
+        type=checked(named_value),
         help="bind a picture; repeat the name for each layer or face",
         **repeated,
     )

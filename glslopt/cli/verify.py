@@ -9,8 +9,9 @@ from attrs import evolve
 from glslopt.cli.arguments import add_source_options, new_parser, positive, source_options
 from glslopt.cli.failures import INPUT_ERROR, OK, UNVERIFIED
 from glslopt.cli.files import STANDARD_STREAM, load
-from glslopt.interpreter.equivalence import Agreement, Difference, Effort, compare
-from glslopt.pipeline import Pipeline, checking_passes
+from glslopt.driver.levels import checking_passes
+from glslopt.driver.pipeline import Pipeline
+from glslopt.verify import Agreement, Difference, Effort, compare
 
 
 def main(words: list[str]) -> int:

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from glslopt.batch.tasks import Task
 from glslopt.cli.failures import FAULT, CommandError
+from glslopt.driver.batch.tasks import Task
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -5,22 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from itertools import accumulate
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
-from attrs import evolve, field, frozen
+from attrs import evolve
 
 from glslopt.frontend import detection
 from glslopt.frontend.alignment import align
 from glslopt.frontend.grammar import parse_statements
-from glslopt.frontend.hosts import HOSTS as HOSTS
 from glslopt.frontend.hosts import Host, find_host, give_way
 from glslopt.frontend.includes import Includes, make_source
 from glslopt.frontend.members import mark_members
 from glslopt.frontend.open_macros import OpenMacros
+from glslopt.frontend.options import ParseOptions
 from glslopt.frontend.preprocessor import Preprocessor
 from glslopt.frontend.stream import MAX_NESTING, Stream
 from glslopt.frontend.tokens import DirectiveToken, Region, inert_backslashes, strip, tokens_in
-from glslopt.language.dialect import STAGES, Dialect, parse_version
+from glslopt.language.dialect import Dialect, parse_version
 from glslopt.language.types import UNKNOWN
 from glslopt.tree.conditions import defined
 from glslopt.tree.nodes import Program
@@ -30,35 +30,6 @@ from glslopt.tree.source import GlslError, Source, Span
 
 _THREEJS_REWRITES = re.compile(r"#include +<|#pragma unroll_loop_start")
 _VERSION = re.compile(r"\s*(#[ \t]*version\b(.*))")
-
-
-@frozen(kw_only=True)
-class ParseOptions:
-    """How to read a source. In `defines`, None undefines a macro."""
-
-    name: str = "<source>"
-    folder: Path | None = None  # where the file is, for `#include "..."`
-    stage: str | None = field(default=None)
-    defines: Mapping[str, str | None] = field(factory=dict)
-    include_dirs: tuple[Path, ...] = ()
-    glsl_version: str | None = None
-    vulkan: bool = False
-    webgl: bool = False
-    host: str | None = field(default=None)  # the name of one that we know
-    prelude: tuple[str, str] | None = None  # the file name and the text of any other host's
-    keep_ifdefs: bool = False
-    keep_macros: tuple[str, ...] = ()
-    stage_macros: Mapping[str, str] = field(factory=dict)  # the stage that each macro chooses
-
-    @stage.validator
-    def _check_stage(self, _: object, stage: str | None) -> None:
-        if stage is not None and stage not in STAGES:
-            raise ValueError(f"unknown stage {stage!r}; choose from {', '.join(STAGES)}")
-
-    @host.validator
-    def _check_host(self, _: object, host: str | None) -> None:
-        if host is not None and host not in HOSTS:
-            raise ValueError(f"unknown host {host!r}; choose from {', '.join(HOSTS)}")
 
 
 def read_program(text: str, options: ParseOptions) -> Program:

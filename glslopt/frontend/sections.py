@@ -9,7 +9,8 @@ from attrs import evolve
 
 from glslopt.frontend.detection import STAGE_SUFFIXES
 from glslopt.frontend.includes import make_source
-from glslopt.frontend.parser import ParseOptions, read_program
+from glslopt.frontend.options import ParseOptions
+from glslopt.frontend.parser import read_program
 from glslopt.frontend.tokens import strip
 from glslopt.language.dialect import STAGES
 from glslopt.tree.nodes import Program

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from glslopt.api import check
-from glslopt.backends.printer import to_glsl
-from glslopt.interpreter.equivalence import Agreement, Effort, compare
+from glslopt.backends.glsl.readable import to_glsl
 from glslopt.testing.generator import Shader
 from glslopt.testing.properties import Subject
 from glslopt.tree.nodes import Program
 from glslopt.tree.source import GlslError
 from glslopt.tree.visitor import Pass
+from glslopt.verify import Agreement, Effort, compare
 
 _EFFORT = Effort(rows=512, least_rounds=2, most_rounds=4)
 

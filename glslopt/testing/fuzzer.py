@@ -13,15 +13,16 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
-from glslopt.interpreter.equivalence import Effort
+from glslopt.driver.levels import known_passes, named_passes, optimizing_passes
+from glslopt.options import HIGHEST_LEVEL
 from glslopt.passes import NodeRemover, UnusedVariableLocator
-from glslopt.pipeline import HIGHEST_LEVEL, known_passes, named_passes, optimizing_passes
 from glslopt.testing.damage import damaged
 from glslopt.testing.generator import SeededChoices, Shader, generate
 from glslopt.testing.pairs import check_seeded_pair
 from glslopt.testing.properties import QUICK, Subject, Violation, crash_on, is_exact, violation_in
 from glslopt.testing.shrinking import shrink
 from glslopt.tree.visitor import Pass
+from glslopt.verify import Effort
 
 _SIZES = (4, 8, 12, 16)
 _ALONE = 3  # passes that each shader tries alone, out of those that change it

@@ -11,19 +11,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve, frozen
 
-from glslopt.api import read_stages
-from glslopt.builds import Goals
-from glslopt.frontend.parser import ParseOptions
-from glslopt.interpreter.equivalence import Agreement, Effort
-from glslopt.linking.linker import link_sources
-from glslopt.options import SourceText
+from glslopt.driver.building import read_stages
+from glslopt.driver.linker import link_sources
+from glslopt.driver.verification import VerificationError, verify_program
+from glslopt.frontend.options import ParseOptions
+from glslopt.options import Goals, SourceText
 from glslopt.testing.generator import VERSIONS, Choices, SeededChoices, generate
 from glslopt.testing.properties import QUICK, Violation, crash
 from glslopt.tree.nodes import Program
 from glslopt.tree.source import GlslError
 from glslopt.tree.validator import InvalidTree, validate
 from glslopt.tree.visitor import Pass
-from glslopt.verification import VerificationError, verify_program
+from glslopt.verify import Agreement, Effort
 
 if TYPE_CHECKING:
     from hypothesis.strategies import DrawFn, SearchStrategy

@@ -13,14 +13,16 @@ from typing import NamedTuple
 from attrs import evolve
 
 from glslopt.api import check, optimize, parse
-from glslopt.backends.printer import to_glsl
-from glslopt.interpreter.equivalence import Agreement, Baseline, Difference, Effort
-from glslopt.pipeline import MAX_ROUNDS, Pipeline, checking_passes
+from glslopt.backends.glsl.readable import to_glsl
+from glslopt.driver.levels import checking_passes
+from glslopt.driver.pipeline import Pipeline
+from glslopt.driver.scheduler import MAX_ROUNDS
 from glslopt.testing.generator import Shader
 from glslopt.tree.nodes import Program
 from glslopt.tree.source import GlslError
 from glslopt.tree.validator import InvalidTree
 from glslopt.tree.visitor import Pass
+from glslopt.verify import Agreement, Baseline, Difference, Effort
 
 QUICK = Effort(rows=256, least_rounds=2, most_rounds=2, step_limit=8_000)
 

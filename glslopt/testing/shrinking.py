@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from glslopt.api import check
-from glslopt.backends.printer import to_glsl
+from glslopt.backends.glsl.readable import to_glsl
 from glslopt.language.types import Numeric
 from glslopt.testing.damage import TOKEN
 from glslopt.testing.generator import Shader

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from glslopt.analysis.constants import fixed_integer
-from glslopt.backends.expression_printer import ExpressionPrinter
+from glslopt.backends.glsl.expressions import ExpressionPrinter
 from glslopt.language.types import INT
 from glslopt.passes.interface_generator.declaring import PREFIXES, global_names, words_of
 from glslopt.passes.interface_generator.redirecting import Redirecter

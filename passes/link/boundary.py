@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from glslopt.analysis.analyses import Analyses
+from glslopt.analysis.globals import is_whole_stage
 from glslopt.passes.link.editing import Edit
 from glslopt.passes.link.varyings import Side, Varying
 from glslopt.tree.nodes import Program
@@ -53,3 +55,17 @@ class LinkPass(Pass):
     def plan(self, boundary: Boundary) -> None:
         """Add edits to `boundary.producer` and `boundary.consumer`."""
         raise NotImplementedError
+
+
+def producers(ordered: Sequence[Program]) -> list[int]:
+    """The places of the stages that feed the next one, with both sides known in full."""
+    stages = [program.dialect.stage for program in ordered]
+    return [
+        at
+        for at, (first, second) in enumerate(pairwise(stages))
+        if stages.count(first) == stages.count(second) == 1
+        and second != "comp"
+        and (first != "tesc" or second == "tese")
+        and is_whole_stage(ordered[at])
+        and is_whole_stage(ordered[at + 1])
+    ]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
+from glslopt.backends.glsl.size_model import Ruler
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.types import Numeric
-from glslopt.minify.ruler import Ruler
 from glslopt.passes.support.context import Context
 from glslopt.passes.support.function_pass import Optimization
 from glslopt.tree import building, nodes

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from glslopt.backends.naming import with_distinct_names
+from glslopt.backends.glsl.naming import with_distinct_names
 from glslopt.passes.resolver import channels, functions, stage_layouts, statements, type_specs
 from glslopt.passes.resolver.context import Context
 from glslopt.passes.resolver.guesses import alternatives

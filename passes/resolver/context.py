@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from attrs import Factory, define
 
-from glslopt.backends.expression_printer import ExpressionPrinter
+from glslopt.backends.glsl.expressions import ExpressionPrinter
 from glslopt.language.builtins.variables import builtin_variable
 from glslopt.language.dialect import Dialect, unavailable
 from glslopt.language.types import INT, UNKNOWN, Type

@@ -66,7 +66,7 @@ def _simple(context: Context, node: Statement) -> Statement:
 
 
 def _keep_as_text(context: Context, node: Statement) -> Statement:
-    from glslopt.backends.printer import to_glsl
+    from glslopt.backends.glsl.readable import to_glsl
 
     context.report.warn(node.span, "too many conditionals affect this statement; kept as written")
     text = to_glsl(nodes.Program((node,), context.dialect, node.span.source)).strip()

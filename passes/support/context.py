@@ -10,7 +10,7 @@ from glslopt.tree.interface import Interface
 from glslopt.tree.nodes import Program
 
 if TYPE_CHECKING:
-    from glslopt.minify.ruler import Ruler
+    from glslopt.backends.glsl.size_model import Ruler
 
 
 class Context:

@@ -1,0 +1,1 @@
+"""GLSL text: one printer in two styles, and the naming for each."""

@@ -1,0 +1,87 @@
+"""The sources of one program, through reading, the passes, linking and verifying."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from attrs import evolve
+
+from glslopt.driver.builds import Build, Result
+from glslopt.driver.levels import checking_passes, passes_for, users_passes
+from glslopt.driver.scheduler import Observer
+from glslopt.frontend.sections import read_sections
+from glslopt.options import (
+    Goals,
+    SourceText,
+)
+from glslopt.passes.lint.unwritten_reads import unwritten_reads, warn_of_empty_read
+from glslopt.tree.nodes import Program
+from glslopt.tree.report import Report
+
+
+def build(
+    sources: Sequence[SourceText],
+    goals: Goals,
+    observers: Sequence[Observer] = (),
+) -> list[list[Result]]:
+    """The results for each source of one program: one, or one for each of its stages."""
+    if sources[0].options.stage_macros:
+        return [[_build_joined(source, goals, observers)] for source in sources]
+    stages = [read_stages(source) for source in sources]
+    is_one_shader = len(stages) == len(stages[0]) == 1 and not goals.uniforms
+    if is_one_shader:
+        only = Build(stages[0][0], checking_passes(goals.keep, goals.keep_interface), observers)
+        only.run_users(users_passes(goals, repeats=False))
+        only.run(passes_for(goals))
+        results = [only.result(goals)]
+    else:
+        from glslopt.driver.linker import link_sources
+
+        results = link_sources(stages, goals, observers)
+    results = [_with_read_warnings(each) for each in results]
+    if goals.rename_interface:
+        from glslopt.backends.name_map import NameMap
+
+        names = (goals.name_map or NameMap()).extended(each.interface_names for each in results)
+        results = [evolve(each, goals=evolve(each.goals, name_map=names)) for each in results]
+    if goals.verify:
+        results = _verified(results, sources)
+    remaining = iter(results)
+    return [[next(remaining) for _ in programs] for programs in stages]
+
+
+def read_stages(source: SourceText) -> list[Program]:
+    return read_sections(*source)
+
+
+def _with_read_warnings(result: Result) -> Result:
+    """They come from the input, since the passes may remove or move the read."""
+    report = Report(result.program)
+    for read in unwritten_reads(result.history[0][1]):
+        warn_of_empty_read(report, read)
+    return evolve(result, program=report.attach(result.program))
+
+
+def _build_joined(source: SourceText, goals: Goals, observers: Sequence[Observer]) -> Result:
+    from glslopt.driver.stage_macros import JoinedResult, for_each_stage
+
+    stages = [SourceText(source.text, options) for options in for_each_stage(source.options)]
+    results: list[Result] = []
+    for group in [stages] if goals.link or goals.uniforms else [[stage] for stage in stages]:
+        results += [result for [result] in build(group, goals, observers)]
+        goals = evolve(goals, name_map=results[-1].goals.name_map)
+    return JoinedResult.of(dict(zip(source.options.stage_macros, results, strict=True)))
+
+
+def _verified(results: list[Result], sources: Sequence[SourceText]) -> list[Result]:
+    """Raises GlslError if the output behaves differently."""
+    from glslopt.driver.verification import verify_program
+    from glslopt.verify.open_macros import settled
+
+    def read_settled(defines: Mapping[str, str | None]) -> list[list[Program]]:
+        return [
+            read_stages(SourceText(text, settled(options, defines))) for text, options in sources
+        ]
+
+    verdict = verify_program(results, sources[0].options, read_settled=read_settled)
+    return [evolve(result, verdict=verdict) for result in results]

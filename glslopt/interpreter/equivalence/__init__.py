@@ -1,6 +1,0 @@
-"""Runs two shaders on the same inputs and compares all that can be observed. This is testing."""
-
-from glslopt.interpreter.equivalence.checker import Baseline, Effort, compare
-from glslopt.interpreter.equivalence.verdicts import Agreement, Difference, Unverified, Verdict
-
-__all__ = ["Agreement", "Baseline", "Difference", "Effort", "Unverified", "Verdict", "compare"]
