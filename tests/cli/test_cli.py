@@ -223,7 +223,7 @@ def test_a_plain_run_loads_nothing_that_it_does_not_need():
     )
     loaded = set(call(sys.executable, "-c", script).split())
     slow = {"numpy", "PIL", "tqdm", "multiprocessing", "glslopt.minify", "glslopt.interpreter"}
-    assert "glslopt.api" in loaded and not loaded & slow
+    assert "glslopt.driver.building" in loaded and not loaded & slow
 
 
 def test_every_public_name_can_be_had():
