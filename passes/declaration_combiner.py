@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from glslopt.backends.glsl.expressions import ExpressionPrinter
 from glslopt.language.layout_qualifiers import MODES
-from glslopt.language.types import PRECISIONS, UNKNOWN, builtin_type
+from glslopt.language.precision import PRECISIONS
+from glslopt.language.types import UNKNOWN, builtin_type
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Declaration, Function, Program, QualifierStatement, Statement
 from glslopt.tree.recursion import deep_recursion

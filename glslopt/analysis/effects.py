@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from glslopt.language.builtins.entries import Builtin, Effect
-from glslopt.language.types import PRECISIONS, UNKNOWN, VOID, Struct, innermost
+from glslopt.language.precision import PRECISIONS
+from glslopt.language.types import UNKNOWN, VOID, Struct, innermost
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Function, Node, Program, Reference
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
@@ -30,14 +31,14 @@ _READS_TEXELS = int(Effect.READS_TEXELS)
 TEXELS = Symbol("texels", VOID, Storage.UNIFORM, builtin=True)
 
 # What each qualifier adds to a use of its variable. One that is not listed may mean anything.
-_QUALIFIERS = {
+_QUALIFIERS: dict[str, int] = {
     **dict.fromkeys(
         """const in out inout uniform buffer shared attribute varying layout subroutine
         flat smooth noperspective centroid sample patch invariant precise
         coherent restrict readonly writeonly""".split(),
         0,
     ),
-    **dict.fromkeys(PRECISIONS, 0),
+    **dict.fromkeys(map(str, PRECISIONS), 0),
     "volatile": READS_MEMORY | WRITES_MEMORY,
     "nonuniformEXT": MARKS,
 }

@@ -12,11 +12,12 @@ from glslopt.analysis.constants import is_foldable
 from glslopt.analysis.cost import CostModel
 from glslopt.analysis.lanes import is_lanewise, size
 from glslopt.analysis.places import width
-from glslopt.analysis.precision import Precision, Precisions, at_least
+from glslopt.analysis.precision import Precisions
 from glslopt.analysis.protection import Protection
 from glslopt.analysis.value_numbers import Numbers, ValueNumbers
 from glslopt.language import values
 from glslopt.language.builtins.entries import Builtin
+from glslopt.language.precision import AnyPrecision, at_least
 from glslopt.language.types import Array, Numeric, Struct, Type, lane_count, lane_offset
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
@@ -79,7 +80,7 @@ class Numbering:
             return False
         return symbol.is_local or not self._effects.read_flags(symbol)
 
-    def stored(self, value: Expression, precision: Precision) -> Numbers:
+    def stored(self, value: Expression, precision: AnyPrecision) -> Numbers:
         """What a variable holds once given this value, which a lower precision may round."""
         numbers = self.of(value).numbers
         if at_least(precision, self._precisions.of(value)) or self.state.value(numbers):

@@ -6,53 +6,26 @@ An operation runs at the highest precision among its operands. A literal has non
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
 from glslopt.analysis.constants import is_constant, operands_of
-from glslopt.language.builtins.entries import Builtin
+from glslopt.language.builtins.entries import Builtin, Follows
 from glslopt.language.dialect import Dialect
-from glslopt.language.types import PRECISIONS, Numeric, Struct, Type, innermost
+from glslopt.language.precision import (
+    PRECISIONS,
+    AnyPrecision,
+    OpenPrecision,
+    Precision,
+    at_least,
+    highest,
+)
+from glslopt.language.types import Numeric, Struct, Type, innermost
 from glslopt.language.typing_rules import SHIFTS
-from glslopt.language.values import Value
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
 from glslopt.tree.symbols import Symbol
 
-Precision = str | None
-
-# For lowp and mediump, as GLSL ES 1.00 has them. Later versions promise no less.
-_FLOAT_RANGES = ((2.0**-8, 2.0), (2.0**-14, 2.0**14))
-_INTEGER_LIMITS = (2**8, 2**10)
-
-
-@lru_cache(maxsize=256)
-def _bounds(precision: str) -> tuple[int, int]:
-    """A precision that the driver settles is a range; the highest of several is joined by +."""
-    ranks = [
-        [rank for rank, word in enumerate(PRECISIONS) if word in part.partition("'")[0]]
-        for part in precision.split("+")
-    ]
-    return max(map(min, ranks)), max(map(max, ranks))
-
-
-def at_least(first: Precision, second: Precision) -> bool:
-    """Whether `first` is as high as `second` on every driver."""
-    if first == second or second is None:
-        return True
-    if first is None:
-        return False
-    return _bounds(first)[0] >= _bounds(second)[1] or {*second.split("+")} <= {*first.split("+")}
-
-
-def highest(precisions: Iterable[Precision]) -> Precision:
-    result: Precision = None
-    for precision in precisions:
-        if not at_least(result, precision):
-            assert precision is not None
-            parts = {*precision.split("+"), *(result or precision).split("+")}
-            result = precision if at_least(precision, result) else "+".join(sorted(parts))
-    return result
+_OPTIONAL_HIGH = OpenPrecision.between(Precision.MEDIUM, Precision.HIGH, "the device")
 
 
 def has_precision(type_: Type) -> bool:
@@ -78,49 +51,35 @@ def deciding_operands(node: Expression) -> Sequence[Expression]:
 
 def _follows_first(builtin: Builtin) -> bool:
     takes_handle = bool(builtin.formals) and not isinstance(builtin.formals[0].type, Numeric)
-    return takes_handle or builtin.precision == "first"
-
-
-def holds(precision: Precision, value: Value) -> bool:
-    """Whether these numbers are in the range that every device gives this precision."""
-    rank = _bounds(precision)[0] if precision else len(_FLOAT_RANGES)
-    if rank >= len(_FLOAT_RANGES):
-        return True
-    least, most = _FLOAT_RANGES[rank]
-    return all(
-        not lane or least <= abs(lane) < most
-        if isinstance(lane, float)
-        else abs(lane) < _INTEGER_LIMITS[rank]
-        for lane in value
-    )
+    return takes_handle or builtin.precision is Follows.FIRST
 
 
 class Precisions:
     """Answers for one function. Where precision has no meaning, every answer is None or yes."""
 
     def __init__(
-        self, dialect: Dialect, matters: bool, defaults: tuple[Precision, Precision]
+        self, dialect: Dialect, matters: bool, defaults: tuple[AnyPrecision, AnyPrecision]
     ) -> None:
         self.matters = matters
         self._dialect = dialect
         self._defaults = defaults
-        self._known: dict[Expression, Precision] = {}
+        self._known: dict[Expression, AnyPrecision] = {}
         # These devices may lack highp, and then their built-in variables do too.
         self._highp_is_optional = dialect.allows("100-100es frag")
 
-    def of_symbol(self, symbol: Symbol) -> Precision:
+    def of_symbol(self, symbol: Symbol) -> AnyPrecision:
         if not self.matters or symbol.precision is None:
             return None
         if symbol.has_rivals:
-            return f"lowp..highp'{symbol.name}"
+            return OpenPrecision.between(Precision.LOW, Precision.HIGH, symbol.name)
         return self._as_provided(symbol.precision) if symbol.builtin else symbol.precision
 
-    def _as_provided(self, precision: Precision) -> Precision:
+    def _as_provided(self, precision: AnyPrecision) -> AnyPrecision:
         return (
-            "mediump..highp'gl" if self._highp_is_optional and precision == "highp" else precision
+            _OPTIONAL_HIGH if self._highp_is_optional and precision is Precision.HIGH else precision
         )
 
-    def of(self, node: Expression) -> Precision:
+    def of(self, node: Expression) -> AnyPrecision:
         """The precision that an expression brings to the operation around it."""
         if not self.matters or type(node) is nodes.Constant:
             return None
@@ -128,7 +87,7 @@ class Precisions:
             self._known[node] = self._work_out(node)
         return self._known[node]
 
-    def _work_out(self, node: Expression) -> Precision:
+    def _work_out(self, node: Expression) -> AnyPrecision:
         match node:
             case nodes.Reference():
                 return self.of_symbol(node.symbol) if node.symbol else None
@@ -144,17 +103,15 @@ class Precisions:
                 return self.of(node.right)
             case _ if not has_precision(node.type):
                 return None
-            case nodes.Call(function=Builtin() as builtin) if builtin.precision != "arguments":
-                return (
-                    self.of(node.arguments[0])
-                    if builtin.precision == "first"
-                    else builtin.precision
-                )
+            case nodes.Call(function=Builtin(precision=Precision() as fixed)):
+                return fixed
+            case nodes.Call(function=Builtin(precision=Follows.FIRST)):
+                return self.of(node.arguments[0])
             case nodes.Call(function=function) if function and not isinstance(function, Builtin):
                 return function.precision
         return self.evaluated_at(node)
 
-    def evaluated_at(self, node: Expression) -> Precision:
+    def evaluated_at(self, node: Expression) -> AnyPrecision:
         """None when the operands have none, and it is left to what uses the result."""
         if not self.matters:
             return None
@@ -197,11 +154,11 @@ class Precisions:
             for was, now in zip(old, new, strict=True)
         ]
 
-    def default_for(self, type_: Type) -> Precision:
+    def default_for(self, type_: Type) -> AnyPrecision:
         base = innermost(type_)
         return self._defaults[not (isinstance(base, Numeric) and base.kind == "float")]
 
-    def can_declare(self, precision: Precision, type_: Type) -> bool:
+    def can_declare(self, precision: AnyPrecision, type_: Type) -> bool:
         """Whether a new variable can be given exactly this precision here."""
         if not self.matters or not has_precision(type_):
             return True
@@ -209,7 +166,7 @@ class Precisions:
             return True
         return precision in PRECISIONS and not self._dialect.maybe_es  # GLSL 1.10 has no such words
 
-    def for_temporary(self, node: Expression) -> tuple[bool, Precision]:
+    def for_temporary(self, node: Expression) -> tuple[bool, AnyPrecision]:
         """Whether a new variable can hold the expression without loss, and its precision if so."""
         if not self.matters or not has_precision(node.type):
             return True, None
@@ -218,7 +175,7 @@ class Precisions:
             return True, precision
         return precision is not None and at_least(default, precision), default
 
-    def qualifiers(self, precision: Precision, type_: Type) -> tuple[nodes.Qualifier, ...]:
+    def qualifiers(self, precision: AnyPrecision, type_: Type) -> tuple[nodes.Qualifier, ...]:
         if not self.matters or precision in (None, self.default_for(type_)):
             return ()
         return (nodes.Qualifier(str(precision)),)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from glslopt.analysis.constants import is_constant
-from glslopt.analysis.precision import Precision, Precisions, at_least, deciding_operands
+from glslopt.analysis.precision import Precisions, deciding_operands
+from glslopt.language.precision import AnyPrecision, at_least
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Program
 from glslopt.tree.source import NO_SPAN, Span
@@ -19,7 +20,7 @@ def check_precision_kept(before: Program, after: Program) -> None:
     if not (before.resolved and after.dialect.has_precision):
         return
     # A macro, an inlined function or an unrolled loop gives several operations one span.
-    earlier: dict[_Key, set[Precision]] = {}
+    earlier: dict[_Key, set[AnyPrecision]] = {}
     for key, _, precision in _operations(before):
         earlier.setdefault(key, set()).add(precision)
     for key, node, precision in _operations(after):
@@ -33,7 +34,7 @@ def check_precision_kept(before: Program, after: Program) -> None:
         raise InvalidTree("highp was brought into a fragment shader that may run without it")
 
 
-def _operations(program: Program) -> Iterator[tuple[_Key, Expression, Precision]]:
+def _operations(program: Program) -> Iterator[tuple[_Key, Expression, AnyPrecision]]:
     precisions = Precisions(program.dialect, _has_qualifiers(program), (None, None))
     for node in program.walk():
         if isinstance(node, nodes.Binary | nodes.Assign | nodes.Unary | nodes.Call):

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from glslopt.analysis.effects import ANYTHING, MARKS, OPAQUE, EffectAnalysis
 from glslopt.language.dialect import Dialect
-from glslopt.language.types import PRECISIONS, Struct, innermost
+from glslopt.language.precision import PRECISIONS
+from glslopt.language.types import Struct, innermost
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Function, Node
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol

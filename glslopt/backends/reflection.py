@@ -11,6 +11,7 @@ from glslopt.analysis.globals import with_conditions
 from glslopt.analysis.static_uses import with_implicit_sizes
 from glslopt.language.block_layout import can_place, placements, stride, vectors_of
 from glslopt.language.layout_qualifiers import FORMATS, PACKINGS
+from glslopt.language.precision import AnyPrecision
 from glslopt.language.types import (
     UNKNOWN,
     Array,
@@ -146,13 +147,13 @@ class _Reflector:
             else {"name": name}
         )
 
-    def shape(self, name: str, type_: Type, precision: str | None) -> Entry:
+    def shape(self, name: str, type_: Type, precision: AnyPrecision) -> Entry:
         base = innermost(type_)
         entry = self.name(name) | {"type": self.names.get(base.name, base.name)} | _array(type_)
         if base is UNKNOWN:
             entry["type"] = None
         if self.dialect.es and precision:
-            entry["precision"] = precision.rstrip("'")
+            entry["precision"] = str(precision)
         return entry
 
     def members(self, type_: Type) -> Entry:

@@ -54,7 +54,7 @@ def _describe(node: Node, numbers: dict[Symbol, int]) -> list[str]:
             words += [] if node.access is Access.READ else [f"({str(node.access.name).lower()})"]
         case nodes.Variable(symbol=Symbol() as symbol):
             words += [_label(symbol, numbers), f"({symbol.storage.value})", ":"]
-            words += [*filter(None, [symbol.precision]), symbol.type.name]
+            words += [*map(str, filter(None, [symbol.precision])), symbol.type.name]
         case nodes.Call(function=function) | nodes.Function(symbol=function) if function:
             words.append(repr(function))
         case nodes.Constant():

@@ -26,7 +26,8 @@ from glslopt.frontend.tokens import (
 )
 from glslopt.language import extensions
 from glslopt.language.dialect import Dialect
-from glslopt.language.types import PRECISIONS, UNKNOWN
+from glslopt.language.precision import PRECISIONS
+from glslopt.language.types import UNKNOWN
 from glslopt.tree.conditions import ALWAYS, NEVER, Condition, defined
 from glslopt.tree.report import Report
 from glslopt.tree.source import GlslError, Source, Span

@@ -8,6 +8,8 @@ from functools import cache, lru_cache
 
 from attrs import evolve, field, frozen
 
+from glslopt.language.precision import AnyPrecision
+
 
 @frozen(eq=False, repr=False)
 class Type:
@@ -84,7 +86,7 @@ class Array(Type):
 class Field:
     name: str
     type: Type
-    precision: str | None = None
+    precision: AnyPrecision = None
     qualifiers: frozenset[str] = frozenset()
     layout: Mapping[str, int | None] = field(factory=dict)
     conditional: bool = False  # it exists only under some settings of the open macros
@@ -133,7 +135,6 @@ _NAMED["sampler"] = Opaque("sampler", "state")
 _NAMED["samplerShadow"] = Opaque("samplerShadow", "state", shadow=True)
 
 BOOL, INT, UINT, FLOAT, DOUBLE = (_SHAPES[kind, 1, 1] for kind in _PREFIXES)
-PRECISIONS = ("lowp", "mediump", "highp")
 
 
 def numeric(kind: str, rows: int = 1, columns: int = 1) -> Numeric:

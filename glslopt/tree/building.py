@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from glslopt.language.builtins.functions import builtin_functions
 from glslopt.language.dialect import Dialect
+from glslopt.language.precision import AnyPrecision
 from glslopt.language.types import BOOL, INT, Array, Numeric, Struct, Type, innermost, numeric
 from glslopt.language.typing_rules import binary_type
 from glslopt.language.values import Scalar, Value
@@ -16,7 +17,7 @@ from glslopt.tree.source import NO_SPAN, Span
 from glslopt.tree.symbols import Storage, Symbol
 
 
-def temporary(name: str, type_: Type, precision: str | None) -> Symbol:
+def temporary(name: str, type_: Type, precision: AnyPrecision) -> Symbol:
     return Symbol(name, type_, Storage.LOCAL, precision, generated=True)
 
 

@@ -14,6 +14,7 @@ from attrs import Attribute, field, frozen
 
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.dialect import Dialect
+from glslopt.language.precision import AnyPrecision
 from glslopt.language.types import UNKNOWN, Struct, Type
 from glslopt.language.values import Scalar
 from glslopt.tree.conditions import ALWAYS, Condition
@@ -411,7 +412,7 @@ class Function(Statement):
     body: Block | None = field(default=None, metadata=_CHILD)
     symbol: FunctionSymbol | None = None
     fully_typed: bool = True  # False when more than opaque statements could not be typed
-    default_precisions: tuple[str | None, str | None] = (None, None)  # of float and int, in it
+    default_precisions: tuple[AnyPrecision, AnyPrecision] = (None, None)  # of float and int, in it
 
 
 @frozen(eq=False, repr=False)

@@ -7,6 +7,7 @@ from enum import Enum
 
 from attrs import define, field, frozen
 
+from glslopt.language.precision import AnyPrecision
 from glslopt.language.signatures import Signature
 from glslopt.language.types import Struct, Type
 from glslopt.language.values import Value
@@ -30,9 +31,7 @@ class Symbol:
     name: str
     type: Type
     storage: Storage
-    # With defaults applied, and None where precision has no meaning. A default that an open
-    # conditional chooses is a range, such as "mediump..highp".
-    precision: str | None = None
+    precision: AnyPrecision = None  # with defaults applied
     qualifiers: frozenset[str] = frozenset()  # the words as written: const, flat, inout...
     layout: Mapping[str, int | None] = field(factory=dict)
     # Set when the variable is a constant expression. See `analysis.constants` for its value.
@@ -68,5 +67,5 @@ class Constancy:
 class FunctionSymbol(Signature):
     """A function of the shader's own, shared by its prototypes and its definitions."""
 
-    precision: str | None = None  # of the result
-    formal_precisions: tuple[str | None, ...] = ()
+    precision: AnyPrecision = None  # of the result
+    formal_precisions: tuple[AnyPrecision, ...] = ()

@@ -168,7 +168,7 @@ class _Reader:
             facts["offset"] = start = self.counter_offsets.get(layout.get("binding"), 0)
             self.counter_offsets[layout.get("binding")] = start + 4 * location_count(symbol.type)
         if self.dialect.es and isinstance(base, Numeric) and symbol.precision:
-            facts["precision"] = symbol.precision.rstrip("'")  # stages must agree on it
+            facts["precision"] = str(symbol.precision)  # stages must agree on it
         slot: tuple[object, ...] | None = None
         if "constant_id" in layout:
             root, slot = root._replace(storage="constant"), (layout["constant_id"],)

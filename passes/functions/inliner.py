@@ -8,17 +8,8 @@ from glslopt.analysis.constants import is_constant
 from glslopt.analysis.effects import Effects
 from glslopt.analysis.places import place_of
 from glslopt.analysis.protection import outside_expressions
-from glslopt.language.types import (
-    BOOL,
-    PRECISIONS,
-    VOID,
-    Array,
-    Struct,
-    Type,
-    contains,
-    innermost,
-    is_opaque,
-)
+from glslopt.language.precision import PRECISIONS
+from glslopt.language.types import BOOL, VOID, Array, Struct, Type, contains, innermost, is_opaque
 from glslopt.passes.functions.returns import ReturnLowering
 from glslopt.passes.support.function_pass import Optimization
 from glslopt.passes.support.substitution import Copier

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 
 from glslopt.analysis.globals import with_conditions
 from glslopt.language.block_layout import has_conditional_members
-from glslopt.language.types import PRECISIONS, Array, Struct, Type, contains, innermost
+from glslopt.language.precision import PRECISIONS, AnyPrecision
+from glslopt.language.types import Array, Struct, Type, contains, innermost
 from glslopt.passes.interface_generator import declaring
 from glslopt.passes.interface_generator.redirecting import Redirecter
 from glslopt.passes.link.varyings import Side, Varying
@@ -153,7 +154,7 @@ class Inheritance:
             words.append("invariant")
         return words + self.precision(output.precision, written)
 
-    def precision(self, precision: str | None, written: frozenset[str]) -> list[str]:
+    def precision(self, precision: AnyPrecision, written: frozenset[str]) -> list[str]:
         if not self.dialect.es or not written.isdisjoint(PRECISIONS):
             return [word for word in PRECISIONS if word in written]
         if precision == "highp" and self.dialect.allows("100-100es frag"):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from glslopt.language.types import PRECISIONS, builtin_type
+from glslopt.language.precision import PRECISIONS
+from glslopt.language.types import builtin_type
 from glslopt.passes.interface_generator import declaring
 from glslopt.passes.resolver.type_specs import precision_family
 from glslopt.tree import nodes

@@ -7,7 +7,8 @@ from typing import Any
 
 from attrs import evolve
 
-from glslopt.language.types import PRECISIONS, Array, Struct, Type, array_of, innermost
+from glslopt.language.precision import PRECISIONS
+from glslopt.language.types import Array, Struct, Type, array_of, innermost
 from glslopt.passes.link.varyings import Varying
 from glslopt.tree import building, nodes
 from glslopt.tree.fresh_names import FreshNames

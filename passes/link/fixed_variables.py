@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from glslopt.language.block_layout import has_conditional_members
-from glslopt.language.types import PRECISIONS, Array, Numeric, Struct, Type, contains, innermost
+from glslopt.language.precision import PRECISIONS, AnyPrecision
+from glslopt.language.types import Array, Numeric, Struct, Type, contains, innermost
 from glslopt.passes.link.uniform_paths import Leaves, Path, leaves_of, parts_of, spell
 from glslopt.tree import building, nodes
 from glslopt.tree.fresh_names import FreshNames
@@ -66,7 +67,7 @@ class Holders:
             if uniform not in self.replaced:
                 name = self._names.like(spell(name, path or ("value",)))
             if path and self.program.dialect.es and precision in PRECISIONS:
-                words |= {precision}  # a struct may have been defined under another default
+                words |= {str(precision)}  # a struct may have been defined under another default
             holder = Symbol(name, type_, Storage.GLOBAL, precision, words, generated=True)
             holder.pinned, holder.has_rivals = uniform.pinned, uniform.has_rivals
             # An index that is out of range where it never runs would not compile as a constant.
@@ -77,10 +78,10 @@ class Holders:
             self._beside.setdefault(uniform, []).append((holder, value))
         return self._made[uniform, path]
 
-    def index(self, uniform: Symbol, type_: Type, precision: str | None) -> Symbol:
+    def index(self, uniform: Symbol, type_: Type, precision: AnyPrecision) -> Symbol:
         """A variable to keep an index in."""
         words = frozenset(
-            {precision or ""}.intersection(PRECISIONS) if self.program.dialect.es else ()
+            {str(precision)}.intersection(PRECISIONS) if self.program.dialect.es else ()
         )
         name = self._names.like(f"{uniform.name}_index")
         symbol = Symbol(name, type_, Storage.GLOBAL, precision, words, generated=True)
@@ -120,7 +121,7 @@ class Holders:
             yield line if nodes.is_hosted(after) else line.replace(span=after.span)
 
 
-def _describe(uniform: Symbol, path: Path) -> tuple[Type, str | None, frozenset[str]]:
+def _describe(uniform: Symbol, path: Path) -> tuple[Type, AnyPrecision, frozenset[str]]:
     """The type of a part, its precision, and that precision if it was written."""
     type_, precision, words = uniform.type, uniform.precision, uniform.qualifiers
     for step in path:

@@ -9,7 +9,8 @@ from glslopt.analysis.constants import is_open, value_of
 from glslopt.analysis.globals import main_of
 from glslopt.backends.reflection import Entry, reflect
 from glslopt.language.dialect import STAGE_NAMES
-from glslopt.language.types import PRECISIONS, Array
+from glslopt.language.precision import PRECISIONS
+from glslopt.language.types import Array
 from glslopt.passes.link.mismatches import (
     Findings,
     at_both,

@@ -10,6 +10,7 @@ from attrs import Factory, define
 
 from glslopt.analysis.globals import with_conditions
 from glslopt.language.block_layout import has_conditional_members
+from glslopt.language.precision import AnyPrecision
 from glslopt.language.types import UNKNOWN, Array, Numeric, Struct, Type, contains, innermost
 from glslopt.passes.resolver.stage_layouts import is_per_vertex
 from glslopt.tree import nodes
@@ -55,7 +56,7 @@ class Varying:
     variable: nodes.Variable
     symbol: Symbol  # the instance, for a member of a block that has one
     type: Type  # for one vertex
-    precision: str | None
+    precision: AnyPrecision
     qualifiers: frozenset[str]
     layout: Mapping[str, int | None]
     position: int

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from glslopt.analysis.precision import at_least
+from glslopt.language.precision import AnyPrecision, at_least
 from glslopt.language.types import Numeric
 from glslopt.passes.minify.base import (
     LONGEST_EXPRESSION,
@@ -66,7 +66,7 @@ class BranchShortener(ShorteningPass):
         return None
 
     def choice(
-        self, condition: Expression, a: Expression, b: Expression, wanted: str | None
+        self, condition: Expression, a: Expression, b: Expression, wanted: AnyPrecision
     ) -> Expression | None:
         """`condition ? a : b`, for a place with the precision `wanted`."""
         if not isinstance(a.type, Numeric) or a.type is not b.type:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from glslopt.analysis.lanes import size
-from glslopt.analysis.precision import at_least
+from glslopt.language.precision import at_least
 from glslopt.passes.minify.base import ShorteningPass
 from glslopt.passes.support.syntax import Holder, plain_store, root_symbol, with_statements
 from glslopt.tree import building

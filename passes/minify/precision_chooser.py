@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from glslopt.analysis.constants import is_constant, operands_of
-from glslopt.analysis.precision import at_least, has_precision
+from glslopt.analysis.precision import has_precision
 from glslopt.analysis.protection import outside_expressions
 from glslopt.language.builtins.entries import Builtin
-from glslopt.language.types import FLOAT, INT, PRECISIONS, Numeric, Opaque, Type, innermost
+from glslopt.language.precision import PRECISIONS, AnyPrecision, Precision, at_least
+from glslopt.language.types import FLOAT, INT, Numeric, Opaque, Type, innermost
 from glslopt.passes.minify.base import ShorteningPass
 from glslopt.passes.support.syntax import Statements
 from glslopt.tree import building, nodes
@@ -17,7 +18,7 @@ from glslopt.tree.nodes import Declaration, DefaultPrecision, Function, Node, St
 from glslopt.tree.visitor import SKIP, Skip, Transformer
 
 _Site = Declaration | nodes.Parameter | Function
-_Defaults = dict[Type, str | None]
+_Defaults = dict[Type, AnyPrecision]
 
 
 class PrecisionChooser(ShorteningPass):
@@ -35,14 +36,16 @@ class PrecisionChooser(ShorteningPass):
     def rewrite_globals(self, statements: Statements) -> Statements:
         if not self.dialect.es or not self.is_plain(statements):
             return statements
-        self.actual: dict[Node, str | None] = {}
-        counts: dict[Type, Counter[str | None]] = {}
+        self.actual: dict[Node, AnyPrecision] = {}
+        counts: dict[Type, Counter[AnyPrecision]] = {}
         defaults: _Defaults = {}
         for statement in statements:
             if isinstance(statement, DefaultPrecision):
-                defaults[statement.spec.type] = statement.precision
+                defaults[statement.spec.type] = Precision(statement.precision)
             for site, kind in _sites(statement):
-                written = [each.word for each in site.qualifiers if each.word in PRECISIONS]
+                written = [
+                    Precision(each.word) for each in site.qualifiers if each.word in PRECISIONS
+                ]
                 precision = written[0] if written else defaults.get(kind, self.predeclared(kind))
                 self.actual[site] = precision
                 counts.setdefault(kind, Counter())[precision] += 1
@@ -54,7 +57,7 @@ class PrecisionChooser(ShorteningPass):
         for kind in dict.fromkeys([*counts, *defaults]):
             if isinstance(kind, Opaque) and kind in made:
                 continue  # a sampler made on the spot has only the default to go by
-            old = [each.precision for each in stated if each.spec.type is kind]
+            old = [Precision(each.precision) for each in stated if each.spec.type is kind]
             if len(set(old)) < 2 or not self.leans_on_default(kind):
                 chosen[kind] = self.best(kind, counts.get(kind, Counter()), old)
         return self.respelled(statements, chosen)
@@ -75,17 +78,17 @@ class PrecisionChooser(ShorteningPass):
                     return False
         return not any(map(nodes.is_hosted, nodes.flatten(statements)))
 
-    def predeclared(self, kind: Type) -> str | None:
+    def predeclared(self, kind: Type) -> AnyPrecision:
         is_fragment = self.dialect.stage == "frag"
         if isinstance(kind, Opaque):
-            return "lowp" if kind.name in ("sampler2D", "samplerCube") else None
-        return "highp" if not is_fragment else "mediump" if kind is INT else None
+            return Precision.LOW if kind.name in ("sampler2D", "samplerCube") else None
+        return Precision.HIGH if not is_fragment else Precision.MEDIUM if kind is INT else None
 
-    def best(self, kind: Type, counts: Counter[str | None], old: list[str]) -> str | None:
+    def best(self, kind: Type, counts: Counter[AnyPrecision], old: list[Precision]) -> AnyPrecision:
         free = self.predeclared(kind)
         current = old[-1] if old else free
 
-        def cost(default: str | None) -> int:
+        def cost(default: AnyPrecision) -> int:
             stating = 0 if default == free else len(f"precision {default} {kind.name};")
             return stating + sum(n * len(f"{p} ") for p, n in counts.items() if p != default)
 
@@ -123,7 +126,7 @@ class PrecisionChooser(ShorteningPass):
             if isinstance(statement, DefaultPrecision):
                 kind = statement.spec.type
                 if kind not in chosen:
-                    respeller.defaults[kind] = statement.precision
+                    respeller.defaults[kind] = Precision(statement.precision)
                 elif unstated.get(kind) == statement.precision:
                     del unstated[kind]
                 else:
@@ -139,9 +142,9 @@ class PrecisionChooser(ShorteningPass):
 class _Respeller(Transformer):
     def __init__(self, owner: PrecisionChooser, defaults: _Defaults) -> None:
         self.owner, self.defaults = owner, dict(defaults)
-        self.actual: list[str | None] = []
+        self.actual: list[AnyPrecision] = []
 
-    def default(self, kind: Type) -> str | None:
+    def default(self, kind: Type) -> AnyPrecision:
         return self.defaults.get(kind, self.owner.predeclared(kind))
 
     def enter_expression(self, node: Node) -> Skip:
@@ -161,7 +164,9 @@ class _Respeller(Transformer):
         if is_written == (actual != self.default(kind)):
             return node
         kept = tuple([each for each in node.qualifiers if each.word not in PRECISIONS])
-        return node.replace(qualifiers=kept if is_written else (*kept, nodes.Qualifier(actual)))
+        return node.replace(
+            qualifiers=kept if is_written else (*kept, nodes.Qualifier(str(actual)))
+        )
 
     enter_parameter = enter_function = enter_declaration
     leave_parameter = leave_function = leave_declaration

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from glslopt.language.types import PRECISIONS, Array
+from glslopt.language.precision import PRECISIONS
+from glslopt.language.types import Array
 from glslopt.passes.minify.base import ShorteningPass, wants_constants
 from glslopt.passes.support.substitution import Substituter
 from glslopt.passes.support.syntax import Statements, map_flat

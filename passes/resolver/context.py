@@ -58,7 +58,6 @@ class Context:
         self.blocks: dict[str, list[tuple[Storage, Condition]]] = {}  # by the block's own name
         self.redeclared: dict[Symbol, tuple[frozenset[str], Condition]] = {}  # with their layouts
         self.splits: dict[Statement, int] = {}  # how often each has been copied into two arms
-        self.open_defaults: dict[str, object] = {}
         self._builtins: dict[str, Symbol | None] = {}
         self.lenient = self.dialect.has_unknown_extension
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from glslopt.analysis.constants import is_constant, is_open
 from glslopt.language.builtins.entries import Builtin
+from glslopt.language.precision import PRECISIONS
 from glslopt.language.types import (
     FLOAT,
     INT,
-    PRECISIONS,
     UNKNOWN,
     VOID,
     Numeric,

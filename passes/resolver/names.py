@@ -71,7 +71,7 @@ def declare_type(context: Context, spec: TypeSpec, type_: Type) -> Type:
 
 
 def _same_members(first: Struct, second: Type) -> bool:
-    def describe(struct: Struct) -> list[tuple[str, Type, str | None]]:
+    def describe(struct: Struct) -> list[tuple[str, Type, object]]:
         return [(member.name, member.type, member.precision) for member in struct.fields]
 
     return isinstance(second, Struct) and describe(first) == describe(second)

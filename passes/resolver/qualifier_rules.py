@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from glslopt.language.types import PRECISIONS
+from glslopt.language.precision import PRECISIONS
 from glslopt.passes.resolver.context import Context
 from glslopt.tree.nodes import Qualifier
 from glslopt.tree.symbols import Storage

@@ -6,9 +6,9 @@ from glslopt.analysis.constants import is_constant, is_open, value_of
 from glslopt.language import keywords
 from glslopt.language.builtins.variables import builtin_struct
 from glslopt.language.dialect import unavailable
+from glslopt.language.precision import PRECISIONS, AnyPrecision, OpenPrecision, Precision
 from glslopt.language.types import (
     INT,
-    PRECISIONS,
     UINT,
     UNKNOWN,
     VOID,
@@ -49,7 +49,7 @@ class Qualified:
         self.nodes = tuple(
             [self._resolve(context, q) if q.word == "layout" else q for q in written]
         )
-        self.precision = next((q.word for q in written if q.word in PRECISIONS), None)
+        self.precision = next((Precision(q.word) for q in written if q.word in PRECISIONS), None)
         if "writeonly" in self.words or "readonly" in self.words:
             context.has_memory_qualifiers = True
 
@@ -216,10 +216,10 @@ def set_default_precisions(context: Context) -> None:
             defaults["int"] = "mediump"
             del defaults["float"]
     for family, precision in defaults.items():
-        context.scopes.declare(f"precision {family}", precision, ALWAYS)
+        context.scopes.declare(f"precision {family}", Precision(precision), ALWAYS)
 
 
-def precision_of(context: Context, qualified: Qualified, spec: nodes.TypeSpec) -> str | None:
+def precision_of(context: Context, qualified: Qualified, spec: nodes.TypeSpec) -> AnyPrecision:
     dialect = context.dialect
     if qualified.precision and spec.type not in (UNKNOWN, VOID) and not precision_family(spec.type):
         context.error(spec, f"{spec.type} cannot be '{qualified.precision}'; it has no precision")
@@ -235,21 +235,15 @@ def precision_of(context: Context, qualified: Qualified, spec: nodes.TypeSpec) -
     return precision
 
 
-def default_of(context: Context, family: str) -> str | None:
+def default_of(context: Context, family: str) -> AnyPrecision:
     dialect = context.dialect
     if not dialect.has_precision:
         return None
     where = context.condition & defined("GL_ES") if dialect.maybe_es else context.condition
     entries = context.scopes.visible(f"precision {family}", where)
-    if len(entries) == 1:
-        return str(entries[0].meaning)
     options = [p for p in PRECISIONS if any(entry.meaning == p for entry in entries)]
     if not options:
-        return "highp" if dialect.vulkan else None
+        return Precision.HIGH if dialect.vulkan else None
     if len(options) == 1:
         return options[0]
-    # Two ranges with one label must be the same choice, so each other choice gets a prime.
-    label = f"{options[0]}..{options[-1]}"
-    while context.open_defaults.setdefault(label, entries) != entries:
-        label += "'"
-    return label
+    return OpenPrecision.between(options[0], options[-1], tuple(entries))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from glslopt.analysis import constants
 from glslopt.analysis.effects import Effects
 from glslopt.analysis.lanes import Lanes
-from glslopt.analysis.precision import at_least
+from glslopt.language.precision import AnyPrecision, at_least
 from glslopt.language.types import VOID, innermost
 from glslopt.language.values import Value
 from glslopt.passes.support.context import Context
@@ -57,7 +57,7 @@ class FunctionPass(Transformer):
         """A number for each lane, or None unless every driver would see just these."""
         return constants.known_value(node)
 
-    def precision_of(self, node: Expression) -> str | None:
+    def precision_of(self, node: Expression) -> AnyPrecision:
         """None for a literal, a bool, and wherever precision has no meaning."""
         return self.precisions.of(node)
 

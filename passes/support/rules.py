@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from glslopt.analysis.constants import may_be_constant, operands_of
-from glslopt.analysis.precision import highest, holds
+from glslopt.language.precision import bounds
 from glslopt.language.types import Numeric
 from glslopt.passes.support.function_pass import FunctionPass
 from glslopt.passes.support.matching import (
@@ -131,7 +131,8 @@ class RulePass(FunctionPass):
         inherits = any(map(self.precisions.is_inherited, numbers))
         if len(precisions) > 1 or inherits or not self.precisions.same(old, new):
             return False
-        return all(holds(highest(precisions), (n.value,)) for n in _made_constants(new, bound))
+        made = [constant.value for constant in _made_constants(new, bound)]
+        return all(bounds(each)[0].holds(made) for each in precisions if each)
 
     def leave_expression_statement(self, node: nodes.ExpressionStatement) -> Statement | Remove:
         """`x *= 1.0;` does nothing, and `x /= 4.0;` is `x *= 0.25;`."""

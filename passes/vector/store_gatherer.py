@@ -9,7 +9,7 @@ from glslopt.analysis.constants import fixed_integer
 from glslopt.analysis.jumps import escapes
 from glslopt.analysis.lanes import size
 from glslopt.analysis.places import place_of
-from glslopt.analysis.precision import at_least
+from glslopt.language.precision import at_least
 from glslopt.language.types import Numeric
 from glslopt.passes.support.function_pass import Optimization
 from glslopt.passes.support.syntax import Holder, plain_store, with_statements

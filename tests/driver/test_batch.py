@@ -133,6 +133,8 @@ def test_the_recipe_on_a_dask_cluster():
     with cluster, Client(cluster) as client:
         scope = {"executor": client.get_executor()}
         exec(recipe("builds.md", "Batches from Python", "python"), scope)
-        assert any(client.run(lambda: "glslopt.driver.building" in __import__("sys").modules).values())
+        assert any(
+            client.run(lambda: "glslopt.driver.building" in __import__("sys").modules).values()
+        )
     assert scope["batch"] == optimize_many(scope["jobs"], minify=True)
     assert len({each.code for each in scope["batch"]}) == len(scope["jobs"])

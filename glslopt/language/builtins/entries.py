@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from enum import IntFlag
+from enum import IntFlag, StrEnum
 
 from attrs import frozen
 
+from glslopt.language.precision import AnyPrecision, Precision
 from glslopt.language.signatures import Signature
 from glslopt.language.types import Type
 from glslopt.language.values import Value
@@ -27,14 +28,19 @@ class Effect(IntFlag):
     MARKS = 512  # `nonuniformEXT`: it holds only while the code stays as it is written
 
 
+class Follows(StrEnum):
+    """Where a result takes its precision from."""
+
+    ARGUMENTS = "arguments"  # their highest
+    FIRST = "first"  # the first argument, such as a sampler
+
+
 @frozen(eq=False, repr=False)
 class Builtin(Signature):
     """One overload of a built-in function."""
 
     effects: Effect = Effect.UNKNOWN
-    # The result's precision: "arguments" (their highest), "first" (that of the first argument,
-    # as for a sampler), or a fixed lowp, mediump or highp.
-    precision: str = "arguments"
+    precision: Precision | Follows = Follows.ARGUMENTS  # of the result
     # Each lane of the result depends only on the same lane of each vector argument.
     lanewise: bool = False
     # With constant arguments the call is a constant expression, and has a kernel.
@@ -48,7 +54,7 @@ class BuiltinVariable:
     name: str
     type: Type
     storage: str  # in, out, uniform or const
-    precision: str | None = None
+    precision: AnyPrecision = None
     # Of a constant: the least that the specification allows. Drivers may have more.
     value: Value | None = None
     qualifiers: frozenset[str] = frozenset()  # such as patch

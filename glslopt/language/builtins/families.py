@@ -15,12 +15,15 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from glslopt.language.builtins.entries import Builtin, Effect
+from glslopt.language.builtins.entries import Builtin, Effect, Follows
 from glslopt.language.keywords import ALWAYS
+from glslopt.language.precision import Precision
 from glslopt.language.signatures import Formal
 from glslopt.language.types import Type, array_of, builtin_type, numeric
 
 _KINDS = {"F": "float", "D": "double", "I": "int", "U": "uint", "B": "bool"}
+_PRECISIONS: dict[str, Precision | Follows] = {each: each for each in Precision}
+_PRECISIONS |= {each: each for each in Follows}
 
 
 class Family(NamedTuple):
@@ -31,7 +34,7 @@ class Family(NamedTuple):
     rule: str = ALWAYS
     kinds: str = "F"  # what T stands for, as letters
     effects: Effect = Effect.UNKNOWN  # a barrier to everything, until its row says less
-    precision: str = "arguments"
+    precision: str = "arguments"  # a Precision or a Follows, as it is spelt
     lanewise: bool = False
     constant: bool = False
     by_reference: bool = False
@@ -56,7 +59,7 @@ def expand(name: str, family: Family) -> Iterator[Builtin]:
                     _type(result, *shape),
                     tuple(formals),
                     family.effects,
-                    family.precision,
+                    _PRECISIONS[family.precision],
                     family.lanewise,
                     family.constant,
                     family.by_reference,

@@ -16,8 +16,8 @@ from glslopt.language.builtins.limits import (
 )
 from glslopt.language.dialect import Dialect
 from glslopt.language.keywords import ALWAYS, COMPUTE, TESSELLATION
+from glslopt.language.precision import PRECISIONS, Precision
 from glslopt.language.types import (
-    PRECISIONS,
     Field,
     Numeric,
     Struct,
@@ -273,8 +273,10 @@ def _variable(name: str, dialect: Dialect) -> BuiltinVariable | None:
     return None
 
 
-def _precision(in_es: str, dialect: Dialect) -> str | None:
-    return in_es if dialect.es or dialect.maybe_es else "highp" if dialect.vulkan else None
+def _precision(in_es: str, dialect: Dialect) -> Precision | None:
+    if dialect.es or dialect.maybe_es:
+        return Precision(in_es)
+    return Precision.HIGH if dialect.vulkan else None
 
 
 def _type(text: str, dialect: Dialect) -> Type:
@@ -299,5 +301,5 @@ def _struct(name: str, members: str) -> Struct:
         type_name, *names = declaration.split()
         element = builtin_type(type_name.removesuffix("[]"))
         type_ = array_of(element, None) if type_name.endswith("[]") else element
-        fields += [Field(member, type_, "highp") for member in names]
+        fields += [Field(member, type_, Precision.HIGH) for member in names]
     return Struct(name, tuple(fields), is_block=name == "gl_PerVertex")
