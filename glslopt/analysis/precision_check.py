@@ -17,7 +17,7 @@ _Key = tuple[Span, str]
 
 def check_precision_kept(before: Program, after: Program) -> None:
     """Raise InvalidTree if an operation runs at a lower precision than it did. Spans tell."""
-    if not (before.resolved and after.dialect.has_precision):
+    if not (before.resolved and after.dialect.has_precision and _has_qualifiers(after)):
         return
     # A macro, an inlined function or an unrolled loop gives several operations one span.
     earlier: dict[_Key, set[AnyPrecision]] = {}

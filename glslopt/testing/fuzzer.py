@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import signal
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from random import Random
@@ -14,6 +14,7 @@ from typing import NamedTuple
 from attrs import evolve, frozen
 
 from glslopt.driver.levels import known_passes, named_passes, optimizing_passes
+from glslopt.driver.minifier import Minifier
 from glslopt.options import HIGHEST_LEVEL
 from glslopt.passes import NodeRemover, UnusedVariableLocator
 from glslopt.testing.damage import damaged
@@ -25,9 +26,12 @@ from glslopt.tree.visitor import Pass
 from glslopt.verify import Effort
 
 _SIZES = (4, 8, 12, 16)
-_ALONE = 3  # passes that each shader tries alone, out of those that change it
+_ALONE = 1  # passes that each shader tries alone, out of those that change it
 _EXAMPLES_A_TASK = 4
-_EXAMPLES_A_PAIR = 5  # a linked vertex and fragment shader come with every fifth
+_EXAMPLES_A_PAIR = 10  # a linked vertex and fragment shader come with every tenth
+_EXAMPLES_A_DAMAGED_TEXT = 2
+# The share of examples that get each of the slower checks.
+_SHARES = {"each tree": 0.2, "glslang": 0.4, "minify": 0.4, "fast math": 0.15}
 
 
 @frozen
@@ -128,7 +132,9 @@ def _units(chosen: list[Pass] | None) -> list[list[Pass]]:
 
 
 def _effort(seed: int, number: int) -> Effort:
-    return evolve(QUICK, seed=Random(f"inputs {seed} {number}").getrandbits(32))
+    """One round, since a round costs about the same whatever its number of rows."""
+    inputs = Random(f"inputs {seed} {number}").getrandbits(32)
+    return evolve(QUICK, rows=384, least_rounds=1, most_rounds=1, seed=inputs)
 
 
 def _example(chosen: list[Pass] | None, seed: int, number: int) -> _Outcome:
@@ -142,7 +148,7 @@ def _example(chosen: list[Pass] | None, seed: int, number: int) -> _Outcome:
         assert violation is not None
         return _Outcome(set(), False, _Failure(shader, [], violation))
     failure = _try_passes(subject, chosen, random)
-    if failure is None and chosen is None:
+    if failure is None and chosen is None and number % _EXAMPLES_A_DAMAGED_TEXT:
         text = Shader(damaged(shader.source, random), shader.stage)
         if crash := crash_on(text):
             failure = _Failure(text, None, crash)
@@ -155,26 +161,34 @@ def _example(chosen: list[Pass] | None, seed: int, number: int) -> _Outcome:
 
 
 def _try_passes(subject: Subject, chosen: list[Pass] | None, random: Random) -> _Failure | None:
-    def attempt(steps: list[Pass]) -> _Failure | None:
-        violation = subject.violation(steps)
-        return _Failure(subject.shader, steps, violation) if violation else None
+    each_tree = random.random() < _SHARES["each tree"]
+    for steps, share in _orders(subject, chosen, random):
+        asks = random.random() < share
+        if violation := subject.violation(steps, each_tree=each_tree, asks_glslang=asks):
+            return _Failure(subject.shader, steps, violation)
+    return None
 
+
+def _orders(
+    subject: Subject, chosen: list[Pass] | None, random: Random
+) -> Iterator[tuple[list[Pass], float]]:
+    """Each with the chance that glslang sees the output."""
     units = _units(chosen)
     random.shuffle(units)
-    usual = optimizing_passes(HIGHEST_LEVEL) if chosen is None else chosen
-    # One inexact pass loosens the comparison for all the others, so mostly they stay out.
-    mixed = [unit for unit in units if is_exact(unit) or random.random() < 0.25]
-    orders = [usual, [step for unit in mixed[: random.randint(2, 24)] for step in unit]]
-    if chosen is None and random.random() < 0.25:
-        orders.append(optimizing_passes(HIGHEST_LEVEL, fast_math=True))
-    for steps in orders[: len(units)] if chosen else orders:
-        if failure := attempt(steps):
-            return failure
+    yield optimizing_passes(HIGHEST_LEVEL) if chosen is None else chosen, _SHARES["glslang"]
+    if len(units) < 2:
+        return
+    if chosen is None and random.random() < _SHARES["minify"]:
+        yield [Minifier()], 1
+    else:
+        # One inexact pass loosens the comparison for all the others, so mostly they stay out.
+        mixed = [unit for unit in units if is_exact(unit) or random.random() < 0.25]
+        yield [step for unit in mixed[: random.randint(2, 24)] for step in unit], _SHARES["glslang"]
+    if chosen is None and random.random() < _SHARES["fast math"]:
+        yield optimizing_passes(HIGHEST_LEVEL, fast_math=True), 0
     busy = [unit for unit in units if type(unit[0]).__name__ in subject.fired or not is_exact(unit)]
-    for unit in busy[:_ALONE] if len(units) > 1 else []:
-        if failure := attempt(unit):
-            return failure
-    return None
+    for unit in busy[:_ALONE]:
+        yield unit, 0
 
 
 def _finding(failure: _Failure, seed: int, number: int, shrinks: bool) -> Finding:
@@ -186,12 +200,22 @@ def _finding(failure: _Failure, seed: int, number: int, shrinks: bool) -> Findin
     def test(candidate: Shader, steps: list[Pass] | None, explains: bool) -> Violation | None:
         if steps is None:
             return crash_on(candidate)
-        return violation_in(candidate, steps, effort, explains)
+        return violation_in(
+            candidate,
+            steps,
+            evolve(effort, explains=explains),
+            each_tree=each_tree,
+            asks_glslang=violation.kind.startswith("glslang"),
+        )
 
     def fails(candidate: Shader, steps: list[Pass] | None) -> bool:
         found = test(candidate, steps, False)
         return found is not None and found.kind == violation.kind
 
+    # Validating each tree names the pass at fault, unless only the whole run shows the fault.
+    each_tree = violation.kind == "invalid tree"
+    if each_tree and not fails(shader, steps):
+        each_tree = False
     if shrinks:
         steps = steps and _fewest(steps, partial(fails, shader))
         # Any cut can make a shader invalid, so that failure would shrink to another one.

@@ -16,7 +16,7 @@ from glslopt.driver.linker import link_sources
 from glslopt.driver.verification import VerificationError, verify_program
 from glslopt.frontend.options import ParseOptions
 from glslopt.options import Goals, SourceText
-from glslopt.testing.generator import VERSIONS, Choices, SeededChoices, generate
+from glslopt.testing.generator import Choices, SeededChoices, generate
 from glslopt.testing.properties import QUICK, Violation, crash
 from glslopt.tree.nodes import Program
 from glslopt.tree.source import GlslError
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Pair", "PairOutcome", "check_pair", "check_seeded_pair", "generate_pair", "pairs"]
 
+VERSIONS = ("330", "450", "300es", "100", "120")
 _FLOATS = ("float", "vec2", "vec3", "vec4")
 _CONSTANTS = ("1.0", "0.0", "0.5", "-2.0")
 _OPEN_MACROS = ("GL_EXT_shadow_samplers", "GL_ARB_shader_stencil_export")
@@ -281,7 +282,7 @@ class _PairWriter:
     def body(self, stage: str, size: int) -> list[str]:
         """A stage whose `main` is named `run`."""
         if size:
-            text = generate(self.choose, [self.version], [stage], size).source
+            text = generate(self.choose, [self.version], [stage], size, has_resources=False).source
             return text.replace("void main()", "void run()").splitlines()
         lines = [f"#version {self.version.replace('es', ' es')}"]
         lines += ["precision mediump float;"] * self.is_es

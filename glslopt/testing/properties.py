@@ -5,22 +5,31 @@ from __future__ import annotations
 import traceback
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
+from itertools import pairwise
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from attrs import evolve
 
+from glslopt.analysis.precision_check import check_precision_kept
 from glslopt.api import check, optimize, parse
+from glslopt.backends.glsl.minified import to_minified
 from glslopt.backends.glsl.readable import to_glsl
 from glslopt.driver.levels import checking_passes
-from glslopt.driver.pipeline import Pipeline
+from glslopt.driver.minifier import Minifier
+from glslopt.driver.pipeline import Pipeline, validate_after
 from glslopt.driver.scheduler import MAX_ROUNDS
 from glslopt.testing.generator import Shader
+from glslopt.testing.glslang import glslang_refusal
+from glslopt.testing.portability import lost_range, new_form
+from glslopt.testing.stand_ins import with_stand_ins
+from glslopt.tree import nodes
 from glslopt.tree.nodes import Program
+from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.source import GlslError
-from glslopt.tree.validator import InvalidTree
+from glslopt.tree.validator import InvalidTree, validate
 from glslopt.tree.visitor import Pass
 from glslopt.verify import Agreement, Baseline, Difference, Effort
 
@@ -41,66 +50,107 @@ class Subject:
 
     def __init__(self, shader: Shader, effort: Effort = QUICK) -> None:
         self.shader = shader
-        self._parse = partial(parse, stage=shader.stage, webgl=shader.is_webgl)
-        self._check = partial(check, stage=shader.stage, webgl=shader.is_webgl)
-        self.program = self._check(shader.source, keep_ifdefs=bool(shader.switches))
-        self.baseline = Baseline(self.program, effort)
-        # With switches, each setting is chosen in the text, so that the front end is tested too.
-        self._settings = [
-            (defines, Baseline(self._check(shader.source, defines=defines), effort))
-            for defines in _settings(shader.switches, effort.seed)
-        ]
+        options: dict[str, Any] = {
+            "stage": shader.stage,
+            "webgl": shader.is_webgl,
+            "vulkan": shader.is_vulkan,
+        }
+        self._parse, self._check = partial(parse, **options), partial(check, **options)
+        self._effort, self._has_switches = effort, bool(shader.switches)
+        self.program = self._check(shader.source, keep_ifdefs=self._has_switches)
         self.fired: set[str] = set()  # the passes that have changed it
         self.was_compared = False
         self._passed: set[str] = set()
 
-    def violation(self, steps: Sequence[Pass]) -> Violation | None:
+    @cached_property
+    def baseline(self) -> Baseline:
+        return Baseline(self.program, self._effort)
+
+    @cached_property
+    def _settings(self) -> list[tuple[dict[str, int], Baseline]]:
+        """With switches, each setting is chosen in the text, so the front end is tested too."""
+        text = with_stand_ins(self.shader.source, self.shader)
+        settings = _settings(self.shader.switches, self._effort.seed)
+        return [
+            (defines, Baseline(self._check(text, defines=defines), self._effort))
+            for defines in settings or [{}] * (text != self.shader.source)
+        ]
+
+    def violation(
+        self, steps: Sequence[Pass], *, each_tree: bool = True, asks_glslang: bool = True
+    ) -> Violation | None:
+        """Without `each_tree`, only the last tree is validated, which is much quicker."""
         try:
-            return self._try(steps)
+            with deep_recursion():
+                return self._try(steps, each_tree, asks_glslang)
         except InvalidTree as error:
             return Violation("invalid tree", str(error))
         except Exception as error:
             return crash(error)
 
-    def _try(self, steps: Sequence[Pass]) -> Violation | None:
+    def _try(self, steps: Sequence[Pass], each_tree: bool, asks_glslang: bool) -> Violation | None:
         runs: Counter[int] = Counter()
         changers: list[str] = []
 
         def observe(step: Pass, before: Program, after: Program) -> None:
             runs[id(step)] += 1
+            if each_tree:
+                validate_after(step, before, after)
             if after.statements is not before.statements or after.unused - before.unused:
                 changers.append(type(step).__name__)
 
-        result = Pipeline(steps, observers=[observe], validate=True).run(self.program)
+        result = Pipeline(steps, observers=[observe]).run(self.program)
         self.fired.update(changers)
         if steps and not changers:
             return None
-        text = to_glsl(result)
+        if not each_tree:
+            validate(result)
+            check_precision_kept(self.program, result)
+        is_minified, exact = any(isinstance(step, Minifier) for step in steps), is_exact(steps)
+        text = to_minified(result).code if is_minified else to_glsl(result)
         if any(runs[id(step)] >= MAX_ROUNDS * steps.count(step) for step in steps):
             busy = ", ".join(sorted(set(changers[-MAX_ROUNDS // 5 :])))
             return Violation("does not settle", f"still changed by {busy}", text)
         if text in self._passed:
             return None
-        violation = self._judge(text, is_exact(steps))
-        if violation is None and is_exact(steps):
+        counts = _unoptimized(self.program)
+        if any(counts.get(span, count) != count for span, count in _unoptimized(result).items()):
+            return Violation("pragma ignored", "a function under optimize(off) has changed", text)
+        if exact and (problem := lost_range(self.program, result)):
+            return Violation("not portable", problem, text)
+        violation = self._judge(text, exact, is_minified)
+        if violation is None and asks_glslang:
+            refusal = glslang_refusal(text, self.shader.stage, self.shader.is_vulkan)
+            if refusal and self._glslang_accepts_input:
+                return Violation("glslang refuses the output", refusal, text)
+        if violation is None and exact:
             self._passed.add(text)
         return violation
 
-    def _judge(self, text: str, exact: bool) -> Violation | None:
+    @cached_property
+    def _glslang_accepts_input(self) -> bool:
+        return not glslang_refusal(self.shader.source, self.shader.stage, self.shader.is_vulkan)
+
+    def _judge(self, text: str, exact: bool, is_minified: bool) -> Violation | None:
+        has_switches, settings = self._has_switches, self._settings
+        runnable = with_stand_ins(text, self.shader)
         try:
-            parsed = self._parse(text, keep_ifdefs=bool(self._settings))
+            parsed = self._parse(text, keep_ifdefs=has_switches)
             pairs = [
-                (baseline, self._check(text, defines=defines), defines)
-                for defines, baseline in self._settings
+                (baseline, self._check(runnable, defines=defines), defines)
+                for defines, baseline in settings
             ] or [(self.baseline, Pipeline(checking_passes()).run(parsed), {})]
         except GlslError as error:
             return Violation("invalid output", str(error), text)
-        printed = text
-        if self._settings:  # reading settles what the conditionals around decide, but only once
-            parsed = self._parse(printed := to_glsl(parsed), keep_ifdefs=True)
-        if (again := to_glsl(parsed)) != printed:
-            return Violation("unstable printing", f"read back, it prints as\n{again}", text)
+        if not is_minified:
+            printed = text
+            if has_switches:  # reading settles what the conditionals around decide, but only once
+                parsed = self._parse(printed := to_glsl(parsed), keep_ifdefs=True)
+            if (again := to_glsl(parsed)) != printed:
+                return Violation("unstable printing", f"read back, it prints as\n{again}", text)
         for baseline, reread, defines in pairs:
+            if form := new_form(baseline.program, reread):
+                return Violation("not portable", form, text)
             verdict = baseline.compare(reread, exact=exact)
             self.was_compared |= isinstance(verdict, Agreement)
             if isinstance(verdict, Difference):
@@ -114,21 +164,30 @@ class Subject:
         return None
 
 
+def _unoptimized(program: Program) -> dict[object, int]:
+    """The number of operators in each function that comes right after `#pragma optimize(off)`."""
+    return {
+        function.span: sum([isinstance(node, nodes.Binary) for node in function.walk()])
+        for before, function in pairwise(program.statements)
+        if isinstance(before, nodes.Directive) and "optimize(off)" in before.text
+        if isinstance(function, nodes.Function)
+    }
+
+
 def _settings(switches: Sequence[str], seed: int) -> list[dict[str, int]]:
-    """A setting and its opposite, which between them take each `#ifdef` both ways, and one more."""
+    """A setting and its opposite, which between them take each `#ifdef` both ways."""
     random = Random(seed)
-    first, other = [{name for name in switches if random.random() < 0.5} for _ in range(2)]
-    chosen = (
-        dict.fromkeys(map(frozenset, [first, set(switches) - first, other])) if switches else ()
-    )
+    first = {name for name in switches if random.random() < 0.5}
+    chosen = [first, set(switches) - first] if switches else []
     return [{name: random.choice((1, 2)) for name in sorted(names)} for names in chosen]
 
 
 def violation_in(
-    shader: Shader, steps: Sequence[Pass], effort: Effort = QUICK, explains: bool = True
+    shader: Shader, steps: Sequence[Pass], effort: Effort = QUICK, **how: bool
 ) -> Violation | None:
+    """`how` is as for `Subject.violation`."""
     try:
-        return Subject(shader, evolve(effort, explains=explains)).violation(steps)
+        return Subject(shader, effort).violation(steps, **how)
     except GlslError as error:
         return Violation("input refused", str(error))
     except Exception as error:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
+from attrs import evolve
+
 from glslopt.api import check
 from glslopt.backends.glsl.readable import to_glsl
 from glslopt.language.types import Numeric
@@ -49,7 +51,7 @@ class _Shrinker:
         if source in self.tried or len(self.tried) > _MOST_ATTEMPTS:
             return False
         self.tried.add(source)
-        candidate = Shader(source, self.best.stage)
+        candidate = evolve(self.best, source=source)
         if self.fails(candidate):
             self.best = candidate
         return self.best is candidate

@@ -11,7 +11,7 @@ try:
 except ImportError as error:
     raise ImportError("shaders() needs Hypothesis: pip install 'glslopt[fuzz]'") from error
 
-from glslopt.testing.generator import STAGES, VERSIONS, Choices, Shader, generate
+from glslopt.testing.generator import STAGES, VERSIONS, Choices, Shader, dialects, generate
 
 T = TypeVar("T")
 
@@ -21,12 +21,15 @@ def shaders(
 ) -> strategies.SearchStrategy[Shader]:
     """Well-typed shaders that end and do nothing undefined. `size` bounds `main`'s statements."""
     chosen = _among(versions, VERSIONS, "version"), _among(stages, STAGES, "stage")
+    if not any(dialects(chosen[0], stage) for stage in chosen[1]):
+        raise ValueError(f"none of the versions {', '.join(chosen[0])} has one of these stages")
 
     @strategies.composite
     def shader(draw: strategies.DrawFn) -> Shader:
         return generate(_Drawn(draw), *chosen, size)
 
-    return shader()
+    # Only the fuzzer's stand-in lets a subgroup operation run, and `assert_equivalent` has none.
+    return shader().filter(lambda each: "subgroupAdd" not in each.source)
 
 
 def _among(given: Iterable[str], known: tuple[str, ...], what: str) -> tuple[str, ...]:

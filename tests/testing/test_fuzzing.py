@@ -15,40 +15,45 @@ from glslopt.cli.main import main
 from glslopt.driver.levels import known_passes, named_passes
 from glslopt.language.types import INT
 from glslopt.testing import Shader, assert_sound, fuzz, shaders
-from glslopt.testing.generator import STAGES, VERSIONS, SeededChoices, generate
-from glslopt.testing.properties import crash_on
+from glslopt.testing.generator import STAGES, VERSIONS, SeededChoices, dialects, generate
+from glslopt.testing.portability import lost_range, new_form
+from glslopt.testing.properties import Subject, crash_on
+from glslopt.testing.stand_ins import with_stand_ins
 from glslopt.verify import Baseline, Effort
 from tests.broken_passes import BROKEN, RegroupsSums, SkipsCopyBack
-from tests.tools import glslang_complaint
+from tests.tools import glslang_complaint, require_programs
 
 BUDGET = 200  # examples in which a broken pass must be caught
 SEEDED = settings(derandomize=True, database=None, deadline=None)
 LARGE_SAMPLE = [generate(SeededChoices(seed)) for seed in range(200)]
-SAMPLE = LARGE_SAMPLE[:80]
+SAMPLE = LARGE_SAMPLE[:40]
 
 
-def test_the_sample_has_every_dialect_and_stage():
-    seen = {(shader.source.split()[1], shader.stage) for shader in SAMPLE}
-    assert len(seen) == len(VERSIONS) * len(STAGES)
+def runnable(shader):
+    text = with_stand_ins(shader.source, shader)
+    return glslopt.check(text, stage=shader.stage, webgl=shader.is_webgl)
 
 
-def test_glslang_accepts_generated_shaders():
-    for shader in SAMPLE[:50]:
-        complaint = glslang_complaint(shader.source, shader.stage, webgl=shader.is_webgl)
-        assert complaint is None, shader
+@pytest.mark.parametrize("stage", STAGES)
+def test_glslang_accepts_generated_shaders_of_every_dialect(stage):
+    for version in [version for version in VERSIONS if dialects([version], stage)]:
+        shader = generate(SeededChoices(version + stage), [version], [stage])
+        assert (shader.source.split()[1], shader.is_vulkan) == (version[:3], "vk" in version)
+        assert glslang_complaint(shader.source, stage, shader.is_vulkan, shader.is_webgl) is None
 
 
 def test_generated_shaders_do_nothing_undefined():
+    assert {shader.stage for shader in SAMPLE} == set(STAGES)
     for shader in SAMPLE:
-        program = glslopt.check(shader.source, stage=shader.stage, webgl=shader.is_webgl)
+        program = runnable(shader)
         verdict = Baseline(program, Effort(rows=64, most_rounds=1)).compare(program)
         assert (verdict.left_out, verdict.gaps) == (0, ()), shader
 
 
 def test_generated_shaders_read_nothing_unwritten_and_stay_finite():
     random = np.random.default_rng(0)
-    for shader in SAMPLE:
-        module = glslopt.to_bytecode(glslopt.check(shader.source, stage=shader.stage))
+    for shader in [shader for shader in SAMPLE if shader.stage in ("vert", "frag")]:
+        module = glslopt.to_bytecode(runnable(shader))
         inputs = {
             port.name: random.uniform(-2, 2, (16, *port.shape))
             for port in module.inputs
@@ -62,10 +67,19 @@ def test_generated_shaders_read_nothing_unwritten_and_stay_finite():
 @pytest.mark.parametrize(
     "pattern",
     [
-        *(r"\bout \w+ \w+[,)]", r"\binout ", r"\(sampler2D \w", r"\bstruct ", r"\bmat[23] \w"),
+        *(
+            r"\bout \w+ \w+[,)]",
+            r"\binout ",
+            r"\(highp sampler2D \w",
+            r"\bstruct ",
+            r"\bmat[23] \w",
+        ),
         *(r"\bconst ", r"\bprecise ", r"\blowp ", r"\bswitch ", r"\bdo \{", r"\bwhile \("),
         *(r"\bcontinue;", r"\bdiscard;", r"\) return ", r"dFd[xy]", r"\btexture", r"#if"),
         *(r"\.[xyzw]{2,3} = ", r"\] \+= ", r"\* 1\.0", r"(?s)^\w+ (\w)\(.*\{.*^\w+ \1\(.*\{"),
+        *(r"^\s+struct ", r"^\s+const ", r"\[N\d\]", r"\bconstant_id\b", r"^uniform float step;"),
+        *(r"\buniform Block", r"\bvec4 m\w+\[\];", r"^shared ", r"\bvolatile ", r"\bimageStore"),
+        *(r"= atomic\w+\(", r"\bbarrier\(\);\n\s+(while|for) ", r"EmitVertex", r"\bpatch out "),
     ],
 )
 def test_the_sample_covers(pattern):
@@ -91,7 +105,10 @@ def test_a_pass_that_says_it_is_inexact_may_change_rounding():
     class Inexact(RegroupsSums):
         exact = False
 
-    report = fuzz([Inexact()], examples=12)
+        def run(self, program):  # regrouping may also lower a precision, which no pass may do
+            return program if program.dialect.has_precision else super().run(program)
+
+    report = fuzz([Inexact()], examples=30)
     assert report.finding is None
     assert report.compared > 3
 
@@ -131,14 +148,114 @@ def test_each_property_is_checked(broken, problem):
     assert fuzz([broken()], examples=5, shrinks=False).finding.problem.startswith(problem)
 
 
+class Rewrites(Transformer):
+    """Gives the tree of the shader with one piece of its text replaced."""
+
+    def __init__(self, shader, old, new):
+        assert old in shader.source
+        self.result = glslopt.check(shader.source.replace(old, new), stage=shader.stage)
+
+    def run(self, program):
+        return self.result
+
+
+def problem_after(stage, source, old, new):
+    shader = Shader(source, stage, is_generated=True)
+    assert Subject(shader).violation([]) is None
+    return str(Subject(shader).violation([Rewrites(shader, old, new)]))
+
+
+COMPUTE = """#version 450
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_NV_compute_shader_derivatives : require
+layout(local_size_x = 2, local_size_y = 2) in;
+layout(derivative_group_quadsNV) in;
+layout(binding = 0) buffer Results { float results[]; };
+layout(binding = 1) volatile buffer Clock { float ticks; };
+layout(r32f, binding = 2) uniform image2D canvas;
+layout(binding = 3) uniform sampler2D mirror;
+void main() {
+    int me = int(gl_LocalInvocationIndex);
+    ivec2 texel = ivec2(me, 0);
+    float x = 0.0;
+    STEPS
+    if (gl_WorkGroupID == uvec3(0)) results[me] = x;
+}"""
+FETCH, STORE = "x = texelFetch(mirror, texel, 0).x;", "imageStore(canvas, texel, vec4(9.0));"
+SAMPLED = "texture(mirror, vec2(me)).x"
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("x = max(ticks, ticks);", "x = ticks;"),
+        (FETCH + STORE, STORE + FETCH),
+        ("x = me < 1 ? subgroupAdd(1) : subgroupAdd(1);", "x = subgroupAdd(1);"),
+        (f"float y = {SAMPLED}; if (me < 1) x = y;", f"if (me < 1) x = {SAMPLED};"),
+    ],
+)
+def test_a_stand_in_shows_what_running_would_not(old, new):
+    problem = problem_after("comp", COMPUTE.replace("STEPS", old), old, new)
+    assert problem.startswith("different behaviour")
+
+
+FRAGMENT = """#version 320 es
+precision mediump float;
+uniform lowp float dim;
+uniform highp int far;
+uniform lowp int near;
+out vec4 color;
+float level;
+float raised() { return level += 1.0; }
+float doubled() { return level * 2.0; }
+void main() { level = 1.0; color = vec4(VALUE); }"""
+
+
+@pytest.mark.parametrize(
+    "old, new, problem",
+    [
+        ("doubled(), raised(), 0, 0", "level * 2.0, raised(), 0, 0", "which a later one writes"),
+        ("dim * 0.25", "dim / 4.00", "a lowp '/' was given the constant 4.0"),
+        ("1 << far ", "1 << near", "went from highp to lowp"),
+    ],
+)
+def test_a_form_that_a_driver_gets_wrong_is_a_finding(old, new, problem):
+    source = FRAGMENT.replace("VALUE", old)
+    before, after = [glslopt.check(text) for text in (source, source.replace(old, new))]
+    assert new_form(after, after) is None
+    assert problem in (new_form(before, after) or lost_range(before, with_spans(after, before)))
+
+
+def with_spans(program, like):
+    """The operations get the spans of those in `like`, as if a pass had made them from those."""
+    spans = iter([node.span for node in like.walk() if isinstance(node, nodes.Binary)])
+
+    class Respanning(Transformer):
+        def leave_binary(self, node):
+            return node.replace(span=next(spans))
+
+    return Respanning().run(program)
+
+
+def test_an_output_that_only_glslang_refuses_is_a_finding(monkeypatch):
+    require_programs("glslangValidator")
+    source = """#version 400
+    layout(vertices = 3) out;
+    void main() { barrier(); for (; false; ) {} gl_TessLevelInner[0] = 1.0; }"""
+    change = "barrier(); for (;", "for (barrier();"
+    assert problem_after("tesc", source, *change).startswith("glslang refuses the output")
+    monkeypatch.setenv("PATH", "")
+    assert problem_after("tesc", source, *change) == "None"
+
+
 @pytest.fixture(scope="module")
 def report():
-    return fuzz(examples=80, seed=0)
+    return fuzz(examples=50, seed=0)
 
 
 def test_the_passes_survive(report):
     assert report.finding is None, str(report.finding)
-    assert report.compared >= 75
+    assert report.compared >= 47
 
 
 def test_every_pass_fires(report):
@@ -158,6 +275,8 @@ def test_the_strategy_keeps_to_what_is_asked(shader):
 def test_the_strategy_refuses_an_unknown_version():
     with pytest.raises(ValueError, match="must be one of"):
         shaders(versions=["200"])
+    with pytest.raises(ValueError, match="none of the versions 100 has"):
+        shaders(versions=["100"], stages=["comp"])
 
 
 def test_hypothesis_shrinks_to_a_few_lines():

@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
+import itertools
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from attrs import evolve, frozen
 
 from glslopt.language.dialect import Dialect
-from glslopt.language.types import Array, Numeric, Opaque, Struct, Type, array_of, numeric
+from glslopt.language.types import (
+    INT,
+    Array,
+    Field,
+    Numeric,
+    Opaque,
+    Struct,
+    Type,
+    array_of,
+    numeric,
+)
 from glslopt.testing.generator.choices import Choices
 from glslopt.testing.generator.model import QUAD, Function, Value, Variable, combine, kind_of, slots
 
@@ -16,6 +28,9 @@ MODERN = "130 | 300es"
 MOST_REPEATS = 32
 # Few, so that they often shadow each other. The last ones hide functions.
 _NAMES = "a b c t v x y i n p g0 tint step length mix f".split()
+# Built-in functions that only an operation calls, so that a global may take their name.
+HIDEABLE = "step length mix min floor sign sqrt inversesqrt pow normalize distance cross".split()
+_HIDEABLE_CALL = re.compile(rf"\b({'|'.join(HIDEABLE)}|f)\(")
 _FLOATS = "1.0 0.5 2.0 0.0 0.25 1.5 0.75 0.3 -1.0 3.0 -0.5 1.1 0.1 -1.7 0.7 1.25".split()
 _INTEGERS = (1, 0, 2, 3, 4, 5, 7, -1, -3)
 
@@ -25,9 +40,11 @@ class Situation:
     """Where in a function the generator is writing."""
 
     result: Type | None = None
-    is_uniform: bool = True  # whether all four fragments of a quad get here together
+    is_uniform: bool = True  # whether all of a quad or a work group get here together
     must_stay_uniform: bool = False  # in a loop that may take derivatives, so no jumps
     is_constant: bool = False  # in a constant expression
+    sees_inputs: bool = False  # which widens a constant expression to one that never changes
+    may_call: bool = True  # not while a global that a function may read is undefined
     in_loop: bool = False
     may_break: bool = False
     repeats: int = 1
@@ -45,6 +62,8 @@ class Context:
         self.called: set[Function] = set()
         self.precisions: tuple[str, ...] = ()
         self.has_derivatives = False
+        self.samples_implicitly = dialect.stage == "frag"
+        self.numbers = itertools.count()  # for names that are never reused
         self.at = Situation()
         self.begin_function()
 
@@ -65,8 +84,12 @@ class Context:
     @contextmanager
     def scope(self) -> Iterator[None]:
         self.scopes.append({})
+        outer = len(self.structs)
         yield
         self.scopes.pop()
+        for struct in self.structs[outer:]:
+            self.earlier = [value for value in self.earlier if struct.name not in value.text]
+        del self.structs[outer:]
 
     @property
     def may_take_derivatives(self) -> bool:
@@ -81,12 +104,15 @@ class Context:
         for scope in reversed(self.scopes):
             for name in reversed(scope):
                 merged.setdefault(name, scope[name])
-        only_constants = self.at.is_constant
-        return [v for v in merged.values() if v.is_readable and v.is_constant >= only_constants]
+        found = [v for v in merged.values() if v.is_readable]
+        if self.at.is_constant:
+            return [v for v in found if v.is_constant or (v.is_input and self.at.sees_inputs)]
+        return found
 
     def may_call(self, function: Function) -> bool:
         return not (
             self.at.is_constant
+            or not self.at.may_call
             or self.lookup(function.name)
             or self.at.repeats * function.repeats > MOST_REPEATS
             or (QUAD in function.reads and not self.may_take_derivatives)
@@ -105,7 +131,7 @@ class Context:
         )
 
     def calls_hidden_function(self, text: str) -> bool:
-        return any(f"{name}(" in text and self.lookup(name) for name in _NAMES[-4:])
+        return any(map(self.lookup, _HIDEABLE_CALL.findall(text)))
 
     def fresh_name(self) -> str:
         free = [name for name in _NAMES if name not in self.scopes[-1]]
@@ -117,11 +143,34 @@ class Context:
 
     def declarator(self, type_: Type, name: str) -> str:
         if isinstance(type_, Array):
-            return self.declarator(type_.element, f"{name}[{type_.size}]")
-        has_precision = self.precisions and kind_of(type_) not in ("", "bool")
-        if has_precision and self.choose.chance(30):
+            size = f"N{type_.size}" if self.lookup(f"N{type_.size}") else type_.size
+            return self.declarator(type_.element, f"{name}[{size}]")
+        is_handle = isinstance(type_, Opaque)
+        has_precision = self.precisions and (is_handle or kind_of(type_) not in ("", "bool"))
+        if has_precision and self.choose.chance(60 if is_handle else 30):
             return f"{self.choose.pick(self.precisions)} {type_} {name}"
         return f"{type_} {name}"
+
+    def size_constant(self, size: int) -> list[str]:
+        """While it is in scope, it spells the size of arrays."""
+        if self.lookup(f"N{size}"):
+            return []
+        self.declare(Variable(f"N{size}", INT, False, True, True, 0))
+        return [f"const int N{size} = {size};"]
+
+    def struct(self, name: str) -> list[str]:
+        members = [
+            Field(each, self._member_type(each)) for each in "abc"[: 1 + self.choose.below(3)]
+        ]
+        self.structs.append(Struct(name, tuple(members)))
+        text = " ".join([f"{self.declarator(member.type, member.name)};" for member in members])
+        return [f"struct {name} {{ {text} }};"]
+
+    def _member_type(self, name: str) -> Type:
+        if name != "c":
+            return self.any_type(arrays=False)
+        has_arrays = self.is_modern and self.choose.chance(50)
+        return array_of(self.numeric_type(), 2) if has_arrays else self.numeric_type()
 
     def numeric_type(self) -> Numeric:
         kinds = [(12, "float"), (4, "int"), (2, "bool"), (int(self.is_modern), "uint"), (1, "mat")]
@@ -147,7 +196,8 @@ class Context:
         size = 16 if kind_of(variable.type) in ("int", "uint") else 1.5
         only = frozenset([variable])
         degree = 0 if isinstance(variable.type, Opaque) else variable.degree
-        return Value(variable.name, variable.type, size, degree, reads=only, mentions=only)
+        text = variable.alias if variable.alias and self.choose.chance(30) else variable.name
+        return Value(text, variable.type, size, degree, reads=only, mentions=only)
 
     def literal(self, type_: Type) -> Value:
         if isinstance(type_, Struct | Array):

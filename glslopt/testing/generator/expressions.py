@@ -11,18 +11,22 @@ from attrs import evolve
 from glslopt.language.dialect import Dialect
 from glslopt.language.types import BOOL, FLOAT, INT, Array, Numeric, Opaque, Struct, Type, numeric
 from glslopt.testing.generator.context import parts_of
-from glslopt.testing.generator.model import QUAD, Function, Value, combine, kind_of, slots
+from glslopt.testing.generator.model import QUAD, Function, Value, Variable, combine, kind_of, slots
 from glslopt.testing.generator.operations import BY_KIND, MATRICES, Operation
 from glslopt.testing.generator.places import Place, PlaceWriter
 
 _KINDS = {"f": "float", "i": "int", "u": "uint", "b": "bool", "v": "float", "w": "int", "z": "bool"}
 _LARGEST_INTEGER_OPERAND = 4096
-_Maker = Callable[[Type, int], Value | None]
+_NOT_FOLDED = ("matrixCompMult", "bitCount", "find", "fma")  # by glslang, so no constants there
+Maker = Callable[[Type, int], Value | None]
 
 
 class ExpressionWriter(PlaceWriter):
     def expression(self, type_: Type, depth: int) -> Value:
         return self.choose.part(lambda: self._expression(type_, depth))
+
+    def effectful_values(self, type_: Type) -> list[tuple[int, Maker]]:
+        raise NotImplementedError
 
     def _expression(self, type_: Type, depth: int) -> Value:
         value = self.choose.weighted(self._makers(type_, depth))(type_, depth - 1)
@@ -34,8 +38,8 @@ class ExpressionWriter(PlaceWriter):
             self.earlier.append(value)
         return value
 
-    def _makers(self, type_: Type, depth: int) -> list[tuple[int, _Maker]]:
-        leaves: list[tuple[int, _Maker]] = [(12, self._variable), (2, self._literal)]
+    def _makers(self, type_: Type, depth: int) -> list[tuple[int, Maker]]:
+        leaves: list[tuple[int, Maker]] = [(12, self._variable), (2, self._literal)]
         if depth <= 0:
             return [*leaves, (2, self._again)]
         is_free, is_array = not self.at.is_constant, isinstance(type_, Array)
@@ -47,7 +51,7 @@ class ExpressionWriter(PlaceWriter):
             *leaves,
             (44 * is_numeric, self._operation),
             (10 * is_free, self._again),
-            (9 * (is_vector or not is_plain), self._constructed),
+            (9 * (is_vector or not is_plain), self.constructed),
             (4 * (is_vector and kind_of(type_) != "bool"), self._lane_by_lane),
             (4 * is_plain, self._extracted),
             (4 * (not is_array), self._selected),
@@ -55,6 +59,8 @@ class ExpressionWriter(PlaceWriter):
             (3 * (type_ == BOOL), self._equality),
             (3 * (type_ == INT and self.is_modern), self._length),
             (12 * is_free, self._call),
+            (3 * (is_free and is_numeric), self.invariant),
+            *(self.effectful_values(type_) if is_free else ()),
             ((8 if type_ == INT else 4) * (is_free and not is_array), self._stored),
             (1 * (is_free and not is_array), self._sequence),
             ((9 if self.may_take_derivatives else 4) * is_float, self._texture_read),
@@ -82,9 +88,17 @@ class ExpressionWriter(PlaceWriter):
         found = [v for v in self.earlier[:-25:-1] if v.type == type_ and self.may_repeat(v)]
         return self.choose.pick(found) if found else None
 
+    def invariant(self, type_: Type, depth: int) -> Value:
+        """Of constants and inputs only, so it may start a global or leave a loop."""
+        with self.within(is_constant=True, sees_inputs=True):
+            return self.expression(type_, depth + 1)
+
     def _operation(self, type_: Type, depth: int) -> Value | None:
         assert isinstance(type_, Numeric)
         operation = self.choose.weighted(_operations(type_, self.dialect))
+        must_fold = self.at.is_constant and not self.at.sees_inputs
+        if must_fold and operation.pattern.startswith(_NOT_FOLDED):
+            return None
         width = 2 + self.choose.below(3) if set(operation.operands) & set("VWZ") else 0
         parts = [self._operand(letter, type_, width, depth) for letter in operation.operands]
         repeated = parts[:1] * (operation.pattern.count("$0") > 1)
@@ -124,7 +138,7 @@ class ExpressionWriter(PlaceWriter):
                 return evolve(value, type=type_, size=min(value.size, 4))
         return self.expression(type_, depth)
 
-    def _constructed(self, type_: Type, depth: int) -> Value:
+    def constructed(self, type_: Type, depth: int) -> Value:
         if isinstance(type_, Struct | Array):
             parts = [self.tamed(self.expression(part, depth)) for part in parts_of(type_)]
         else:
@@ -172,6 +186,8 @@ class ExpressionWriter(PlaceWriter):
         condition = self.expression(BOOL, depth + 1 if depth < 1 else depth)
         with self.within(is_uniform=False):
             arms = [self._guarded(type_, depth), self._guarded(type_, depth)]
+        if self.choose.chance(10):
+            arms[1] = arms[0]
         size, degree = _growth("max", type_, arms)
         return combine("$0 ? $1 : $2", type_, [condition, *arms], size, degree)
 
@@ -336,16 +352,20 @@ class ExpressionWriter(PlaceWriter):
         return place._replace(value=evolve(place.value, text=f"{name}.{free}", type=type_))
 
     def _texture_read(self, type_: Type, depth: int) -> Value | None:
-        assert isinstance(type_, Numeric)
         samplers = [v for v in self.visible() if isinstance(v.type, Opaque)]
-        if not samplers:
-            return None
-        sampler = self.reference(self.choose.pick(samplers))
-        parts = [sampler, self.expression(numeric("float", 2), depth)]
+        return self.sampled(self.recent(samplers), type_, depth) if samplers else None
+
+    def sampled(self, sampler: Variable, type_: Type, depth: int) -> Value | None:
+        assert isinstance(type_, Numeric) and isinstance(sampler.type, Opaque)
+        place = self.expression(numeric("float", 3 if sampler.type.dimension == "3D" else 2), depth)
+        parts = [self.reference(sampler), place]
         name = "texture" if self.is_modern else "texture2D"
         is_fragment = self.dialect.stage == "frag"
-        if is_fragment and self.may_take_derivatives and self.choose.chance(75):
-            pattern = self.choose.weighted([(4, f"{name}($0, $1)"), (1, f"{name}($0, $1, 0.5)")])
+        if self.samples_implicitly and self.may_take_derivatives and self.choose.chance(75):
+            bias = ", 0.5" * (
+                is_fragment and "OES" not in sampler.type.name and self.choose.chance(20)
+            )
+            pattern = f"{name}($0, $1{bias})"
             value = self._across_quad(combine(pattern, numeric("float", 4), parts, degree=0))
         elif self.is_modern or (self.dialect.es and not is_fragment):
             pattern = f"{name}Lod($0, $1, {self.choose.pick(('0.0', '1.0', '0.5'))})"
@@ -375,9 +395,17 @@ class ExpressionWriter(PlaceWriter):
         return evolve(value, reads=value.reads | {QUAD})
 
     def condition(self) -> Value:
+        counters = [v for v in self.visible() if v.limit]
+        if counters and self.choose.chance(25):
+            return self.on_some_round(self.choose.pick(counters))
         is_fixed = self.choose.chance(10)
         with self.within(is_constant=is_fixed):
             return self.expression(BOOL, 1 + self.choose.below(2))
+
+    def on_some_round(self, counter: Variable) -> Value:
+        op = self.choose.pick(("==", "==", "!=", ">"))
+        test = f"$0 {op} {self.choose.below(counter.limit or 1)}"
+        return combine(test, BOOL, [self.reference(counter)], degree=0)
 
     def selector(self, count: int) -> Value:
         return self.in_range(self.expression(INT, 1), count)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from glslopt.language.types import FLOAT, INT
+from collections.abc import Sequence
+from functools import partial
+
+from glslopt.language.types import FLOAT, INT, VOID
 from glslopt.testing.generator.context import MOST_REPEATS
-from glslopt.testing.generator.model import Variable
+from glslopt.testing.generator.model import Function, Variable
 from glslopt.testing.generator.statements import Lines, braced, indented
 from glslopt.testing.generator.traps import TrapWriter
 
 
 class LoopWriter(TrapWriter):
-    def loop(self) -> Lines:
+    def loop(self, lead: Sequence[str] = ()) -> Lines:
+        """`lead` comes right before the loop, and names nothing."""
         count = self.choose.weighted([(4, 2), (4, 3), (3, 4), (1, 1), (1, 0), (1, 7)])
         if self.at.repeats * count > MOST_REPEATS // 2:
             count = 1
@@ -18,6 +22,8 @@ class LoopWriter(TrapWriter):
         make = self.choose.weighted(
             [(6, self._counted), (3 * is_free, self._irregular), (2 * is_free, self._while)]
         )
+        if lead:
+            make = partial(self._while, lead=lead)
         # A loop that takes derivatives must not lose fragments on the way round.
         is_calm = make == self._counted and self.may_take_derivatives and self.choose.chance(30)
         with (
@@ -31,6 +37,33 @@ class LoopWriter(TrapWriter):
             ),
         ):
             return make(self.fresh_name(), count)
+
+    def repeated_call(self, function: Function) -> Lines:
+        """A short loop around a call, whose result only some rounds use."""
+        count = 2 + self.choose.below(2)
+        inside = {"in_loop": True, "is_uniform": False, "repeats": self.at.repeats * count}
+        with self.scope(), self.within(**inside):
+            counter = self.declare(Variable("round1", INT, False, degree=0, limit=count))
+            call = self.call(function, 0) if self.may_call(function) else None
+            if call is None:
+                return []
+            body = [f"{call.text};"]
+            if function.result != VOID:
+                result = self.declare(Variable("result", function.result, is_writable=False))
+                body = [f"{self.declarator(result.type, result.name)} = {call.text};"]
+                test = f"if ({self.on_some_round(counter).text})"
+                body += braced(test, self.passed_on([result], outside=True))
+        return braced(f"for (int round1 = 0; round1 < {count}; round1++)", body)
+
+    def search(self) -> Lines:
+        """A loop that returns from its function, which few inliners can take in."""
+        count = 3
+        with self.scope(), self.within(in_loop=True, is_uniform=False, repeats=count):
+            self.declare(Variable("tries", INT, False, degree=0))
+            self.has_diverged = True
+            body = [*self._assignment(), f"if ({self.condition().text}) {self.returning()}"]
+        test = f"tries < {count}" + " && tries <= mode" * (self.dialect.version != 100)
+        return braced(f"for (int tries = 0; {test}; tries++)", body)
 
     def _loop_body(self) -> Lines:
         skips = not self.at.must_stay_uniform and self.choose.chance(20)
@@ -70,7 +103,7 @@ class LoopWriter(TrapWriter):
             body.append(f"if ({self.condition().text}) {name}++;")
         return braced(f"for (int {name} = {start}; {condition}; {step})", body)
 
-    def _while(self, name: str, count: int) -> Lines:
+    def _while(self, name: str, count: int, lead: Sequence[str] = ()) -> Lines:
         """The counter is declared before the loop and read after it."""
         counter = self.declare(Variable(name, INT, is_writable=False, degree=0))
         extra = f" && {self.condition().operand}" if self.choose.chance(35) else ""
@@ -88,4 +121,5 @@ class LoopWriter(TrapWriter):
             loop = braced(
                 self.choose.pick(("for (;;)", "while (true)")), [leave, *braced("", body)]
             )
-        return braced("", [f"int {name} = 0;", *loop, *self.passed_on([counter], outside=True)])
+        after = self.passed_on([counter], outside=True)
+        return braced("", [f"int {name} = 0;", *lead, *loop, *after])

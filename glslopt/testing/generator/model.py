@@ -19,9 +19,12 @@ class Variable:
     degree: int = 1  # see Value
     takes_dynamic_index: bool = True
     limit: int | None = None  # a loop's counter is at least 0 and less than this
+    is_input: bool = False  # set from outside before any code runs, and never changed
+    alias: str = ""  # another way to spell the same place
 
 
-# Stands for the other fragments of the quad: a derivative reads it, and `discard` writes it.
+# Stands for the other invocations of the quad or the work group: a derivative or a barrier reads
+# it, and `discard` writes it.
 QUAD = Variable("", FLOAT)
 
 

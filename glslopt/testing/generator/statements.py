@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from glslopt.language.types import FLOAT, VOID, Array, Numeric, Opaque, Struct, Type, numeric
+from glslopt.language.types import (
+    FLOAT,
+    VOID,
+    Array,
+    Numeric,
+    Opaque,
+    Struct,
+    Type,
+    array_of,
+    numeric,
+)
 from glslopt.testing.generator.context import parts_of
 from glslopt.testing.generator.expressions import ExpressionWriter
 from glslopt.testing.generator.model import QUAD, Function, Value, Variable, combine, kind_of
@@ -19,7 +29,10 @@ class StatementWriter(ExpressionWriter):
     open_macros: tuple[str, ...] = ()
     uniform_integer: Variable | None = None
 
-    def loop(self) -> Lines:
+    def effectful_statements(self, may_declare: bool) -> list[tuple[int, Callable[[], Lines]]]:
+        raise NotImplementedError
+
+    def loop(self, lead: Sequence[str] = ()) -> Lines:
         raise NotImplementedError
 
     def traps(self, may_declare: bool) -> list[tuple[int, Callable[[], Lines]]]:
@@ -46,7 +59,10 @@ class StatementWriter(ExpressionWriter):
             (28, self._assignment),
             (24 * may_declare, self.declaration),
             (10 * bool(self.functions), self._call_statement),
+            ((8 if self.at.in_loop else 2) * may_declare, self._local_struct),
+            ((8 if self.at.in_loop else 1) * may_declare, self._local_size),
             *self.traps(may_declare),
+            *self.effectful_statements(may_declare),
             (13 * nests, self._if),
             (10 * nests, self.loop),
             (4 * (nests and self.is_modern), self._switch),
@@ -97,6 +113,36 @@ class StatementWriter(ExpressionWriter):
             text += f", {name} = {value.text}"
             self.declare(Variable(name, type_))
         return [f"{text};"]
+
+    def _local_struct(self) -> Lines:
+        """With a use that names the type and no variable of it, which must stay in its scope."""
+        lines = self.struct(f"L{next(self.numbers)}_")
+        struct, is_fixed = self.structs[-1], self.choose.chance(60)
+        with self.within(is_constant=is_fixed, sees_inputs=is_fixed):
+            sides = self.unordered([self.constructed(struct, 1) for _ in range(2)])
+        if self.choose.chance(50):
+            value = combine("float($0 == $1)", FLOAT, sides, degree=0)
+        else:
+            value = self.tamed(combine(" + ".join(self._terms("$0", struct)[:1]), FLOAT, sides[:1]))
+        return lines + self.added(value)
+
+    def _local_size(self) -> Lines:
+        """A constant that only the type of an array names, so the array must stay in its scope."""
+        size = 2 + self.choose.below(3)
+        lines, type_ = self.size_constant(size), array_of(FLOAT, size)
+        if not self.is_copyable(type_):
+            return lines
+        with self.within(is_constant=True, sees_inputs=True):
+            value = self.constructed(type_, 1)
+        array = self.declare(Variable(self.fresh_name(), type_, is_writable=False))
+        return [*lines, f"{self.declarator(type_, array.name)} = {value.text};"]
+
+    def added(self, value: Value, avoid: Sequence[Variable] = ()) -> Lines:
+        """Add a float to something, so that a fault in it shows."""
+        place = self.target(FLOAT, -1, [*avoid, *value.writes])
+        if place is None or value.clashes_with(place.indices):
+            return []
+        return [f"{self.store(place, '+=', value).text};"]
 
     def _declared_then_set(self, type_: Type, name: str) -> Lines:
         variable = self.declare(Variable(name, type_, is_readable=False))
@@ -216,16 +262,17 @@ class StatementWriter(ExpressionWriter):
         lines, ending = [], list(self.scopes[-1].values()) if outside else []
         for variable in list(variables):
             if digest := self.digest_of(variable):
-                if place := self.target(FLOAT, -1, [variable, *ending]):
-                    if not digest.clashes_with(place.indices):
-                        lines.append(f"{self.store(place, '+=', digest).text};")
+                lines += self.added(digest, [variable, *ending])
         return lines
 
     def digest_of(self, variable: Variable) -> Value | None:
         """A float that depends on all of a variable or on a part, or sometimes None."""
         is_usable = variable.is_readable and self.lookup(variable.name) is variable
-        if not is_usable or isinstance(variable.type, Opaque) or not self.choose.chance(85):
+        if not is_usable or not self.choose.chance(85):
             return None
+        if isinstance(variable.type, Opaque):
+            texel = self.sampled(variable, FLOAT, 0)
+            return texel.wrapped("$0 * 1.5", 1.5) if texel and not texel.writes else None
         terms = self._terms("$0", variable.type)
         value = combine(" + ".join(terms), FLOAT, [self.reference(variable)])
         return self.tamed(value)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from glslopt.language.types import INT, Array, Numeric, Type, numeric
+from glslopt.language.types import FLOAT, INT, Array, Numeric, Type, numeric
 from glslopt.testing.generator.context import parts_of
 from glslopt.testing.generator.model import Value, Variable, combine, kind_of
 from glslopt.testing.generator.places import Place
@@ -25,10 +25,45 @@ class TrapWriter(StatementWriter):
         return [
             (5, self._lane_stores),
             (7 * may_declare, self._across_a_store),
-            (9 * may_declare, self._used_once),
+            ((20 if self._has_neighbours else 9) * may_declare, self._used_once),
             (4 * (self.dialect.version != 100), self._indexed_store),
             (3 * may_declare, self._spelt_out),
+            (4 * (may_declare and self.is_modern and bool(self.precisions)), self._shift_count),
+            (6 * (may_declare and bool(self.functions)), self._beside_a_call),
         ]
+
+    @property
+    def _has_neighbours(self) -> bool:
+        return self.samples_implicitly and self.may_take_derivatives
+
+    def _beside_a_call(self) -> Lines:
+        """Arguments go left to right, so a copy of a global may come before a call that sets it."""
+        writable = self.writable()
+        found = [
+            (function, root)
+            for function in self.functions
+            if kind_of(function.result) == "float" and self.may_call(function)
+            for root in writable
+            if root in function.writes and kind_of(root.type) == "float"
+        ]
+        if not found:
+            return []
+        function, root = self.choose.pick(found)
+        value = self.tamed(self.part_of(root, FLOAT, -1).value.wrapped("$0 * 0.75", 1.5, 1))
+        name = f"kept{next(self.numbers)}"
+        if (call := self.call(function, 0)) is None:
+            return []
+        pair = combine(f"dot(vec2({name}, float($0)), vec2(0.5, -0.375))", FLOAT, [call])
+        return [f"{self.declarator(FLOAT, name)} = {value.text};", *self.added(pair)]
+
+    def _shift_count(self) -> Lines:
+        """A variable that is all that gives the shift of a literal a precision."""
+        value, name = self.small(self.expression(INT, 1)), self.fresh_name()
+        if self.dialect.allows("400 | 310es"):
+            value = value.wrapped(self.choose.pick(("$0", "bitCount($0)", "findMSB($0 | 1)")), 7)
+        line = f"{self.declarator(INT, name)} = {value.text};"
+        count = self.reference(self.declare(Variable(name, INT, is_writable=False, degree=0)))
+        return [line, *self.added(combine("float(1 << $0) * 0.03125", FLOAT, [count]))]
 
     def _spelt_out(self) -> Lines:
         """What a compiler writes: products term by term, and a vector filled in two steps."""
@@ -90,7 +125,7 @@ class TrapWriter(StatementWriter):
             [
                 (3, lambda: self.expression(type_, 2)),
                 (1, lambda: self.with_side_effect(type_)),
-                (4 * self.may_take_derivatives, lambda: self.from_neighbours(type_)),
+                (8 if self._has_neighbours else 2, lambda: self.from_neighbours(type_)),
             ]
         )
         value, name = self.tamed(make()), self.fresh_name()
