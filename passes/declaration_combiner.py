@@ -165,7 +165,7 @@ class _Combiner:
             at is None
             or not isinstance(earlier, QualifierStatement)
             or nodes.is_hosted(earlier)
-            or self.dialect.stage == "comp"
+            or self.dialect.stage.has_work_groups
         ):
             return node
         if any([q.word for q in each.qualifiers] != ["layout", "in"] for each in (earlier, node)):

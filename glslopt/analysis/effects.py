@@ -115,9 +115,8 @@ class EffectAnalysis:
         self._stand_ins: dict[Struct, Symbol] = earlier._stand_ins if earlier else {}
         dialect = program.dialect
         self._stage = dialect.stage
-        # An extension can give any stage neighbours, or outputs that invocations share.
-        self._has_derivatives = dialect.stage == "frag" or dialect.has_unknown_extension
-        self._shares_outputs = dialect.stage == "tesc" or dialect.has_unknown_extension
+        self._has_derivatives = dialect.has_derivatives
+        self._shares_outputs = dialect.shares_outputs
 
     def is_memory(self, symbol: Symbol) -> bool:
         """Whether other invocations can see or change the variable."""

@@ -99,7 +99,7 @@ class _Reflector:
 
     def workgroup(self) -> Entry:
         layout = self.defaults.get("in", {})
-        if self.dialect.stage != "comp" or "local_size_variable" in layout:
+        if not self.dialect.stage.has_work_groups or "local_size_variable" in layout:
             return {"workgroup_size": None}
         is_known = "in" not in self.unsure_defaults
         sizes = [layout.get(f"local_size_{axis}", 1) for axis in "xyz"] if is_known else None

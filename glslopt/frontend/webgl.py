@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from glslopt.frontend.tokens import DirectiveToken, Token
-from glslopt.language.dialect import STAGE_NAMES, Dialect
+from glslopt.language.dialect import Dialect
 from glslopt.tree.report import Report
 from glslopt.tree.source import Span
 
@@ -14,7 +14,7 @@ def check(tokens: list[Token], dialect: Dialect, start: Span, report: Report) ->
     if not dialect.es or dialect.version not in _MAX_TOKEN_LENGTHS:
         raise report.fatal(start, f"WebGL takes GLSL ES 1.00 and 3.00, not {dialect}")
     if dialect.stage not in ("vert", "frag"):
-        raise report.fatal(start, f"WebGL has no {STAGE_NAMES[dialect.stage]} shaders")
+        raise report.fatal(start, f"WebGL has no {dialect.stage.long_name} shaders")
     limit, seen_code = _MAX_TOKEN_LENGTHS[dialect.version], False
     for token in tokens:
         text = token.text

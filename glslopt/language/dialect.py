@@ -8,19 +8,16 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from glslopt.language.extensions import KNOWN
+from glslopt.language.stages import STAGES as STAGES
+from glslopt.language.stages import Stage
 
-STAGES = ("vert", "tesc", "tese", "geom", "frag", "comp")
-STAGE_NAMES = {
-    "vert": "vertex",
-    "tesc": "tessellation control",
-    "tese": "tessellation evaluation",
-    "geom": "geometry",
-    "frag": "fragment",
-    "comp": "compute",
-}
 DESKTOP_VERSIONS = (110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460)
 ES_VERSIONS = (100, 300, 310, 320)
 NEVER = "vert frag"  # an availability rule that cannot hold
+
+
+def _stage(name: str) -> Stage:
+    return Stage(name)
 
 
 @frozen(cache_hash=True)
@@ -33,7 +30,7 @@ class Dialect:
 
     version: int = 110
     es: bool = False
-    stage: str = "frag"
+    stage: Stage = field(default=Stage.FRAGMENT, converter=_stage)
     profile: str = ""  # core, compatibility, or empty when the source names none
     extensions: frozenset[str] = frozenset()
     vulkan: bool = False
@@ -54,6 +51,15 @@ class Dialect:
     def has_unknown_extension(self) -> bool:
         """If so, even the words that we know may mean more than our tables say."""
         return not self.extensions <= KNOWN
+
+    @property
+    def has_derivatives(self) -> bool:
+        """Whether invocations may run in quads, so that a lookup depends on its neighbours."""
+        return self.stage.has_derivatives or self.has_unknown_extension
+
+    @property
+    def shares_outputs(self) -> bool:
+        return self.stage.shares_outputs or self.has_unknown_extension
 
     def allows(self, rule: str) -> bool:
         """Whether an availability rule holds, such as `130 | 300es | frag GL_EXT_gpu_shader4`.
@@ -109,8 +115,8 @@ def unavailable(dialect: Dialect, rules: Sequence[str]) -> str:
     remedies += [name for name in named if allowed(extensions=dialect.extensions | {name})][:2]
     if remedies:
         return f"needs {' or '.join(remedies)}"
-    if any(allowed(stage=stage) for stage in STAGE_NAMES):
-        return f"is not available in a {STAGE_NAMES[dialect.stage]} shader"
+    if any(allowed(stage=stage) for stage in Stage):
+        return f"is not available in a {dialect.stage.long_name} shader"
     return f"is not available in {dialect}"
 
 

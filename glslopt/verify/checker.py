@@ -12,7 +12,6 @@ from attrs import define, evolve, field, frozen
 from glslopt.backends.bytecode import Unsupported
 from glslopt.backends.bytecode.setting import Setting
 from glslopt.interpreter.errors import InputError
-from glslopt.language.dialect import STAGE_NAMES
 from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
 from glslopt.verify.cases import Cases, Round, rows_of
@@ -115,7 +114,7 @@ class Comparison:
 
     def compare_stages(self, others: Sequence[Program], exact: bool) -> Verdict:
         for pair in zip(self.programs, others, strict=True):
-            first, second = [STAGE_NAMES[program.dialect.stage] for program in pair]
+            first, second = [program.dialect.stage.long_name for program in pair]
             if first != second:
                 return Difference(f"the first is a {first} shader and the second a {second} one")
         settings = choose_settings(self.programs, others)
@@ -180,7 +179,7 @@ class Comparison:
         return stages
 
     def _in_stage(self, at: int, reason: str) -> str:
-        stage = STAGE_NAMES[self.programs[at].dialect.stage]
+        stage = self.programs[at].dialect.stage.long_name
         return f"in the {stage} stage, {reason}" if len(self.programs) > 1 else reason
 
     def _run_rounds(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from glslopt.language.dialect import STAGE_NAMES
 from glslopt.passes.interface_generator import declaring
 from glslopt.passes.support.syntax import map_flat
 from glslopt.tree import nodes
@@ -73,7 +72,7 @@ class PassthroughExpander(Transformer):
         if not _is_passthrough(node):
             return node
         index = node.expression.index if isinstance(node.expression, nodes.Index) else None
-        stage, span = f"a {STAGE_NAMES[self.stage]} shader", node.span
+        stage, span = f"a {self.stage.long_name} shader", node.span
         if self.stage in ("frag", "comp"):
             raise GlslError.at(span, f"{stage} has no later stage for 'passthrough' to feed")
         if self.stage == "tesc":

@@ -64,7 +64,7 @@ def producers(ordered: Sequence[Program]) -> list[int]:
         at
         for at, (first, second) in enumerate(pairwise(stages))
         if stages.count(first) == stages.count(second) == 1
-        and second != "comp"
+        and second.has_varyings
         and (first != "tesc" or second == "tese")
         and is_whole_stage(ordered[at])
         and is_whole_stage(ordered[at + 1])

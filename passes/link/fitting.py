@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from glslopt.analysis.globals import main_of
 from glslopt.language.block_layout import location_count
-from glslopt.language.dialect import STAGE_NAMES
 from glslopt.language.types import (
     VOID,
     Array,
@@ -86,9 +85,7 @@ def _is_uncertain(varying: Varying) -> bool:
 def _missing(varying: Varying, outputs: Side, what: str) -> Diagnostic:
     producer = outputs.program
     main = main_of(producer)
-    message = (
-        f"no output matches the input {what} in the {STAGE_NAMES[producer.dialect.stage]} shader"
-    )
+    message = f"no output matches the input {what} in the {producer.dialect.stage.long_name} shader"
     return at_both(varying.variable.span, main.span if main else start_of(producer), message)
 
 

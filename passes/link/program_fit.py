@@ -8,7 +8,6 @@ from itertools import chain, combinations
 from glslopt.analysis.constants import is_open, value_of
 from glslopt.analysis.globals import main_of
 from glslopt.backends.reflection import Entry, reflect
-from glslopt.language.dialect import STAGE_NAMES
 from glslopt.language.precision import PRECISIONS
 from glslopt.language.types import Array
 from glslopt.passes.link.mismatches import (
@@ -28,10 +27,8 @@ def check_program(programs: Sequence[Program]) -> Findings:
     for first, second in combinations(programs, 2):
         a, b = first.dialect, second.dialect
         if a.stage == b.stage and (one := main_of(first)) and (two := main_of(second)):
-            yield at_both(
-                two.span, one.span, f"the {STAGE_NAMES[a.stage]} stage has another 'main'"
-            )
-        elif "comp" in (a.stage, b.stage):
+            yield at_both(two.span, one.span, f"the {a.stage.long_name} stage has another 'main'")
+        elif not (a.stage.has_varyings and b.stage.has_varyings):
             continue
         elif not (a.maybe_es or b.maybe_es) and (
             a.es != b.es or (a.version == 100) != (b.version == 100)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from glslopt.language.block_layout import extent, round_up
 from glslopt.language.builtins.variables import builtin_variable
-from glslopt.language.dialect import STAGE_NAMES
 from glslopt.language.layout_qualifiers import PACKINGS
 from glslopt.language.types import Array, Struct, Type, contains, innermost, is_opaque
 from glslopt.passes.resolver import layout_rules, qualifier_rules, stage_layouts, variable_rules
@@ -44,7 +43,7 @@ def check_head(
     elif storage in (Storage.GLOBAL, Storage.SHARED) or "varying" in qualified.words:
         context.doubt(node, f"the block '{node.name}' must be in, out, uniform or buffer")
     elif storage in _NO_BLOCKS.get(stage, ()):
-        context.doubt(node, f"a {STAGE_NAMES[stage]} shader cannot have an '{kind}' block")
+        context.doubt(node, f"a {stage.long_name} shader cannot have an '{kind}' block")
     else:
         return (
             (storage not in _RULES or context.require(node, _RULES[storage], f"this {kind} block"))

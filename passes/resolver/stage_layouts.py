@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from glslopt.language.layout_qualifiers import MODES, PACKINGS, PRIMITIVE_VERTICES
+from glslopt.language.stages import Stage
 from glslopt.language.types import UNKNOWN, Array, array_of, array_of_unknown_size
 from glslopt.passes.resolver import names
 from glslopt.passes.resolver.context import Context
@@ -26,12 +27,12 @@ _SETTINGS = {
 _CHANGEABLE = ("packing", "order", "align", "stream", "xfb_buffer", "xfb_stride")
 
 
-def is_per_vertex(stage: str, symbol: Symbol) -> bool:
+def is_per_vertex(stage: Stage, symbol: Symbol) -> bool:
     if "patch" in symbol.qualifiers or (symbol.builtin and symbol.name not in ("gl_in", "gl_out")):
         return False
     if symbol.storage is Storage.IN:
-        return stage in ("tesc", "tese", "geom")
-    return symbol.storage is Storage.OUT and stage == "tesc"
+        return stage.has_arrayed_inputs
+    return symbol.storage is Storage.OUT and stage.has_arrayed_outputs
 
 
 def start(context: Context, program: Node) -> None:
@@ -117,7 +118,7 @@ def apply(context: Context, node: Node, qualified: Qualified, storage: Storage) 
     elif stage == "tesc" and storage is Storage.OUT and "vertices" in layout:
         if (count := layout["vertices"]) is None or count > 0:
             _set_vertex_count(context, node, storage, count, is_open)
-    elif stage == "comp" and any(name.startswith("local_size_") for name in layout):
+    elif stage.has_work_groups and any(name.startswith("local_size_") for name in layout):
         _set_group_size(context, layout, is_open or any(name.endswith("_id") for name in layout))
 
 

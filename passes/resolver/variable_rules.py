@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from glslopt.language.dialect import NEVER, STAGE_NAMES
+from glslopt.language.dialect import NEVER
 from glslopt.language.layout_qualifiers import FORMATS
 from glslopt.language.types import (
     UNKNOWN,
@@ -123,7 +123,7 @@ def check_interface_type(context: Context, node: Variable, symbol: Symbol, in_bl
     """For an input or output of the shader's own."""
     stage, is_input = context.dialect.stage, symbol.storage is Storage.IN
     role = f"{'input' if is_input else 'output'} '{symbol.name}'"
-    what = f"the {STAGE_NAMES[stage]} {role}"
+    what = f"the {stage.long_name} {role}"
     if stage == "comp":
         return context.doubt(node, f"a compute shader cannot declare the {role}")
     if stage == ("vert" if is_input else "frag"):

@@ -15,7 +15,6 @@ from glslopt.backends.glsl.statements import (
     own_statements,
     tidy_variants,
 )
-from glslopt.language.dialect import STAGE_NAMES
 from glslopt.language.types import Type
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS
@@ -34,7 +33,7 @@ def to_glsl(program: nodes.Program) -> str:
 
 
 def _section(program: nodes.Program) -> str:
-    name = STAGE_NAMES[program.dialect.stage].replace("tessellation ", "tess")
+    name = program.dialect.stage.long_name.replace("tessellation ", "tess")
     body = to_glsl(program.replace(version_line="", licences=()))
     return f"#pragma shader_stage({name.replace('evaluation', 'eval')})\n{body}"
 
