@@ -20,10 +20,11 @@ def check_precision_kept(before: Program, after: Program) -> None:
     if not (before.resolved and after.dialect.has_precision and _has_qualifiers(after)):
         return
     # A macro, an inlined function or an unrolled loop gives several operations one span.
+    matters = _has_qualifiers(before)  # the last one may go with an unused declaration
     earlier: dict[_Key, set[AnyPrecision]] = {}
-    for key, _, precision in _operations(before):
+    for key, _, precision in _operations(before, matters):
         earlier.setdefault(key, set()).add(precision)
-    for key, node, precision in _operations(after):
+    for key, node, precision in _operations(after, matters):
         floors = earlier.get(key)
         if floors and not any(at_least(precision, floor) for floor in floors):
             if precision is not None or not is_constant(node):
@@ -34,8 +35,8 @@ def check_precision_kept(before: Program, after: Program) -> None:
         raise InvalidTree("highp was brought into a fragment shader that may run without it")
 
 
-def _operations(program: Program) -> Iterator[tuple[_Key, Expression, AnyPrecision]]:
-    precisions = Precisions(program.dialect, _has_qualifiers(program), (None, None))
+def _operations(program: Program, matters: bool) -> Iterator[tuple[_Key, Expression, AnyPrecision]]:
+    precisions = Precisions(program.dialect, matters, (None, None))
     for node in program.walk():
         if isinstance(node, nodes.Binary | nodes.Assign | nodes.Unary | nodes.Call):
             if node.span is not NO_SPAN and deciding_operands(node):
