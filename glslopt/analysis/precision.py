@@ -30,7 +30,7 @@ _OPTIONAL_HIGH = OpenPrecision.between(Precision.MEDIUM, Precision.HIGH, "the de
 
 def has_precision(type_: Type) -> bool:
     base = innermost(type_)
-    return isinstance(base, Numeric) and base.kind in ("float", "int", "uint")
+    return isinstance(base, Numeric) and base.kind.has_precision
 
 
 def deciding_operands(node: Expression) -> Sequence[Expression]:

@@ -28,11 +28,11 @@ def round_up(offset: int, alignment: int) -> int:
 @lru_cache(maxsize=1024)
 def extent(type_: Type, std140: bool, row_major: bool, scalar: bool = False) -> Extent:
     """In bytes, under std140, std430 or `scalar`. An array with no size counts as one element."""
-    least = 16 if std140 else 4  # std140 pads arrays and structs to a vec4
+    least = 16 if std140 else 1  # std140 pads arrays and structs to a vec4
     if isinstance(type_, Numeric) and type_.is_matrix:
         type_ = vectors_of(type_, row_major)
     if isinstance(type_, Numeric):
-        lane = 8 if type_.kind == "double" else 4
+        lane = type_.kind.bits // 8
         return Extent(
             lane * type_.rows, lane * (1 if scalar else 4 if type_.rows == 3 else type_.rows)
         )
@@ -100,5 +100,5 @@ def location_count(type_: Type) -> int:
     if isinstance(type_, Struct):
         return sum([location_count(member.type) for member in type_.fields])
     if isinstance(type_, Numeric):
-        return type_.columns * (2 if type_.kind == "double" and type_.rows > 2 else 1)
+        return type_.columns * (2 if type_.kind.bits == 64 and type_.rows > 2 else 1)
     return 1

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 
 from attrs import evolve, field, frozen
 
+from glslopt.language.kinds import Kind
 from glslopt.language.precision import AnyPrecision
 
 
@@ -23,7 +24,7 @@ class Type:
 class Numeric(Type):
     """A scalar, vector or matrix. A vector is one column."""
 
-    kind: str  # bool, int, uint, float or double
+    kind: Kind
     rows: int
     columns: int
     size: int
@@ -50,11 +51,11 @@ class Numeric(Type):
 
     @property
     def is_integer(self) -> bool:
-        return self.kind in ("int", "uint")
+        return self.kind.is_integer
 
     @property
     def is_floating(self) -> bool:
-        return self.kind in ("float", "double")
+        return self.kind.is_floating
 
     def of_kind(self, kind: str) -> Numeric:
         return _SHAPES[kind, self.rows, self.columns]
@@ -65,7 +66,7 @@ class Opaque(Type):
     """A handle: `family` is sampler, image, texture, subpass, state, atomic or subroutine."""
 
     family: str
-    kind: str = "float"  # of the texels
+    kind: Kind = Kind.FLOAT  # of the texels
     dimension: str = ""  # 1D, 2D, 3D, Cube, 2DRect, Buffer or ExternalOES
     arrayed: bool = False
     multisample: bool = False
@@ -110,31 +111,37 @@ VOID = Type("void")
 # The type of what is not resolved yet, has an error, or comes from an unknown extension.
 UNKNOWN = Type("<unknown>")
 
-_PREFIXES = {"bool": "b", "int": "i", "uint": "u", "float": "", "double": "d"}
 _SHAPES: dict[tuple[str, int, int], Numeric] = {}
 _NAMED: dict[str, Type] = {"void": VOID}
 
 
-def _add(name: str, kind: str, rows: int, columns: int) -> None:
+def _add(name: str, kind: Kind, rows: int, columns: int) -> None:
     made = Numeric(name, kind, rows, columns, rows * columns)
     _NAMED[name] = _SHAPES.setdefault((kind, rows, columns), made)
 
 
-for _kind, _prefix in _PREFIXES.items():
-    _add(_kind, _kind, 1, 1)
+_SPELLINGS = [
+    *[(kind, kind.value, kind.prefix) for kind in Kind],
+    (Kind.INT, "int32_t", "i32"),
+    (Kind.UINT, "uint32_t", "u32"),
+    (Kind.FLOAT, "float32_t", "f32"),
+    (Kind.DOUBLE, "float64_t", "f64"),
+]
+for _kind, _scalar, _prefix in _SPELLINGS:
+    _add(_scalar, _kind, 1, 1)
     for _rows in (2, 3, 4):
         _add(f"{_prefix}vec{_rows}", _kind, _rows, 1)
-        if _kind in ("float", "double"):
+        if _kind.is_floating:
             _add(f"{_prefix}mat{_rows}", _kind, _rows, _rows)
             for _columns in (2, 3, 4):
                 _add(f"{_prefix}mat{_columns}x{_rows}", _kind, _rows, _columns)
 
 _NAMED["unsigned int"] = _NAMED["uint"]  # as GL_EXT_gpu_shader4 spells it
-_NAMED["atomic_uint"] = Opaque("atomic_uint", "atomic", "uint")
+_NAMED["atomic_uint"] = Opaque("atomic_uint", "atomic", Kind.UINT)
 _NAMED["sampler"] = Opaque("sampler", "state")
 _NAMED["samplerShadow"] = Opaque("samplerShadow", "state", shadow=True)
 
-BOOL, INT, UINT, FLOAT, DOUBLE = (_SHAPES[kind, 1, 1] for kind in _PREFIXES)
+BOOL, INT, UINT, FLOAT, DOUBLE = (_SHAPES[kind, 1, 1] for kind in list(Kind)[:5])
 
 
 def numeric(kind: str, rows: int = 1, columns: int = 1) -> Numeric:
@@ -162,7 +169,7 @@ def builtin_type(name: str) -> Type:
     )
     if not parts:
         return UNKNOWN
-    kind = {"i": "int", "u": "uint", "": "float"}[parts[1]]
+    kind = {"i": Kind.INT, "u": Kind.UINT, "": Kind.FLOAT}[parts[1]]
     return Opaque(name, parts[2], kind, parts[3], bool(parts[5]), bool(parts[4]), bool(parts[6]))
 
 

@@ -1,7 +1,7 @@
 """Constant values, and GLSL's operators and constructors on them.
 
 A value is a flat tuple of Python scalars: matrices by column, arrays and structs in order. Floats
-are held already rounded to their type, and integers already wrapped to 32 bits.
+are held already rounded to their type, and integers already wrapped to their width.
 """
 
 from __future__ import annotations
@@ -10,14 +10,16 @@ import math
 import operator
 import struct
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any
 
+from glslopt.language.kinds import KINDS, Kind
 from glslopt.language.types import Numeric
 
 Scalar = bool | int | float
 Value = tuple[Scalar, ...]
 
-_SINGLE = struct.Struct("f")
+_SINGLE, _HALF = struct.Struct("f"), struct.Struct("e")
 
 
 class Undefined(Exception):
@@ -25,27 +27,39 @@ class Undefined(Exception):
 
 
 def round_to_float(number: float) -> float:
+    return _rounded(number, _SINGLE)
+
+
+def _rounded(number: float, format_: struct.Struct) -> float:
     try:
-        return float(_SINGLE.unpack(_SINGLE.pack(number))[0])
+        return float(format_.unpack(format_.pack(number))[0])
     except OverflowError:
         return math.copysign(math.inf, number)
 
 
+def _keep_bits(number: int, count: int) -> int:
+    """Round to `count` significant bits. By way of a double, a 64-bit integer would round twice."""
+    return round(Fraction(number, unit := 1 << max(number.bit_length() - count, 0))) * unit
+
+
 def fit(number: Scalar, kind: str) -> Scalar:
     """Round or wrap an exact result to what the kind can hold."""
-    if kind == "float":
-        return round_to_float(number)
-    if kind == "int":
-        return (int(number) + 0x80000000 & 0xFFFFFFFF) - 0x80000000
-    if kind == "uint":
-        return int(number) & 0xFFFFFFFF
-    return bool(number) if kind == "bool" else float(number)
+    facts = KINDS[kind]
+    if facts.is_integer:
+        return (int(number) - facts.least & (1 << facts.bits) - 1) + facts.least
+    if not facts.is_floating:
+        return bool(number)
+    if isinstance(number, int) and number.bit_length() > 53:
+        number = _keep_bits(number, facts.mantissa)
+    if facts is Kind.DOUBLE:
+        return float(number)
+    return _rounded(float(number), _SINGLE if facts is Kind.FLOAT else _HALF)
 
 
 def convert(number: Scalar, kind: str) -> Scalar:
-    if isinstance(number, float) and kind in ("int", "uint"):
-        fits = -(2**31) <= number < 2**31 if kind == "int" else 0 <= number < 2**32
-        if not fits:
+    facts = KINDS[kind]
+    if isinstance(number, float) and facts.is_integer:
+        if not facts.least <= number < facts.most + 1:
             raise Undefined
     return fit(number, kind)
 
@@ -81,7 +95,11 @@ def binary(op: str, left: Numeric, a: Value, right: Numeric, b: Value) -> Value:
     if op == "*" and is_linear_product(left, right):
         return _product(left, a, right, b)
     size = max(len(a), len(b))
-    pairs = zip(a * (size // len(a)), b * (size // len(b)), strict=True)
+    pairs = list(zip(a * (size // len(a)), b * (size // len(b)), strict=True))
+    if op in ("<<", ">>") and not all(0 <= count < left.kind.bits for count in b):
+        raise Undefined
+    if op == "/" and left.is_integer and (left.kind.least, -1) in pairs:
+        raise Undefined
     return tuple([fit(_ARITHMETIC[op](x, y), left.kind) for x, y in pairs])
 
 
@@ -107,7 +125,7 @@ def _product(left: Numeric, a: Value, right: Numeric, b: Value) -> Value:
 
 
 def _divide(a: Scalar, b: Scalar) -> Scalar:
-    if b == 0 or (isinstance(a, int) and (a, b) == (-(2**31), -1)):
+    if b == 0:
         raise Undefined
     return a / b if isinstance(a, float) else abs(a) // abs(b) * (-1 if (a < 0) != (b < 0) else 1)
 
@@ -116,12 +134,6 @@ def _remainder(a: int, b: int) -> int:
     if a < 0 or b <= 0:
         raise Undefined
     return a % b
-
-
-def _shift_count(count: int) -> int:
-    if not 0 <= count < 32:
-        raise Undefined
-    return count
 
 
 _UNARY: dict[str, Callable[[Any], Scalar]] = {
@@ -148,6 +160,6 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Scalar]] = {
     "&": operator.and_,
     "|": operator.or_,
     "^": operator.xor,
-    "<<": lambda a, b: a << _shift_count(b),
-    ">>": lambda a, b: a >> _shift_count(b),
+    "<<": operator.lshift,
+    ">>": operator.rshift,
 }

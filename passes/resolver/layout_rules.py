@@ -125,7 +125,7 @@ def _misfit(name: str, symbol: Symbol) -> str | None:
 def _component_misfit(base: Type, first: int) -> str | None:
     if not isinstance(base, Numeric) or base.is_matrix:
         return "is only for scalars, vectors and arrays of them"
-    width = 2 if base.kind == "double" else 1
+    width = 2 if base.kind.bits == 64 else 1
     if first + base.rows * width > 4:
         return f"{first} leaves no room for a {base}"
     return f"must be 0 or 2 for a {base}" if first % width else None
@@ -146,4 +146,4 @@ def check_capture(context: Context, node: Node, symbol: Symbol) -> None:
 
 
 def _is_double(type_: Type) -> bool:
-    return isinstance(type_, Numeric) and type_.kind == "double"
+    return isinstance(type_, Numeric) and type_.kind.bits == 64
