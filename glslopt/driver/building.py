@@ -25,6 +25,10 @@ def build(
     observers: Sequence[Observer] = (),
 ) -> list[list[Result]]:
     """The results for each source of one program: one, or one for each of its stages."""
+    if sources[0].options.host == "unknown":
+        from glslopt.driver.pieces import build_piece
+
+        return [[build_piece(source, goals)] for source in sources]
     if sources[0].options.stage_macros:
         return [[_build_joined(source, goals, observers)] for source in sources]
     stages = [read_stages(source) for source in sources]

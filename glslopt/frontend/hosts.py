@@ -11,7 +11,7 @@ from glslopt.tree import nodes
 from glslopt.tree.nodes import Statement
 from glslopt.tree.source import Source
 
-HOSTS = ("shadertoy", "threejs")
+HOSTS = ("shadertoy", "threejs", "unknown")
 
 
 class Host(NamedTuple):

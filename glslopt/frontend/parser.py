@@ -23,18 +23,21 @@ from glslopt.frontend.tokens import DirectiveToken, Region, inert_backslashes, s
 from glslopt.language.dialect import Dialect, parse_version
 from glslopt.language.types import UNKNOWN
 from glslopt.tree.conditions import defined
-from glslopt.tree.nodes import Program
+from glslopt.tree.nodes import Program, Verbatim
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.report import Report
 from glslopt.tree.source import GlslError, Source, Span
 
 _THREEJS_REWRITES = re.compile(r"#include +<|#pragma unroll_loop_start")
+_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 _VERSION = re.compile(r"\s*(#[ \t]*version\b(.*))")
 
 
 def read_program(text: str, options: ParseOptions) -> Program:
     """Errors that we can recover from are left in the Program's diagnostics; others are raised."""
     source = make_source(options.name, text)
+    if options.host == "unknown":
+        return _read_piece(source, options)
     stripped = strip(source)
     host, dialect, version_line, start = _read_head(source, stripped[0], options)
     if inert_backslashes(source.text, dialect):
@@ -84,6 +87,14 @@ def read_program(text: str, options: ParseOptions) -> Program:
         span=Span(source, 0, end),
     )
     return report.attach(program)
+
+
+def _read_piece(source: Source, options: ParseOptions) -> Program:
+    """Text that need not be a whole shader is one statement, which may do anything."""
+    names, span = frozenset(_NAME.findall(source.text)), Span(source, 0, len(source.text))
+    stage = _named_stage(options) or ("vert" if "gl_Position" in names else "frag")
+    text = Verbatim(source.text, names, is_rewritten=True, span=span)
+    return Program((text,), Dialect(stage=stage, maybe_es=True), source, reserved=names, span=span)
 
 
 def _read_head(
@@ -154,7 +165,7 @@ class _Reading:
         sources = [self.host.before, self.host.after, *self.includes.lookups.values()]
         texts = [strip(source)[0] for source in sources if source and source.hosted]
         texts += [token.text for token in tokens_in(self.items) if token.text.startswith("#def")]
-        names = re.findall(r"(?<![\w.])[A-Za-z_]\w*", " ".join(texts))
+        names = _NAME.findall(" ".join(texts))
         return frozenset([*names, *self.host.entry_points])
 
 

@@ -33,7 +33,7 @@ def as_one_program(stages: Sequence[Program]) -> Program:
 def read_sections(text: str, options: ParseOptions) -> list[Program]:
     """The untyped stages, in pipeline order. A source with fewer than two is read as usual."""
     source = make_source(options.name, text)
-    marks = _marks(source) if text.count("shader_stage") > 1 else []
+    marks = _marks(source) if text.count("shader_stage") > 1 and options.host != "unknown" else []
     named = {stage for stage, _ in marks}
     if len(named) < 2:
         return [read_program(text, options)]

@@ -9,22 +9,19 @@ from typing import NamedTuple
 
 from attrs import frozen
 
+from glslopt.frontend.comments import COMMENT, legal_part
 from glslopt.language.dialect import Dialect
 from glslopt.tree.conditions import Condition
 from glslopt.tree.source import GlslError, Source, Span
 
-_TOKEN = re.compile(
-    r"""[A-Za-z_]\w*
+TOKEN_PATTERN = r"""[A-Za-z_]\w*
     | 0[xX]\w* | (?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*
     | <<=? | >>=? | \+\+ | -- | && | \|\| | \^\^ | \#\# | [-+*/%&|^<>=!]=
     | "(?:[^"\\\n]|\\.)*"
-    | \S""",
-    re.VERBOSE | re.ASCII,
-)
+    | \S"""
+_TOKEN = re.compile(TOKEN_PATTERN, re.VERBOSE | re.ASCII)
 DIRECTIVE_LINE = re.compile(r"^[ \t\f\v]*(#)[ \t]*(\w*)(.*)", re.MULTILINE)
 _CONTINUATION = re.compile(r"(?:\\\n[^\s\\]*)+")
-_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|//.*(?:\n[ \t]*//.*)*|/\*(?s:.*?)(?:\*/|\Z)')
-_LICENCE = re.compile(r"\A/\*!|copyright|licen[cs]e|spdx-|@preserve|\(c\) *\d{4}|©", re.I)
 _CONTINUES_COMMENTS = "420 | 300es | GL_ARB_shading_language_420pack"
 _ENABLES_420 = re.compile(r"#\s*extension\s+GL_ARB_shading_language_420pack\s*:\s*(?!\s|disable)")
 
@@ -95,7 +92,7 @@ def inert_backslashes(text: str, dialect: Dialect) -> list[int]:
     enabled = _ENABLES_420.search(text)
     return [
         comment.start() + backslash.start()
-        for comment in _COMMENT.finditer(text, 0, enabled.start() if enabled else len(text))
+        for comment in COMMENT.finditer(text, 0, enabled.start() if enabled else len(text))
         if comment[0].startswith("//")
         for backslash in re.finditer(r"(?m)\\$", comment[0])
     ]
@@ -117,7 +114,7 @@ def strip(source: Source, dialect: Dialect | None = None) -> tuple[str, list[str
             return comment
         if comment[1] == "*" and not comment.endswith("*/", 2):
             raise GlslError.at(Span(source, match.start(), match.end()), "unterminated comment")
-        if kept := _kept_part(comment.replace("\r", "\\")):
+        if kept := legal_part(comment.replace("\r", "\\")):
             licences.append(kept)
         return " " * len(comment)
 
@@ -126,17 +123,7 @@ def strip(source: Source, dialect: Dialect | None = None) -> tuple[str, list[str
         # A source holds no carriage return, so one can stand for each until the lines are joined.
         text = "\r".join([text[a + 1 : b] for a, b in pairwise([-1, *inert, len(text)])])
     joined = _CONTINUATION.sub(join, text) if "\\\n" in text else text
-    return _COMMENT.sub(blank, joined), licences
-
-
-def _kept_part(comment: str) -> str:
-    """All of a licence, and of a run of other `//` lines those that start with `//!`."""
-    is_block = comment[1] == "*"
-    lines = [line.rstrip() if is_block else line.strip() for line in comment.split("\n")]
-    if not _LICENCE.search(comment):
-        lines = [line for line in lines if line.startswith("//!") and not is_block]
-    kept = "\n".join(lines)
-    return kept + "\n" * kept.endswith("\\")  # an empty line, for a driver that would continue it
+    return COMMENT.sub(blank, joined), licences
 
 
 def spell(tokens: list[Token]) -> str:

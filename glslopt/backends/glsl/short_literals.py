@@ -17,11 +17,11 @@ def shortest(value: Scalar, type_: Type) -> str:
     if type_ is not FLOAT and type_ is not DOUBLE:
         return text
     sign, suffix = "-" * text.startswith("-"), "lf" * (type_ is DOUBLE)
-    return sign + _notation(text.removeprefix("-").removesuffix("lf")) + suffix
+    return sign + shortest_notation(text.removeprefix("-").removesuffix("lf")) + suffix
 
 
 @lru_cache(maxsize=4096)
-def _notation(text: str) -> str:
+def shortest_notation(text: str) -> str:
     number = Decimal(text).normalize()
     whole, _, fraction = f"{number:f}".partition(".")
     plain = f"{whole.lstrip('0') if fraction else whole}.{fraction}"

@@ -1,0 +1,174 @@
+"""Shortening text that need not be a whole shader, by leaving out comments and white space.
+
+No space is ever put in, so what touches in the input touches in the output.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
+
+from glslopt.backends.glsl.short_literals import shortest_notation
+from glslopt.backends.glsl.statements import Mark
+from glslopt.frontend.lexemes import Kind, Lexeme, Line, is_directive, read_lines
+from glslopt.tree.source import Source, Span
+
+# Engines find the statements that start with these by regular expressions, often line by line.
+_SCANNED = frozenset(
+    "uniform attribute varying in out buffer layout precision flat smooth centroid noperspective"
+    " invariant".split()
+)
+_PLAIN_FLOAT = re.compile(r"\d{1,20}\.\d{0,20}|\.\d{1,20}")
+_MARKER = re.compile(r"[A-Z_][A-Z\d_]+")
+_SEPARATORS = frozenset("()[]{},;")
+_CLOSE_TO_HOLES = _SEPARATORS | frozenset("=*?:")
+_WOULD_JOIN = frozenset("++ -- << >> && || ^^ // /* */ {{ [[ -> ## ::".split())
+
+
+def respaced(
+    source: Source, kept_comments: Container[int], is_piece: bool = True
+) -> tuple[str, tuple[Mark, ...]]:
+    """A piece may be joined to others, and is read by an engine before any compiler."""
+    lines, end = read_lines(source.text, kept_comments)
+    lexemes = [lexeme for line in lines for lexeme in line]
+    if any(each.text == "__LINE__" for each in lexemes) or _starts_in_comment(lexemes):
+        return source.text, ()
+    shaped = set(_scanned_statements(lines)) if is_piece else set[int]()
+    stays_apart = [_stands_alone(line) for line in lines]
+    for number, line in enumerate(lines):
+        if is_directive(line):
+            _squeeze_directive(line)
+        elif not any(each.kind is Kind.FOREIGN for each in line):
+            _squeeze(line, shaped)
+            _shorten_numbers(line, shaped, source.text)
+        if not number or stays_apart[number] or stays_apart[number - 1]:
+            continue
+        above = lines[number - 1]
+        # The piece's first line, like a line with a hole, may be the end of a directive.
+        may_be_directive = is_piece and number == 1 and above[0].gap != "\n"
+        if may_be_directive or any(each.kind is Kind.HOLE for each in (*above, line[0])):
+            continue
+        if shaped.isdisjoint((above[-1].start, line[0].start)):
+            line[0].gap = " " * _needs_space(above[-1], line[0])
+    if is_piece:
+        return _joined(lexemes, source, end)
+    for first in lexemes[:1]:
+        first.gap = ""
+    return _joined(lexemes, source, "\n" * any(stays_apart[-1:]))
+
+
+def without_comments(source: Source, kept_comments: Container[int]) -> tuple[str, tuple[Mark, ...]]:
+    """The text as it is written, less its comments and the lines that only they were on."""
+    lexemes = [lexeme for line in read_lines(source.text, kept_comments)[0] for lexeme in line]
+    if any(each.text == "__LINE__" for each in lexemes) or _starts_in_comment(lexemes):
+        return source.text, ()
+    closing, at = Lexeme("", len(source.text), 0, ""), 0
+    for lexeme in [*lexemes, closing]:
+        gap = re.sub(
+            r"(?m)^[ \t]*//.*\n|//.*|/\*(?s:.*?)\*/", _blank, source.text[at : lexeme.start]
+        )
+        lexeme.gap = re.sub(r"\n{3,}", "\n\n", re.sub(r"[ \t]+\n", "\n", gap))
+        at = lexeme.end
+    return _joined(lexemes, source, closing.gap)
+
+
+def _blank(comment: re.Match[str]) -> str:
+    """The first line of a gap is the end of a line of code, and must keep its line break."""
+    return " " if not comment[0].endswith("\n") else "\n" * (comment.start() == 0)
+
+
+def _joined(lexemes: Sequence[Lexeme], source: Source, end: str) -> tuple[str, tuple[Mark, ...]]:
+    pieces, marks, written, last = [], [], 0, ";"
+    for lexeme in lexemes:
+        written += len(lexeme.gap)
+        if last in ";{}" or "\n" in lexeme.gap:
+            marks.append(Mark(written, Span(source, lexeme.start, lexeme.start + 1)))
+        pieces += lexeme.gap, (last := lexeme.text)
+        written += len(last)
+    return "".join(pieces) + end, tuple(marks)
+
+
+def _starts_in_comment(lexemes: Sequence[Lexeme]) -> bool:
+    return any(a.text == "*" and b.text[0] == "/" and not b.gap for a, b in pairwise(lexemes))
+
+
+def _stands_alone(line: Line) -> bool:
+    is_marker = len(line) == 1 and _MARKER.fullmatch(line[0].text) is not None
+    return (
+        is_marker
+        or is_directive(line)
+        or any(each.kind in (Kind.FOREIGN, Kind.COMMENT) for each in line)
+    )
+
+
+def _scanned_statements(lines: Sequence[Line]) -> Iterator[int]:
+    """The offsets of the lexemes in interface declarations, and in the head of `main`."""
+    code = [each for line in lines if not is_directive(line) for each in line]
+    code = [each for each in code if each.kind is not Kind.COMMENT]
+    until, depth, brackets = "", 0, 0
+    for lexeme, following in pairwise([*code, Lexeme("", 0, 0, "")]):
+        if not until and lexeme.text in _SCANNED and brackets <= 0:
+            until, depth = ";", 0
+        elif (lexeme.text, following.text) == ("void", "main"):
+            until = "{"
+        brackets = (brackets + (lexeme.text == "(") - (lexeme.text == ")")) * (lexeme.text != ";")
+        if until:
+            yield lexeme.start
+            depth += (lexeme.text == "{") - (lexeme.text == "}")
+            if lexeme.text == until == "{" or (lexeme.text == ";" and depth <= 0):
+                until = ""
+
+
+def _squeeze(line: Line, shaped: Container[int] = ()) -> None:
+    for at, (left, right) in enumerate(pairwise(line)):
+        # A hole that starts a line may be `#define NAME`, to which a bracket would add parameters.
+        may_define = not at and left.kind is Kind.HOLE and right.text == "("
+        if not (may_define or (left.start in shaped and right.start in shaped)):
+            right.gap *= _needs_space(left, right)
+
+
+def _squeeze_directive(line: Line) -> None:
+    """Engines read conditions with parsers of their own, and other directives by their spelling."""
+    words = [each.text for each in line]
+    if any(each.kind is not Kind.TOKEN for each in line[1:]) or len(line) < 4:
+        return
+    if words[1] == "define":
+        has_parameters = words[3] == "(" and not line[3].gap and ")" in words
+        body = words.index(")") + 1 if has_parameters else 3
+        _squeeze(line[2:body])
+        _squeeze(line[body:])
+    elif words[1] in ("if", "elif"):
+        for left, right in pairwise(line[2:]):
+            if left.text == "(" or right.text == ")" or (left.text, right.text) == ("!", "defined"):
+                right.gap = ""
+
+
+def _needs_space(left: Lexeme, right: Lexeme) -> bool:
+    last, first = left.text[-1], right.text[0]
+    if Kind.COMMENT in (left.kind, right.kind) or "%" in (last, first):  # as in a format string
+        return True
+    if last + first in _WOULD_JOIN:
+        return True
+    if Kind.HOLE in (left.kind, right.kind):
+        return not any(e.kind is Kind.TOKEN and e.text in _CLOSE_TO_HOLES for e in (left, right))
+    if last in _SEPARATORS or first in _SEPARATORS:
+        return False
+    if _is_word(left.text):
+        is_exponent = left.text[0].isdigit() and last in "eE" and first in "+-"
+        return _is_word(right.text) or is_exponent or (first == "." and left.text[0].isdigit())
+    return first == "=" or (last == "." and first.isdigit())
+
+
+def _is_word(text: str) -> bool:
+    return text[0].isalnum() or text[0] == "_" or (text[0] == "." and len(text) > 1)
+
+
+def _shorten_numbers(line: Line, shaped: Container[int], text: str) -> None:
+    for lexeme in line:
+        start, end = lexeme.start, lexeme.end
+        if _PLAIN_FLOAT.fullmatch(lexeme.text) and start not in shaped:
+            # At an edge of the piece, or against a hole, it may be only a part of a number.
+            is_whole = start and end < len(text) and not re.match(r"[\w.}\]]", text[start - 1])
+            if is_whole and text[end] not in ".{[":
+                lexeme.text = min(lexeme.text, shortest_notation(lexeme.text), key=len)

@@ -1,0 +1,52 @@
+"""Text for an unknown host, which may be any piece of a shader and so is never parsed."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+from attrs import frozen
+
+from glslopt.backends.glsl.minified import Minified
+from glslopt.backends.glsl.respacing import respaced, without_comments
+from glslopt.driver.builds import Build, Result
+from glslopt.driver.levels import checking_passes
+from glslopt.frontend.comments import kept_comments
+from glslopt.frontend.parser import read_program
+from glslopt.options import Goals, SourceText
+from glslopt.tree.source import GlslError, Span
+
+
+@frozen(eq=False, kw_only=True)
+class PieceResult(Result):
+    kept: frozenset[int]  # the offsets of the comments that stay
+
+    @cached_property
+    def minified(self) -> Minified:
+        shorten = respaced if self.goals.minify else without_comments
+        return Minified(*shorten(self.program.source, self.kept))
+
+    @cached_property
+    def code(self) -> str:
+        return self.minified.code
+
+    @property
+    def marks(self) -> tuple[tuple[int, Span], ...]:
+        return self.minified.marks
+
+    @property
+    def reflection(self) -> dict[str, Any]:
+        start = Span(self.program.source, 0, 0)
+        raise GlslError.at(start, "text for an unknown host is not parsed, so it has no reflection")
+
+
+def build_piece(source: SourceText, goals: Goals) -> Result:
+    build = Build(read_program(*source), checking_passes())
+    comments = kept_comments(build.program.source.text, (), legal=True)
+    verdict = None
+    if goals.verify:
+        from glslopt.verify import Unverified
+
+        verdict = Unverified("text for an unknown host cannot be run")
+    kept = frozenset(each.start() for each in comments)
+    return PieceResult(build.program, tuple(build.history), goals, verdict, kept=kept)

@@ -1,0 +1,76 @@
+"""`host="unknown"`: any piece of a shader, shortened without being parsed."""
+# ruff: noqa: E501
+
+import re
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+import glslopt
+
+
+def short(text, **options):
+    return glslopt.optimize(text, host="unknown", minify=True, **options).code
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("", ""),
+        ("\n  x = y * 0.50 + 1.0; // why\n  } else {\n", "\nx=y*.5+1.;}else{\n"),
+        ("\na - -b + +c; d = 0x1e + 1; e = f < = g;", "\na- -b+ +c;d=0x1e +1;e=f< =g;"),
+        ("\nreturn 0.5;\nelse\nx = 1000.0;", "\nreturn .5;else x=1e3;"),
+        ("\n#if defined( A ) && ! defined( B )\nx;\n#endif", "\n#if defined(A) && !defined(B)\nx;\n#endif"),
+        ("\n  #define F( a, b ) ( a + b )\n#define G ( 1.0 )\n", "\n#define F(a,b) (a+b)\n#define G (1.0)\n"),
+        ("#define A 1 + \\\n   2\nx;", "#define A 1+2\nx;"),
+        ("#pragma  maplibre: define lowp float a\n", "#pragma maplibre: define lowp float a\n"),
+        ("#include<light>[0..n]\n#nonsense a, b\n", "#include<light>[0..n]\n#nonsense a, b\n"),
+        ("\n}\nuniform  vec2 a;\nuniform vec2 b; //\nf( a );", "\n}\nuniform vec2 a;\nuniform vec2 b;\nf(a);"),
+        ("\nuniform B\n{\n  vec4 a;\n};\nx;\ny;", "\nuniform B\n{\nvec4 a;\n};\nx;y;"),
+        ("\nvoid f( in float a,\n out float b ) { }", "\nvoid f(in float a,out float b){}"),
+        ("\nvoid main() {\n  x = 1;\n  y = 2;\n}", "\nvoid main() {\nx=1;y=2;}"),
+        ("\na;\n  {{main}}\n{{type}} b = light{X}.c + {X}.0;", "\na;\n{{main}}\n{{type}} b=light{X}.c+ {X}.0;"),
+        ("\na;\n  @import  b . c\nd = $e - 1.0;\n", "\na;\n@import b . c\nd = $e - 1.0;\n"),
+        ("\na;\nINSERT_HERE\nb;", "\na;\nINSERT_HERE\nb;"),
+        ("1.0 + a\nb; c;\nd = 1.0", "1.0+a\nb;c;d=1.0"),
+        ("\na; // open", "\na; //"),
+        ("\na; /* open  ", "\na; /* open  "),
+        ("still  open */ a = 1.0;", "still  open */ a = 1.0;"),
+        ("\na; // dos \\\nb = 1.0;\nc;", "\na; // dos \\\nb = 1.0;\nc;"),
+        ("/*! mine */\nx = 1;", "/*! mine */\nx=1;"),
+        ("\nx = 1;\n// glslopt off\ny  =  1.0; // so\n// glslopt on\nz = 1;", "\nx=1;\n// glslopt off\ny  =  1.0; // so\n// glslopt on\nz=1;"),
+    ],
+)  # fmt: skip
+def test_a_piece_is_respaced(text, expected):
+    assert short(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("\nx = ( @ ) - @ * @.0 + 1.@;", "\nx=(@)- @*@.0+ 1.@;"),
+        ("\na;\n@\nb;\nc = @;\nd;\ne;", "\na;\n@\nb;c=@;\nd;e;"),
+        ("\na; // @  octaves\nb;", "\na; // @  octaves\nb;"),
+        ("#define N ( @ + 1 )\n@ (x) y\n", "#define N ( @ + 1 )\n@ (x)y\n"),
+    ],
+)
+def test_holes_keep_their_neighbours(text, expected):
+    assert short(text.replace("@", "__hole7__")).replace("__hole7__", "@") == expected
+
+
+def test_without_minify_only_the_comments_go():
+    text = "// note\nif (a) { // why\n\t// so\n\tb/**/=  1.0;\n"
+    assert glslopt.optimize(text, host="unknown").code == "\nif (a) {\n\tb =  1.0;\n"
+
+
+PARTS = [*'+-*/<>=&|.(){}[];,#\n \\"', "a", "in", "1.0", "e", "define", "if", "__hole1__", "//"]
+
+
+@seed(0)
+@settings(max_examples=300, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PARTS), max_size=14).map("".join))
+def test_nothing_is_refused_and_nothing_grows(text):
+    code = short(text)
+    assert len(code) <= len(text)
+    assert re.findall(r"__hole\d+__", code) == re.findall(r"__hole\d+__", text)
