@@ -19,7 +19,7 @@ from glslopt.driver.levels import checking_passes
 from glslopt.driver.pipeline import Pipeline
 from glslopt.flags import named_numbers, named_value
 from glslopt.interpreter import InputError, Interpreter, Texture, texel_axes
-from glslopt.interpreter.interpreter import DEFAULT_STEP_LIMIT
+from glslopt.interpreter.interpreter import DEFAULT_STEP_LIMIT, PRECISION_MODES
 from glslopt.language.types import Opaque
 
 Action = Callable[[Interpreter, dict[str, Any], argparse.Namespace], None]
@@ -50,6 +50,12 @@ def add_running_options(parser: argparse.ArgumentParser) -> None:
         default=DEFAULT_STEP_LIMIT,
         help=f"stop after N instructions (default: {DEFAULT_STEP_LIMIT:,})",
     )
+    add(
+        "--precision",
+        choices=PRECISION_MODES,
+        default="full",
+        help="compute mediump and lowp in 32 bits (the default) or in 16",
+    )
     add_source_options(parser)
 
 
@@ -64,7 +70,10 @@ def with_shader(arguments: argparse.Namespace, action: Action, output: Path | No
             sources = Sources([arguments.file], source_options(arguments))
             sources.add([*includes, *(path for _, path in arguments.texture)])
             sources.check([Product(output, b"")])
-        shader = Interpreter(module, arguments.step_limit)
+        if arguments.precision == "half" and module.precisions is None:
+            cause = "it is desktop GLSL, or bytecode that records no precisions"
+            report(f"{arguments.file}: warning: nothing runs in 16 bits: {cause}")
+        shader = Interpreter(module, arguments.step_limit, arguments.precision)
         action(shader, dict(arguments.set) | _textures(shader, arguments.texture), arguments)
     except (BytecodeError, InputError) as error:
         report(f"{arguments.file}: error: {error}")

@@ -15,6 +15,7 @@ from glslopt.backends.bytecode.module import Module, Port, Routine, Unsupported
 from glslopt.interpreter.batch import Tracker
 from glslopt.interpreter.control import Options, Step
 from glslopt.interpreter.errors import InputError
+from glslopt.interpreter.half import in_half
 from glslopt.interpreter.inputs import Bindings, cells_of
 from glslopt.interpreter.lanes import NONE, SCALARS
 from glslopt.interpreter.launch import Launch, count_rows, spread
@@ -25,6 +26,7 @@ from glslopt.language.types import Numeric
 from glslopt.tree.recursion import deep_recursion
 
 DEFAULT_STEP_LIMIT = 2_000_000
+PRECISION_MODES = ("full", "half")
 _ONE = (1, 1, 1)
 _MOST_GROUPS = 65535
 
@@ -32,10 +34,16 @@ _MOST_GROUPS = 65535
 class Interpreter:
     """Runs a compiled shader, or one of its functions, with NumPy values in and out.
 
-    `step_limit` is the most instructions that a batch of invocations may execute.
+    `step_limit` is the most instructions that a batch of invocations may execute. With the
+    `precision` "half", mediump and lowp operations are computed in 16 bits.
     """
 
-    def __init__(self, module: Module, step_limit: int = DEFAULT_STEP_LIMIT) -> None:
+    def __init__(
+        self, module: Module, step_limit: int = DEFAULT_STEP_LIMIT, precision: str = "full"
+    ) -> None:
+        if precision not in PRECISION_MODES:
+            raise ValueError(f"precision is 'full' or 'half', not {precision!r}")
+        self.precision = precision
         self.module = module
         self.step_limit = step_limit
         self.inputs: tuple[Port, ...] = module.inputs
@@ -45,7 +53,8 @@ class Interpreter:
 
     @cached_property
     def _steps(self) -> list[Step]:
-        return decode(self.module, Machine)
+        steps = decode(self.module, Machine)
+        return in_half(self.module, steps) if self.precision == "half" else steps
 
     def run(
         self,

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from glslopt.backends.bytecode.instructions import Instruction
+from glslopt.backends.bytecode.precisions import ROUNDING
 from glslopt.language.values import Scalar, fit
+from glslopt.tree.nodes import Node
 from glslopt.tree.source import NO_SPAN
 
 
@@ -18,6 +20,7 @@ class Assembler:
         self.span = NO_SPAN  # given to what is emitted
         self.top = 0  # the first free cell
         self.frame_size = 0
+        self.sites: dict[int, Node] = {}  # by address, the node that gives an instruction precision
 
     @property
     def here(self) -> int:
@@ -26,6 +29,11 @@ class Assembler:
     def emit(self, op: str, *operands: Any) -> int:
         self.code.append(Instruction(op, operands, self.span))
         return len(self.code) - 1
+
+    def completes(self, node: Node) -> None:
+        """Tie the last instruction to a node, unless it is the work of a node inside that one."""
+        if self.code and self.code[-1].op in ROUNDING:
+            self.sites.setdefault(len(self.code) - 1, node)
 
     def patch(self, address: int, *operands: Any) -> None:
         """Give a control instruction its operands, once the ends of its regions are known."""

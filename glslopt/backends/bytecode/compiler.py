@@ -8,11 +8,13 @@ from typing import NamedTuple
 from attrs import evolve
 
 from glslopt.analysis.constants import value_of
+from glslopt.analysis.evaluation_precision import EvaluationPrecisions
 from glslopt.backends.bytecode import places
 from glslopt.backends.bytecode.builtin_calls import BuiltinCallCompiler
 from glslopt.backends.bytecode.flat import kinds_of, leaves
 from glslopt.backends.bytecode.module import Module, Port, Routine, Unsupported
 from glslopt.backends.bytecode.places import Place
+from glslopt.backends.bytecode.precisions import spelled
 from glslopt.backends.bytecode.setting import Setting
 from glslopt.backends.bytecode.statements import symbol_of
 from glslopt.backends.bytecode.storage import GlobalStorage, Home
@@ -40,10 +42,11 @@ def to_bytecode(program: Program, defined: Collection[str] | None = None) -> Mod
 
 
 class Names(NamedTuple):
-    """Of the variables that start unwritten, which a module does not record."""
+    """What a module does not record: the names of variables that start unwritten, and nodes."""
 
     unset: dict[int, str]  # by the address of the instruction
     memories: dict[int, str]
+    sites: dict[int, nodes.Node]  # by the address of the instruction that has its precision
 
 
 def compile_with_names(program: Program, defined: Collection[str] | None) -> tuple[Module, Names]:
@@ -54,12 +57,16 @@ def compile_with_names(program: Program, defined: Collection[str] | None) -> tup
     with deep_recursion():
         compiler = _Compiler(program, Setting(program, defined))
         module, homes = compiler.run(), compiler.storage.homes
+        sites = compiler.out.sites
+        if program.dialect.has_precision:
+            reduced = EvaluationPrecisions(program).reduced
+            module = evolve(module, precisions=spelled(len(module.code), sites, reduced))
     memories = {
         home.space: key if isinstance(key, str) else key.name
         for key, home in homes.items()
         if isinstance(home.space, int)
     }
-    return module, Names(compiler.unset_names, memories)
+    return module, Names(compiler.unset_names, memories, sites)
 
 
 class _Compiler(BuiltinCallCompiler):
@@ -277,6 +284,7 @@ class _Compiler(BuiltinCallCompiler):
             self._function(symbol)
         except Unsupported as refusal:
             del out.code[start:]
+            out.sites = {address: node for address, node in out.sites.items() if address < start}
             out.span = self.definitions[symbol].span
             out.emit("refuse", refusal.diagnostics[0].message)
             directions = [formal.direction for formal in symbol.formals]

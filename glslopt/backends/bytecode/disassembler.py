@@ -9,8 +9,10 @@ import numpy as np
 
 from glslopt.backends.bytecode.instructions import FORMS, Instruction
 from glslopt.backends.bytecode.module import Module, Port
+from glslopt.backends.bytecode.precisions import LETTERS
 
 _QUOTED_WIDTH = 100
+_PRECISIONS = {letter: f"@{precision}" for precision, letter in LETTERS.items()}
 
 
 def disassemble(module: Module) -> str:
@@ -59,6 +61,8 @@ def _listing(module: Module, start: int, end: int, labels: Mapping[int, str]) ->
         else:
             kinds = FORMS[op].operands
             words = [_operand(module, *pair, labels) for pair in zip(kinds, operands, strict=True)]
+        if module.precisions and module.precisions[address] != "h":
+            words.append(_PRECISIONS[module.precisions[address]])
         yield f"{address:7}  {op:10} {' '.join(words)}".rstrip()
 
 

@@ -55,6 +55,7 @@ class ExpressionCompiler:
             raise refusal(node)
         outer, self.out.span = self.out.span, node.span
         compile_(self, node)
+        self.out.completes(node)
         self.out.span = outer
 
     def effect(self, node: Expression) -> None:
@@ -206,9 +207,11 @@ class ExpressionCompiler:
             places.load(self.out, target)
             self.out.emit("swap")
             self._operate(node.op[:-1], node.target.type, node.value.type)
+            self.out.completes(node)
         if keep:
             self.out.emit("dup")
         places.store(self.out, target, self.depth)
+        self.out.completes(node.target)
 
     def _increment(self, node: nodes.Increment, keep: bool = True) -> None:
         out = self.out
@@ -218,9 +221,11 @@ class ExpressionCompiler:
             out.emit("dup")
         out.constant(_kind(node), 1)
         out.emit("add" if node.op == "++" else "sub")
+        out.completes(node)
         if keep and node.prefix:
             out.emit("dup")
         places.store(out, target, self.depth)
+        out.completes(node.target)
 
     def _comma(self, node: nodes.Comma) -> None:
         self.effect(node.left)

@@ -46,6 +46,8 @@ def dumps(module: Module) -> bytes:
         "code": code,
         "sources": [[source.name, source.text] for source in sources],
     }
+    if module.precisions is None:
+        del document["precisions"]
     body = zlib.compress(json.dumps(document, default=_encode, separators=(",", ":")).encode())
     return _HEADER.pack(MAGIC, VERSION, len(body), hashlib.sha256(body).digest()) + body
 

@@ -99,6 +99,9 @@ class Module:
     max_vertices: int = 0
     upper_left: bool = False  # gl_FragCoord's origin
     integer_centers: bool = False
+    # The precision of each instruction: h, m or l. None where the dialect has none, or in a file
+    # that was written before they were recorded.
+    precisions: str | None = None
 
     def refuses(self, routine: Routine) -> bool:
         """Whether the routine stands for a function that cannot run."""

@@ -51,6 +51,7 @@ class StatementCompiler(ExpressionCompiler):
                 self.unset(place, variable.name)
             else:
                 self._initialize(place, variable.initializer)
+                self.out.completes(variable)
 
     def _initialize(self, place: Place, initializer: nodes.Expression) -> None:
         top = self.out.top
@@ -153,6 +154,7 @@ class StatementCompiler(ExpressionCompiler):
             self.value(node.value)
             if self.result_cells:
                 self.out.emit("store", "local", self.result_cells)
+                self.out.completes(node)
         self.out.emit("return")
 
     def _break(self, node: nodes.Break) -> None:

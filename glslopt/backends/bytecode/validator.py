@@ -11,6 +11,7 @@ from glslopt.backends.bytecode.flat import MOST_CELLS
 from glslopt.backends.bytecode.instructions import FORMS, KIND_NAMES, Instruction, region_ends
 from glslopt.backends.bytecode.module import Module, Routine
 from glslopt.backends.bytecode.port_checks import check_ports
+from glslopt.backends.bytecode.precisions import LETTERS, ROUNDING
 from glslopt.backends.bytecode.slots import are_below, are_text, require
 from glslopt.backends.bytecode.type_checker import check_types
 from glslopt.language.builtins.kernels import KERNELS
@@ -45,6 +46,7 @@ def validate(module: Module) -> None:
     starts, ends = zip(*ranges, strict=True)
     require((*starts, len(module.code)) == (0, *ends), "code that is not in one routine")
     check_ports(module)
+    require(_has_good_precisions(module), "bad precisions")
     for number in (0, module.main or 0):
         routine = module.routines[number]
         require(not routine.takes + routine.gives, f"'{routine.name}' cannot be an entry point")
@@ -122,6 +124,16 @@ _OPENS = {
     "switch": frozenset({"break"}),
     "body": frozenset({"return"}),
 }
+
+
+def _has_good_precisions(module: Module) -> bool:
+    letters = module.precisions
+    if not isinstance(letters, str) or len(letters) != len(module.code):
+        return letters is None
+    return all(
+        letter == "h" or (letter in LETTERS.values() and instruction.op in ROUNDING)
+        for letter, instruction in zip(letters, module.code, strict=True)
+    )
 
 
 def _is_count(number: Any) -> bool:
