@@ -101,6 +101,10 @@ class Goals:
             action="append",
         ),
     )
+    default_parameters: bool = field(
+        default=False,
+        metadata=flag("--default-parameters", "specialize on each #pragma parameter's default"),
+    )
     minify: bool = field(
         default=False,
         metadata=flag("--minify", "the smallest output; names that the host sees stay"),

@@ -32,8 +32,7 @@ def build(
     if sources[0].options.stage_macros:
         return [[_build_joined(source, goals, observers)] for source in sources]
     stages = [read_stages(source) for source in sources]
-    is_one_shader = len(stages) == len(stages[0]) == 1 and not goals.uniforms
-    if is_one_shader:
+    if len(stages) == len(stages[0]) == 1 and not (goals.uniforms or goals.default_parameters):
         only = Build(stages[0][0], checking_passes(goals.keep, goals.keep_interface), observers)
         only.run_users(users_passes(goals, repeats=False))
         only.run(passes_for(goals))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from glslopt.driver.builds import Build, Result
 from glslopt.driver.levels import checking_passes, optimizing_passes, passes_for, users_passes
 from glslopt.driver.scheduler import Observer, fixed_point
-from glslopt.driver.specialization import specialize
+from glslopt.driver.specialization import specialize, with_parameter_defaults
 from glslopt.frontend.sections import as_one_program
 from glslopt.language.dialect import STAGES
 from glslopt.options import Goals
@@ -35,6 +35,7 @@ def link_sources(
         builds = _checked(sources, goals, observers)
         ordered = sorted(builds, key=lambda build: STAGES.index(build.program.dialect.stage))
         consumers = _links(ordered)
+        goals = with_parameter_defaults(builds, goals)
         specialize(builds, goals, [p for source in sources for p in source])
         _Optimizer(ordered, consumers, goals).run()
     return [build.result(goals) for build in builds]

@@ -5,10 +5,13 @@ from __future__ import annotations
 import difflib
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from glslopt.driver.builds import Build
 from glslopt.options import Goals
 from glslopt.passes import Inliner, NodeRemover, StatementFlattener, UnusedVariableLocator
 from glslopt.passes.interface_generator import InterfaceGenerator
+from glslopt.passes.link.pragma_parameters import parameter_defaults
 from glslopt.passes.link.specialization_constants import constant_choices
 from glslopt.passes.link.specializer import CannotFix, Specializer
 from glslopt.passes.link.uniform_paths import is_uniform, uniform_choices
@@ -16,6 +19,15 @@ from glslopt.tree.nodes import Program
 from glslopt.tree.source import GlslError, Span
 
 _MOST_LISTED = 60
+
+
+def with_parameter_defaults(builds: Sequence[Build], goals: Goals) -> Goals:
+    """With the defaults among its `uniforms`, if it asks for them. The user's values win."""
+    if not goals.default_parameters:
+        return goals
+    defaults = parameter_defaults([build.program for build in builds], goals.keep)
+    unset = {name: value for name, value in defaults.items() if name not in goals.uniforms}
+    return evolve(goals, uniforms={**unset, **goals.uniforms})
 
 
 def specialize(builds: Sequence[Build], goals: Goals, untyped: Sequence[Program]) -> None:

@@ -7,7 +7,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from glslopt.language.block_layout import has_conditional_members
-from glslopt.language.types import Array, Numeric, Struct, Type, contains, innermost, lane_count
+from glslopt.language.types import (
+    FLOAT,
+    Array,
+    Numeric,
+    Struct,
+    Type,
+    contains,
+    innermost,
+    lane_count,
+)
 from glslopt.language.values import Value
 from glslopt.passes.link.fixed_numbers import Uniforms, as_value, check_count
 from glslopt.tree import nodes
@@ -57,6 +66,16 @@ def uniform_choices(program: Program) -> dict[str, str]:
     for symbol, _ in _uniforms(program):
         choices |= _choices(symbol.name, symbol.type)
     return choices
+
+
+def float_uniforms(program: Program) -> Iterator[tuple[str, str]]:
+    """Each plain uniform or block member that is one float, with the name that fixes it."""
+    for symbol, _ in _uniforms(program):
+        if symbol.type is FLOAT:
+            yield symbol.name, symbol.name
+        elif isinstance(symbol.type, Struct) and symbol.type.is_block:
+            members = [member.name for member in symbol.type.fields if member.type is FLOAT]
+            yield from [(member, spell(symbol.name, (member,))) for member in members]
 
 
 def leaves_of(type_: Type) -> Iterator[tuple[Path, Numeric]]:
