@@ -9,7 +9,7 @@ ROOT = Path(__file__).parent.parent
 # Each may import from those before it.
 LAYERS = """
     version writing flags language tree frontend analysis backends passes interpreter verify
-    options driver api testing cli __init__ __main__
+    precision options driver api testing cli __init__ __main__
 """.split()
 
 

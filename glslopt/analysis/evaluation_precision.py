@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from glslopt.analysis.constants import is_constant, operands_of
 from glslopt.analysis.precision import Precisions, deciding_operands, has_precision
 from glslopt.language.builtins.entries import Builtin
-from glslopt.language.precision import AnyPrecision, Precision, at_least, bounds, highest
+from glslopt.language.precision import AnyPrecision, OpenPrecision, Precision, at_least, bounds, highest
 from glslopt.language.types import Struct, Type
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Node, Program
@@ -53,6 +53,10 @@ def is_arithmetic(node: Node) -> bool:
     return isinstance(node, nodes.Binary | nodes.Increment)
 
 
+def _bits(precision: Precision | OpenPrecision) -> int:
+    return bounds(precision)[1].bits
+
+
 class EvaluationPrecisions(Precisions):
     """For a whole program, as if the holders in `changed` were declared with those precisions.
 
@@ -65,6 +69,7 @@ class EvaluationPrecisions(Precisions):
         # The nodes that lose bits, each with its precision. A store goes by its target, its
         # declared name or its `return`. A move is left out when its neighbour loses the same bits.
         self.reduced: dict[Node, Precision] = {}
+        self.conversions: list[Expression] = []  # values that go from 32 bits to 16, or back
         self._result: AnyPrecision = None
         self._formals = {
             each.symbol: [parameter.variable.symbol for parameter in each.parameters]
@@ -111,6 +116,9 @@ class EvaluationPrecisions(Precisions):
             precision = self._of_operation(node, consumer)
             if is_arithmetic(node) or not (rounds and precision == consumer):
                 self._note(node, precision)
+            if consumer and has_precision(node.type):
+                if _bits(precision or self.of(node) or consumer) != _bits(consumer):
+                    self.conversions.append(node)
             self._operands(node, precision, consumer)
 
     def _of_operation(self, node: Expression, consumer: AnyPrecision) -> AnyPrecision:
