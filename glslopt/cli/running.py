@@ -20,6 +20,7 @@ from glslopt.driver.pipeline import Pipeline
 from glslopt.flags import named_numbers, named_value
 from glslopt.interpreter import InputError, Interpreter, Texture, texel_axes
 from glslopt.interpreter.interpreter import DEFAULT_STEP_LIMIT, PRECISION_MODES
+from glslopt.interpreter.subgroups import DEFAULT_SUBGROUP_SIZE, SUBGROUP_SIZES
 from glslopt.language.types import Opaque
 
 Action = Callable[[Interpreter, dict[str, Any], argparse.Namespace], None]
@@ -56,6 +57,14 @@ def add_running_options(parser: argparse.ArgumentParser) -> None:
         default="full",
         help="compute mediump and lowp in 32 bits (the default) or in 16",
     )
+    add(
+        "--subgroup-size",
+        metavar="N",
+        type=int,
+        choices=SUBGROUP_SIZES,
+        default=DEFAULT_SUBGROUP_SIZE,
+        help=f"invocations in a subgroup, a power of two (default: {DEFAULT_SUBGROUP_SIZE})",
+    )
     add_source_options(parser)
 
 
@@ -73,7 +82,9 @@ def with_shader(arguments: argparse.Namespace, action: Action, output: Path | No
         if arguments.precision == "half" and module.precisions is None:
             cause = "it is desktop GLSL, or bytecode that records no precisions"
             report(f"{arguments.file}: warning: nothing runs in 16 bits: {cause}")
-        shader = Interpreter(module, arguments.step_limit, arguments.precision)
+        shader = Interpreter(
+            module, arguments.step_limit, arguments.precision, subgroup_size=arguments.subgroup_size
+        )
         action(shader, dict(arguments.set) | _textures(shader, arguments.texture), arguments)
     except (BytecodeError, InputError) as error:
         report(f"{arguments.file}: error: {error}")

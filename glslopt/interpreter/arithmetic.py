@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from glslopt.backends.bytecode.instructions import KIND_NAMES
 from glslopt.backends.bytecode.module import Unsupported
 from glslopt.interpreter import lanes
 from glslopt.interpreter.control import ControlUnit
@@ -44,15 +45,15 @@ def _quotient(a: Component, b: Component) -> Component:
 
 
 def _is_bad_quotient(a: Component, b: Component) -> Component:
-    return (b == 0) | ((a == -(2**31)) & (b == -1))
+    return (b == 0) | ((a == np.iinfo(a.dtype).min) & (b == -1))
 
 
 def _is_bad_shift(a: Component, count: Component) -> Component:
-    return (count < 0) | (count > 31)
+    return (count < 0) | (count >= 8 * a.itemsize)
 
 
 def _count(count: Component, shifted: Component) -> Component:
-    return count.astype(shifted.dtype) & 31
+    return count.astype(shifted.dtype) & 8 * shifted.itemsize - 1
 
 
 class ArithmeticUnit(ControlUnit):
@@ -99,8 +100,8 @@ class ArithmeticUnit(ControlUnit):
 
     def op_convert(self, kind: str) -> None:
         value, scalar = self.stack[-1], SCALARS[kind]
-        if self.tracker and kind in "iu":
-            low, high = (-(2.0**31), 2.0**31) if kind == "i" else (0.0, 2.0**32)
+        if self.tracker and (facts := KIND_NAMES[kind]).is_integer:
+            low, high = np.float64(facts.least), np.float64(facts.most + 1)
             for x in value:
                 if x.dtype.kind == "f":
                     self.flag(Hazard.CONVERSION, ~((x >= low) & (x < high)))
@@ -145,7 +146,8 @@ class ArithmeticUnit(ControlUnit):
 
     def checked_index(self, count: int, instead: int) -> Component:
         """The index on the stack as an int, with another in place of any that is out of range."""
-        index = self.stack[-1][0].astype(np.uint32)
+        (index,) = self.stack[-1]
+        index = index.astype(np.uint64 if index.itemsize == 8 else np.uint32)
         if self.tracker:
             self.flag(Hazard.INDEX, index >= count)
         return np.minimum(index, instead).astype(np.int32)

@@ -13,7 +13,7 @@ from glslopt.language.builtins.kernels_linear import Components
 
 @define
 class Bank:
-    """One memory. Doubles hold every kind of scalar exactly, so they serve for all its words."""
+    """One memory. Its words are doubles, whatever they stand for: see `lanes.as_word`."""
 
     words: Any  # a row for each copy: one, or one for each row, group or patch
     length: int = 0  # of a final array that the host sized; a spare element follows it

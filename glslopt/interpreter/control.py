@@ -12,6 +12,7 @@ from glslopt.interpreter import lanes
 from glslopt.interpreter.batch import Batch, Tracker
 from glslopt.interpreter.errors import DESCRIPTIONS, Hazard, StepLimitExceeded
 from glslopt.interpreter.lanes import ALL, NONE, Mask, rejoin, split, union
+from glslopt.interpreter.subgroups import DEFAULT_SUBGROUP_SIZE
 from glslopt.language.builtins.kernels_linear import Component, Components
 
 # Lanes that are not running cost as much as those that are, so a loop or a long function goes on
@@ -35,6 +36,7 @@ class Options(NamedTuple):
     fill: float
     has_quads: bool  # whether any instruction looks at neighbouring lanes
     tracker: Tracker | None
+    subgroup_size: int = DEFAULT_SUBGROUP_SIZE
 
 
 class ControlUnit:
@@ -51,7 +53,7 @@ class ControlUnit:
         self.module = module
         self.steps = steps
         self.batch = batch
-        self.step_limit, self.fill, self.has_quads, self.tracker = options
+        self.step_limit, self.fill, self.has_quads, self.tracker, self.subgroup_size = options
         self.spaces = {"global": cells, "local": []}
         self.stack: list[Components] = []
         self.lanes = np.arange(len(batch.rows))  # which of the batch's lanes the components hold

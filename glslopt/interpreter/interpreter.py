@@ -17,10 +17,12 @@ from glslopt.interpreter.control import Options, Step
 from glslopt.interpreter.errors import InputError
 from glslopt.interpreter.half import in_half
 from glslopt.interpreter.inputs import Bindings, cells_of
-from glslopt.interpreter.lanes import NONE, SCALARS
+from glslopt.interpreter.lanes import NONE
 from glslopt.interpreter.launch import Launch, count_rows, spread
 from glslopt.interpreter.machine import Machine, decode
 from glslopt.interpreter.results import Result
+from glslopt.interpreter.subgroups import DEFAULT_SUBGROUP_SIZE, SUBGROUP_SIZES
+from glslopt.language.builtins.kernels import DTYPES
 from glslopt.language.builtins.kernels_linear import Component
 from glslopt.language.types import Numeric
 from glslopt.tree.recursion import deep_recursion
@@ -35,16 +37,25 @@ class Interpreter:
     """Runs a compiled shader, or one of its functions, with NumPy values in and out.
 
     `step_limit` is the most instructions that a batch of invocations may execute. With the
-    `precision` "half", mediump and lowp operations are computed in 16 bits.
+    `precision` "half", mediump and lowp operations are computed in 16 bits. `subgroup_size` is
+    a power of two up to 128.
     """
 
     def __init__(
-        self, module: Module, step_limit: int = DEFAULT_STEP_LIMIT, precision: str = "full"
+        self,
+        module: Module,
+        step_limit: int = DEFAULT_STEP_LIMIT,
+        precision: str = "full",
+        *,
+        subgroup_size: int = DEFAULT_SUBGROUP_SIZE,
     ) -> None:
         if precision not in PRECISION_MODES:
             raise ValueError(f"precision is 'full' or 'half', not {precision!r}")
+        if subgroup_size not in SUBGROUP_SIZES:
+            raise ValueError(f"subgroup_size is a power of two up to 128, not {subgroup_size!r}")
         self.precision = precision
         self.module = module
+        self.subgroup_size = subgroup_size
         self.step_limit = step_limit
         self.inputs: tuple[Port, ...] = module.inputs
         self.outputs: tuple[Port, ...] = module.outputs
@@ -76,7 +87,7 @@ class Interpreter:
         if module.main is None:
             raise InputError("the shader has no 'main'; name one of its functions to call")
         bindings = Bindings(self.inputs, inputs or {}, "the shader")
-        options = Options(self.step_limit, fill, self.has_quads, Tracker() if track else None)
+        options = self._options(fill, Tracker() if track else None)
         sizes = self._dispatch_size(groups), module.group_size
         with running():
             launch = Launch(
@@ -132,6 +143,9 @@ class Interpreter:
                     found |= {(address, target) for target in (*operands[0], operands[1])}
         return frozenset(found)
 
+    def _options(self, fill: float, tracker: Tracker | None) -> Options:
+        return Options(self.step_limit, fill, self.has_quads, tracker, self.subgroup_size)
+
     def _dispatch_size(self, groups: Sequence[int]) -> tuple[int, int, int]:
         if not 1 <= len(groups) <= 3 or not all(0 < count <= _MOST_GROUPS for count in groups):
             raise InputError(f"a dispatch has one to three counts, from 1 to {_MOST_GROUPS}")
@@ -181,7 +195,7 @@ class Interpreter:
         self, routine: Routine, given: Bindings, inputs: Mapping[str, Any]
     ) -> dict[str, Any]:
         bindings = Bindings(self.inputs, inputs, "the shader")
-        options = Options(self.step_limit, 0.0, self.has_quads, None)
+        options = self._options(0.0, None)
         rows = count_rows(None, given, bindings)
         with running():
             launch = Launch(self.module, self._steps, options, bindings, rows, _ONE, _ONE)
@@ -217,7 +231,7 @@ def _needs_quads(instruction: Instruction) -> bool:
     if op == "texture":
         is_implicit = "level" not in operands[2] and "dx" not in operands[2]
         return is_implicit and operands[0] in ("sample", "project", "lod")
-    return op == "derivative"
+    return op == "derivative" or (op == "subgroup" and operands[0].startswith("Quad"))
 
 
 def _root_name(name: str) -> str:
@@ -241,7 +255,7 @@ def _misfit(given: Bindings, arguments: Mapping[str, Any]) -> tuple[int, int]:
     for port in given.values:
         if isinstance(port.type, Numeric) and port.name in arguments:
             value = arguments[port.name]
-            dtype, wanted = np.asarray(value).dtype, np.dtype(SCALARS[port.type.kind[0]])
+            dtype, wanted = np.asarray(value).dtype, np.dtype(DTYPES[port.type.kind])
             is_exact = dtype == wanted if hasattr(value, "dtype") else wanted.itemsize <= 4
             mismatches += 2 * (dtype.kind != wanted.kind) + (not is_exact)
     return len(given.row_counts), mismatches
@@ -252,7 +266,7 @@ def _lay_out(launch: Launch, ports: Sequence[Port], given: Bindings) -> tuple[li
     varying: list[tuple[list[int], Any]] = []
     for port in ports:
         for cell in cells_of(port):
-            cells[cell] = SCALARS[port.type.kind[0]](0)
+            cells[cell] = DTYPES[port.type.kind](0)
         launch.place(port, given, cells, varying)
     return cells, varying
 

@@ -22,6 +22,8 @@ Mask = Any
 ALL: Mask = np.True_
 NONE: Mask = np.False_
 SCALARS = {letter: DTYPES[kind] for letter, kind in KIND_NAMES.items()}
+_NARROW = (np.uint32, np.uint16, np.int16, np.uint8, np.int8)
+_WIDE = (np.int64, np.uint64)
 
 
 def split(mask: Mask, condition: Component) -> tuple[Mask, Mask]:
@@ -87,10 +89,19 @@ def select(cells: Sequence[Component], wanted: tuple[int, ...], offset: Componen
 
 
 def converted(component: Component, scalar: Any) -> Component:
-    """Going through 64 bits makes an out-of-range uint the same on every processor."""
-    if scalar is np.uint32 and component.dtype.kind == "f":
+    """Going through 64 bits makes an out-of-range integer the same on every processor."""
+    if scalar in _NARROW and component.dtype.kind == "f":
         component = component.astype(np.int64)
     return component.astype(scalar)
+
+
+def as_word(component: Component) -> Component:
+    """For a memory, which holds doubles. One cannot hold a 64-bit integer, so it takes its bits."""
+    return component.view(np.float64) if component.dtype.type in _WIDE else component
+
+
+def from_word(word: Component, scalar: Any) -> Component:
+    return word.view(scalar) if scalar in _WIDE else converted(word, scalar)
 
 
 @cache

@@ -17,8 +17,10 @@ from glslopt.interpreter.images import Image
 from glslopt.interpreter.inputs import Bindings, cells_of, handle_for
 from glslopt.interpreter.machine import Machine
 from glslopt.interpreter.results import Result, Vertices
+from glslopt.interpreter.subgroups import system_value
 from glslopt.language.builtins.kernels import DTYPES
 from glslopt.language.builtins.kernels_linear import Component
+from glslopt.language.stages import Stage
 from glslopt.language.types import Numeric, Opaque
 from glslopt.tree.source import Diagnostic
 
@@ -126,7 +128,7 @@ class Launch:
         words = np.zeros((self.rows if has_rows else 1, size))
         for port, value in given.items():
             shape = value.shape[bindings.has_rows(port) :]
-            words[:, word_grid(port, shape)] = value
+            words[:, word_grid(port, shape)] = lanes.as_word(value)
         return Bank(words, length, "row" if has_rows else "")
 
     def machines(self) -> Iterator[Machine]:
@@ -179,7 +181,11 @@ class Launch:
             "gl_LocalInvocationIndex": [numbers % size],
             "gl_InvocationID": [numbers % size],
         }
+        is_grouped = size > 1 or Stage(self.module.stage).has_work_groups
+        index = numbers % size if is_grouped else np.arange(len(numbers))
         for port in ports:
+            if port.name not in values:
+                values[port.name] = system_value(port.name, self.options.subgroup_size, index, size)
             for cell, component in zip(cells_of(port), values[port.name], strict=True):
                 cells[cell] = component.astype(DTYPES[port.type.kind])
 
@@ -241,7 +247,7 @@ class Launch:
             bank = self.banks[port.memory]
             shape = [bank.length if size is None else size for size in port.shape]
             words = bank.words[:, bank.start + word_grid(port, shape)]
-            return lanes.converted(words if bank.owner else words[0], DTYPES[port.type.kind])
+            return lanes.from_word(words if bank.owner else words[0], DTYPES[port.type.kind])
         value = self.kept(port)
         value[self.discarded] = 0
         return value
@@ -262,7 +268,7 @@ class Launch:
     def _keep_emitted(self, port: Port, vertices: Any, columns: Any) -> None:
         shape = (*vertices.shape[:2], *[size or 0 for size in port.shape])
         value = vertices[..., columns].reshape(shape)
-        self.outputs[port] = lanes.converted(value, DTYPES[port.type.kind])
+        self.outputs[port] = lanes.from_word(value, DTYPES[port.type.kind])
 
 
 def spread(varying: list[tuple[list[int], Any]], rows: Any, cells: list[Component]) -> None:

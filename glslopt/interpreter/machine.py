@@ -19,8 +19,10 @@ from glslopt.interpreter.images import Image
 from glslopt.interpreter.lanes import ALL, SCALARS
 from glslopt.interpreter.printing import format_message
 from glslopt.interpreter.sampling import Lookup
+from glslopt.interpreter.subgroups import Subgroups
 from glslopt.interpreter.textures import Levels, Sampler
 from glslopt.language.builtins.kernels_linear import Component, Components
+from glslopt.language.stages import Stage
 from glslopt.language.types import Opaque, builtin_type
 
 _STREAMS = 4
@@ -57,7 +59,7 @@ class Machine(ArithmeticUnit):
         bank, (offset,) = self.batch.banks[memory], self.stack.pop()
         copies, offset = self._copies(bank), offset + bank.start
         found = [bank.words[copies, offset + word] for word in words]
-        self.stack.append(tuple(map(lanes.converted, found, map(SCALARS.__getitem__, kinds))))
+        self.stack.append(tuple(map(lanes.from_word, found, map(SCALARS.__getitem__, kinds))))
 
     def op_write(self, memory: int, words: tuple[int, ...]) -> None:
         bank, (offset,), value = self.batch.banks[memory], self.stack.pop(), self.stack.pop()
@@ -65,7 +67,7 @@ class Machine(ArithmeticUnit):
             (self._copies(bank), offset + bank.start, *value), self.running()
         )
         for word, component in zip(words, value_, strict=True):
-            bank.words[copies, offsets + word] = component
+            bank.words[copies, offsets + word] = lanes.as_word(component)
 
     def op_length(self, memory: int) -> None:
         self.stack.append((np.int32(self.batch.banks[memory].length),))
@@ -109,6 +111,23 @@ class Machine(ArithmeticUnit):
         hazards = self.batch.hazards
         quads = np.bitwise_or.reduce(hazards[self.lanes].reshape(-1, 4), axis=1)
         hazards[self.lanes] |= quads.repeat(4) * (self.mask & where)
+
+    def op_subgroup(self, operation: str, count: int) -> None:
+        subgroups = self._subgroups(with_helpers=operation.startswith("Quad"))
+        self.stack.append(subgroups.run(operation, *self.pop(count)))
+        self.flag(Hazard.SUBGROUP, subgroups.undefined)
+
+    def _subgroups(self, with_helpers: bool) -> Subgroups:
+        active = (with_helpers | ~self.batch.helpers[self.lanes]) & self.mask
+        return Subgroups(self.subgroup_size, *self._in_subgroups(self.lanes), active)
+
+    def _in_subgroups(self, lanes_: Any) -> tuple[Any, Any]:
+        """Each lane's subgroup and its number there. Without groups, rows make up subgroups."""
+        size, span = self.subgroup_size, self.batch.group_size
+        if span == 1 and not Stage(self.module.stage).has_work_groups:
+            span = len(self.batch.rows)
+        group, index = np.divmod(lanes_, span)
+        return group * -(-span // size) + index // size, index % size
 
     def op_is_helper(self) -> None:
         self.stack.append((self.batch.helpers[self.lanes],))
@@ -190,7 +209,8 @@ class Machine(ArithmeticUnit):
         positions = positions[~is_full[positions]]
         emitting, values = self.lanes[positions], self._spread(self._vertex(), positions)
         starts = ~self._open_strips[stream, emitting]
-        self.batch.emissions.append(Emission(emitting, stream, starts, tuple(values)))
+        words = tuple(map(lanes.as_word, values))
+        self.batch.emissions.append(Emission(emitting, stream, starts, words))
         self._vertex_counts[emitting] += 1
         self._open_strips[stream, emitting] = True
         self.stack.append(self.unwritten_outputs)

@@ -29,6 +29,6 @@ def checked(array: Any, kind: str, what: str) -> Any:
         return array
     with np.errstate(all="ignore"):
         result = array.astype(DTYPES[kind])
-    if kind not in ("float", "double") and (wrong := array[result != array]).size:
+    if result.dtype.kind != "f" and (wrong := array[result != array]).size:
         raise InputError(f"{what} cannot hold {wrong.flat[0]}")
     return result

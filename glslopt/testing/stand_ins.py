@@ -31,14 +31,6 @@ _STAND_INS = (
         "FETCH_CANVAS(",
         "#define FETCH_CANVAS(place, level) imageLoad(canvas, place)",
     ),
-    # The interpreter runs a work group in step, so this sums over those that reach the call.
-    _StandIn(
-        "GL_KHR_shader_subgroup_arithmetic",
-        r"\bsubgroupAdd\(",
-        "group_sum(",
-        """shared int group_total;
-        int group_sum(int x) { group_total = 0; atomicAdd(group_total, x); return group_total; }""",
-    ),
     # Sampling in a derivative group needs all its members there, as a barrier does.
     _StandIn(
         "GL_NV_compute_shader_derivatives",

@@ -28,8 +28,7 @@ def shaders(
     def shader(draw: strategies.DrawFn) -> Shader:
         return generate(_Drawn(draw), *chosen, size)
 
-    # Only the fuzzer's stand-in lets a subgroup operation run, and `assert_equivalent` has none.
-    return shader().filter(lambda each: "subgroupAdd" not in each.source)
+    return shader()
 
 
 def _among(given: Iterable[str], known: tuple[str, ...], what: str) -> tuple[str, ...]:

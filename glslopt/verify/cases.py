@@ -12,6 +12,8 @@ import numpy as np
 from glslopt.backends.bytecode.module import PATCH_CAPACITY, Module, Port
 from glslopt.interpreter.textures import Sampler, Texture, spatial_axes, texel_axes
 from glslopt.language.builtins.kernels import DTYPES
+from glslopt.language.kinds import Kind
+from glslopt.language.stages import Stage
 from glslopt.language.types import Numeric, Opaque
 from glslopt.verify.hints import Hints
 from glslopt.verify.texels import STYLES, TextureByRow, texels_in_style
@@ -37,6 +39,7 @@ _TEMPERS = np.array(
 _SLOPES = (0.001, 0.01, 0.1, 1.0)  # across a quad: its lanes branch alike, or go their own ways
 # For each round. A shader with arrays of fixed size may stay inside them only as one group.
 _DISPATCHES = ((1, 1, 1), (3, 2, 1), (2, 1, 3), (2, 1, 1))
+_SUBGROUP_SIZES = (32, 8, 64, 16)  # in work groups; elsewhere a subgroup is four rows
 _TEXTURE_SIZES = (8, 16, 5, 24)  # of the shorter side, at least
 _IMAGE_SIZE = 12
 _IMAGES_IN_A_STYLE = 4
@@ -64,7 +67,10 @@ class Cases:
         is_compute = module.stage == "comp"
         self.groups = _DISPATCHES[round_.number % len(_DISPATCHES) if is_compute else 0]
         self.invocations = math.prod(module.group_size) * math.prod(self.groups)
-        self.turns = np.arange(rows) // (1 if is_compute else QUAD)
+        has_groups = Stage(module.stage).has_work_groups
+        sizes = _SUBGROUP_SIZES if has_groups else (QUAD,)
+        self.subgroup_size = sizes[round_.number % len(sizes)]
+        self.turns = np.arange(rows) // (1 if has_groups else QUAD)
         self.tempers = _TEMPERS[self.turns % len(_TEMPERS)]
         self.slopes = self._random("").choice(_SLOPES, rows // QUAD).repeat(QUAD)
         self._made: dict[tuple[object, ...], Any] = {}
@@ -127,7 +133,7 @@ class Cases:
         low, high, most, edges, hinted = self.tempers.T[..., None]
         if kind == "bool":
             values: Any = random.random(shape) < 0.5
-        elif kind in ("int", "uint"):
+        elif kind.is_integer:
             values = np.floor(random.random(shape) * (most + 1))
             values = np.where((low < -1) & (random.random(shape) < 0.2), -values, values)
             values = _mixed(random, values, _INTEGER_EDGES, edges)
@@ -146,16 +152,19 @@ class Cases:
                 values[:, lane::size] = _mixed(random, values[:, lane::size], own, hinted)
         if self.is_fragment:
             values = self._in_quads(port, values, random)
-        if kind in ("int", "uint"):
-            values = np.clip(values, -(2**31), 2**32 - 1).astype(np.int64)
-            values = abs(values) if kind == "uint" else values
+        if kind.is_integer:
+            bounds = (-(2**62), 2**62) if kind.bits == 64 else (-(2**31), 2**32 - 1)
+            values = np.clip(values, *bounds)
+            values = (values if kind.signed else abs(values)).astype(np.int64)
+            if kind.bits == 64 and self.round.number % 4 == 2:  # a whole word fills both halves
+                values = np.where(values >> 16 > 0, values << 32 | values, values)
         with np.errstate(over="ignore"):
             return values.astype(DTYPES[kind]).reshape(self.rows, *self._shape(port, name))
 
     def _in_quads(self, port: Port, values: Any, random: np.random.Generator) -> Any:
         """Only interpolated inputs differ between the fragments of a quad."""
         corner = values[::QUAD].repeat(QUAD, axis=0)
-        is_flat = "flat" in port.qualifiers or port.type.kind != "float"
+        is_flat = "flat" in port.qualifiers or port.type.kind not in (Kind.FLOAT, Kind.FLOAT16)
         if port.role != "input" or is_flat:
             return corner
         across, up = np.arange(self.rows)[:, None] % 2, np.arange(self.rows)[:, None] // 2 % 2
@@ -231,10 +240,10 @@ def _mixed(random: np.random.Generator, values: Any, others: Any, share: Any) ->
     return np.where(random.random(values.shape) < share, chosen, values)
 
 
-def _around(constants: list[float], kind: str) -> Any:
+def _around(constants: list[float], kind: Kind) -> Any:
     """Each constant, mostly as it is, and a value on either side."""
     exact = np.clip(np.array(constants, float), -1e30, 1e30)
-    gap = 1 if kind in ("int", "uint") else np.maximum(abs(exact), 1) / 64
+    gap = 1 if kind.is_integer else np.maximum(abs(exact), 1) / 64
     return np.concatenate([exact, exact, exact, exact - gap, exact + gap])
 
 

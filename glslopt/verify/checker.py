@@ -243,7 +243,7 @@ class Comparison:
             made = _Round([Cases(plan, stage.module, rows) for stage in stages], [])
             for at, (stage, cases) in enumerate(zip(stages, made.cases, strict=True)):
                 fill, sharing = _FILLS[(number + effort.seed) % 2], sharings and sharings[at]
-                under = Conditions(rows, fill, cases.groups, sharing or None)
+                under = Conditions(rows, fill, cases.groups, sharing or None, cases.subgroup_size)
                 upstream = made.runs[-1] if stage.feeds is not None else None
                 inputs = _inputs(stage, cases)
                 run = TracedRun(stage, inputs, under, self._causes, upstream)

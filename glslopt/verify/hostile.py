@@ -47,6 +47,9 @@ class HostileMachine(Machine):
         is_componentwise = KERNELS[name].is_componentwise
         self._run_guarded(Machine.op_builtin, (name, count, rows), count, is_componentwise)
 
+    def op_subgroup(self, operation: str, count: int) -> None:
+        self._run_guarded(Machine.op_subgroup, (operation, count), count, False)
+
     def flag(self, hazard: Hazard, where: Component) -> None:
         if np.count_nonzero(where) and np.count_nonzero(where & self.mask):
             self._hazard, self._flagged = hazard, self._flagged | where

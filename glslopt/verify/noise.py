@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import reduce
 from typing import Any
@@ -13,16 +14,17 @@ from glslopt.interpreter.control import Step
 from glslopt.interpreter.machine import Machine
 
 ROUNDING_NOISE = 2.0**-21  # four units in the last place
-_ROUNDING = ("add", "sub", "mul", "div", "product", "builtin", "texture")
+_ROUNDING = ("add", "sub", "mul", "div", "product", "builtin", "texture", "subgroup")
 # Their terms may cancel, so the error goes with the size of the terms and not of the result.
 _SUMS = ("dot", "cross", "mix", "mod", "reflect", "fma", "distance", "determinant")
-_SEE_BITS = ("floatBitsToInt", "floatBitsToUint", "packHalf2x16", "unpackDouble2x32")
+_SEES_BITS = re.compile(r"(float|double|half)\d*BitsTo|pack(Half|Float)|unpackDouble")
+_HALF_SCALE = 2.0**13  # a float16 has this much larger units in the last place
 
 
 def sees_signed_zeros(module: Module) -> bool:
     """Whether the sign of a zero could change a defined result by more than that."""
     return any(
-        (op == "builtin" and (operands[0] in _SEE_BITS or operands[:2] == ("atan", 2)))
+        (op == "builtin" and (_SEES_BITS.match(operands[0]) or operands[:2] == ("atan", 2)))
         or (op == "texture" and "Cube" in operands[1])
         for op, operands, _ in module.code
     )
@@ -67,5 +69,6 @@ class _Shaker:
         shake = self._random.uniform(-1, 1, width)
         moved = component
         if self._noise:
-            moved = component + shake * self._noise * (abs(component) + floor)
+            noise = self._noise * (_HALF_SCALE if component.dtype == np.float16 else 1)
+            moved = component + shake * noise * (abs(component) + floor)
         return np.where(moved == 0, np.copysign(0, shake), moved).astype(component.dtype)

@@ -90,7 +90,8 @@ def distance(a: Any, b: Any) -> Any:
     gap = np.zeros(a.shape)
     if (differs := a != b).any():
         with np.errstate(all="ignore"):
+            least = float(a.dtype.kind != "f")  # as doubles, large integers may be equal
             a, b = a[differs].astype(np.float64), b[differs].astype(np.float64)
-            apart = np.nan_to_num(abs(a - b), nan=np.inf, posinf=np.inf)
+            apart = np.nan_to_num(np.maximum(abs(a - b), least), nan=np.inf, posinf=np.inf)
         gap[differs] = np.where(np.isnan(a) & np.isnan(b), 0.0, apart)
     return gap

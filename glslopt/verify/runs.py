@@ -59,7 +59,7 @@ class Run:
 
     def in_quads(self, flags: Any) -> Any:
         """Set for each row that can see a flagged one."""
-        if self.subject.shader.has_quads and len(flags) % QUAD == 0:
+        if self.subject.joins_rows and len(flags) % QUAD == 0:
             return flags.reshape(-1, QUAD).any(axis=1).repeat(QUAD)
         return flags
 

@@ -18,9 +18,10 @@ from glslopt.interpreter.inputs import Bindings, cells_of
 from glslopt.interpreter.interpreter import Interpreter
 from glslopt.interpreter.launch import Launch, word_grid
 from glslopt.interpreter.machine import Machine, decode
+from glslopt.language.stages import Stage
 from glslopt.language.types import Opaque
 from glslopt.tree.nodes import Program
-from glslopt.verify.cases import image_texels
+from glslopt.verify.cases import QUAD, image_texels
 from glslopt.verify.causes import Causes
 from glslopt.verify.feeding import Feed
 from glslopt.verify.hostile import HostileMachine
@@ -41,6 +42,7 @@ class Conditions(NamedTuple):
     groups: tuple[int, int, int] = _ONE
     # With this, only one invocation of each row runs, or overlapping buffers would make races.
     sharing: Sharing | None = None
+    subgroup_size: int = QUAD
 
 
 class Subject:
@@ -50,6 +52,13 @@ class Subject:
         self.module, self.variables = compile_with_names(program, defined)
         self.shader = Interpreter(self.module)
         self.regions = Regions(self.module)
+        self.has_subgroups = any(op == "subgroup" for op, _, _ in self.module.code) or any(
+            port.used and "Subgroup" in port.name for port in self.module.ports
+        )
+        # Whether each four rows can see each other.
+        self.joins_rows = self.shader.has_quads or (
+            self.has_subgroups and not Stage(self.module.stage).has_work_groups
+        )
         self.step_limit = 0
         self.names: Mapping[Key, str] = {}  # the first shader's, where this one's are others
         self.feeds: Sequence[Feed] | None = None  # from the stage before, if that is linked to it
@@ -72,7 +81,8 @@ class HostileLaunch(Launch):
         self, subject: Subject, steps: Sequence[Step], inputs: Mapping[str, Any], under: Conditions
     ) -> None:
         module, self.subject = subject.module, subject
-        options = Options(subject.step_limit, under.fill, subject.shader.has_quads, Tracker())
+        limit, has_quads = subject.step_limit, subject.shader.has_quads
+        options = Options(limit, under.fill, has_quads, Tracker(), under.subgroup_size)
         sizes = (_ONE, _ONE) if under.sharing else (under.groups, module.group_size)
         bindings = Bindings(module.inputs, inputs, "the shader")
         super().__init__(module, steps, options, bindings, under.rows, *sizes)

@@ -324,11 +324,25 @@ class TracingMachine(HostileMachine):
     def _note_derivative(self, where: Component) -> None:
         """A neighbour counts too: its operands, and whether it should be here at all."""
         super()._note_derivative(where)
-        astray = _any([(self.lost, *[doubt for _, doubt in self._doubts.values()])])[self.lanes]
+        astray = self._astray()[self.lanes]
         cause = _either(astray, _any(self._operands))
         if np.count_nonzero(cause):
             self._found = _either(self._found, _in_quads(cause))
             self._stray(_in_quads(astray))
+
+    def _astray(self) -> Cause:
+        """For each lane of the batch, why it may belong elsewhere."""
+        return _any([(self.lost, *[doubt for _, doubt in self._doubts.values()])])
+
+    def op_subgroup(self, operation: str, count: int) -> None:
+        operands, causes = self._unwrap(count), self._astray().copy()
+        super().op_subgroup(operation, count)
+        causes[self.lanes] = np.maximum(causes[self.lanes], _any(operands) * self.mask)
+        if np.count_nonzero(causes):
+            numbers, _ = self._in_subgroups(np.arange(len(causes)))
+            worst = np.zeros(numbers[-1] + 1, np.int32)
+            np.maximum.at(worst, numbers, causes)
+            self._spoil(worst[numbers[self.lanes]])
 
     def _vertex(self) -> Components:
         """The values, then their causes, which are negative where nothing was stored."""

@@ -38,6 +38,8 @@ def witness(trial: Trial, mismatch: Mismatch) -> Difference:
         shared = {*under.sharing.starts, *under.sharing.images}
         inputs |= {name: value for name, value in before.initial.items() if name in shared}
         notes = [f"only the first invocation runs, and {under.sharing}"]
+    if before.subject.has_subgroups:
+        notes.append(f"--subgroup-size {under.subgroup_size}")
     if under.fill:
         notes.append(f"what is undefined holds {under.fill}")
     fixed = before.subject.fixed

@@ -101,7 +101,7 @@ def test_open_conditionals_follow_the_macros_named():
 
 
 FUNCTIONS = """
-#extension GL_KHR_shader_subgroup_basic : enable
+bool elsewhere();
 uniform float scale;
 struct Hit { float at; ivec2 cell; };
 float size(float x) { return abs(x) * scale; }
@@ -111,7 +111,7 @@ Hit step_on(Hit hit, inout int count, out bool far) {
     count++; far = hit.at > 1; return Hit(hit.at + 1, hit.cell.yx);
 }
 float red(sampler2D image) { return texelFetch(image, ivec2(0), 0).r; }
-bool first() { return subgroupElect(); }
+bool first() { return elsewhere(); }
 """
 
 
@@ -138,14 +138,13 @@ def test_bad_calls():
         library.call("step_on")
     with pytest.raises(InputError, match="no 'main'"):
         library.run()
-    with pytest.raises(Unsupported, match="subgroupElect"):
+    with pytest.raises(Unsupported, match="elsewhere"):
         library.call("first")
 
 
 @pytest.mark.parametrize(
     ("source", "name"),
     [
-        ("out float y; void main() { y = float(anyInvocation(true)); }", "'anyInvocation'"),
         ("#extension GL_X_y : enable\nout float y; void main() { y = magicX(1); }", "'magicX'"),
         ("float f(); out float y; void main() { y = f(); }", "'f' has no definition"),
         ("subroutine void S(); subroutine uniform S s; void main() { s(); }", "subroutine"),

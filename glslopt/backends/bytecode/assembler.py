@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from glslopt.backends.bytecode.instructions import Instruction
+from glslopt.backends.bytecode.instructions import FLOATS, LETTERS, Instruction
 from glslopt.backends.bytecode.precisions import ROUNDING
 from glslopt.language.values import Scalar, fit
 from glslopt.tree.nodes import Node
@@ -46,7 +46,9 @@ class Assembler:
         return tuple(range(self.top - count, self.top))
 
     def constant(self, kind: str, *values: Scalar) -> None:
-        self.emit("const", kind[0] * len(values), tuple([fit(value, kind) for value in values]))
+        self.emit(
+            "const", LETTERS[kind] * len(values), tuple([fit(value, kind) for value in values])
+        )
 
     def pick(self, components: Iterable[int]) -> None:
         chosen = tuple(components)
@@ -68,10 +70,10 @@ class Assembler:
         self.emit("const", kinds, tuple([value for part in parts for value in part.operands[1]]))
 
     def convert(self, kind: str) -> None:
-        if kind in ("float", "double") and self.code[-1].op == "const":
+        if LETTERS[kind] in FLOATS and self.code[-1].op == "const":
             self.constant(kind, *self.code.pop().operands[1])
         else:
-            self.emit("convert", kind[0])
+            self.emit("convert", LETTERS[kind])
 
     def negate(self, kind: str) -> None:
         if self.code[-1].op == "const":

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 from glslopt.backends.bytecode import places
+from glslopt.backends.bytecode.instructions import SUBGROUP_OPERATION
 from glslopt.backends.bytecode.module import Unsupported
 from glslopt.backends.bytecode.places import Place
 from glslopt.backends.bytecode.statements import StatementCompiler
@@ -100,6 +101,14 @@ class BuiltinCallCompiler(StatementCompiler):
 
     def _is_helper(self, node: Call, match: re.Match[str]) -> None:
         self.out.emit("is_helper")
+
+    def _subgroup(self, node: Call, match: re.Match[str]) -> None:
+        self._push_all(node)
+        self.out.emit("subgroup", match[1], len(node.arguments))
+
+    def _vote(self, node: Call, match: re.Match[str]) -> None:
+        self._push_all(node)
+        self.out.emit("subgroup", match[1].title() + match[2], 1)
 
     def _barrier(self, node: Call, match: re.Match[str]) -> None:
         self.out.emit("barrier")
@@ -202,6 +211,8 @@ _SPECIAL: list[tuple[str, Callable[[_Compiler, Call, re.Match[str]], None]]] = [
     (r"image(?:Atomic)?(\w+)", _Compiler._image),
     (r"atomicCounter(\w*?)(?:ARB)?", _Compiler._counter),
     (r"atomic(\w+)", _Compiler._atomic),
+    (f"subgroup({SUBGROUP_OPERATION.pattern})", _Compiler._subgroup),
+    ("(any|all)Invocations?(|Equal)(?:ARB|EXT)?", _Compiler._vote),
     ("barrier", _Compiler._barrier),
     ("(Emit|End)(?:Stream)?(?:Vertex|Primitive)", _Compiler._primitive),
     ("ftransform", _Compiler._ftransform),

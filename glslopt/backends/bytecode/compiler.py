@@ -126,7 +126,7 @@ class _Compiler(BuiltinCallCompiler):
             raise self.refusals[symbol]
         if not symbol.builtin:
             raise Unsupported.at(node.span, f"'{symbol.name}' is not declared with these macros")
-        if "Subgroup" in symbol.name or symbol.name == "gl_LocalGroupSizeARB":
+        if symbol.name == "gl_LocalGroupSizeARB":
             raise Unsupported.at(node.span, f"the interpreter has no '{symbol.name}'")
         return self.storage.add(symbol, node.span)
 

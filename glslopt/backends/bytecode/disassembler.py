@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from glslopt.backends.bytecode.instructions import FORMS, Instruction
+from glslopt.backends.bytecode.instructions import FORMS, KIND_NAMES, Instruction
 from glslopt.backends.bytecode.module import Module, Port
 from glslopt.backends.bytecode.precisions import LETTERS
 
@@ -87,7 +87,7 @@ def _operand(module: Module, kind: str, operand: Any, labels: Mapping[int, str])
 
 def _literal(kind: str, value: float) -> str:
     text = str(np.float32(value)) if kind == "f" else str(value).lower()
-    return text + {"u": "u", "d": "lf"}.get(kind, "")
+    return text + KIND_NAMES[kind].suffix
 
 
 def _runs(numbers: Sequence[int]) -> str:

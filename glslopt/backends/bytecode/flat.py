@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from glslopt.backends.bytecode.instructions import LETTERS
 from glslopt.backends.bytecode.module import Unsupported
 from glslopt.language.types import Array, Numeric, Opaque, Struct, Type, lane_count
 from glslopt.tree.source import Span
@@ -25,7 +26,7 @@ class Leaf(NamedTuple):
 def kinds_of(type_: Type, span: Span) -> str:
     """A letter for each scalar. An unsized array counts as one element."""
     if isinstance(type_, Numeric):
-        return type_.kind[0] * type_.size
+        return LETTERS[type_.kind] * type_.size
     if isinstance(type_, Opaque) and type_.family not in ("subpass", "subroutine"):
         return "i"
     if not isinstance(type_, Array | Struct):

@@ -6,13 +6,31 @@ the ends of the regions that follow it, so lanes that part ways always meet agai
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 
+from glslopt.language.kinds import Kind
 from glslopt.language.types import Opaque, builtin_type
 from glslopt.tree.source import Span
 
 # The letter that stands for each kind of scalar in a `kinds` operand. Handles are ints.
-KIND_NAMES = {"b": "bool", "i": "int", "u": "uint", "f": "float", "d": "double"}
+KIND_NAMES = {
+    "b": Kind.BOOL,
+    "i": Kind.INT,
+    "u": Kind.UINT,
+    "f": Kind.FLOAT,
+    "d": Kind.DOUBLE,
+    "c": Kind.INT8,
+    "C": Kind.UINT8,
+    "s": Kind.INT16,
+    "S": Kind.UINT16,
+    "l": Kind.INT64,
+    "L": Kind.UINT64,
+    "e": Kind.FLOAT16,
+}
+LETTERS: dict[str, str] = {kind: letter for letter, kind in KIND_NAMES.items()}
+INTEGERS = "".join([letter for letter, kind in KIND_NAMES.items() if kind.is_integer])
+FLOATS = "".join([letter for letter, kind in KIND_NAMES.items() if kind.is_floating])
 ATOMIC_OPERATIONS = ("Add", "Subtract", "Min", "Max", "And", "Or", "Xor", "Exchange", "CompSwap")
 TEXTURE_ACTIONS = ("sample", "project", "fetch", "gather", "size", "levels", "samples", "lod")
 TEXTURE_ARGUMENTS = (
@@ -21,6 +39,13 @@ TEXTURE_ARGUMENTS = (
 )
 IMAGE_ACTIONS = ("Load", "Store", "Size", "Samples", *ATOMIC_OPERATIONS)
 DERIVATIVES = ("x", "y", "coarse_x", "coarse_y")
+# A subgroup operation is named as its function is, without "subgroup".
+SUBGROUP_REDUCTION = re.compile("(|Inclusive|Exclusive|Clustered)(Add|Mul|Min|Max|And|Or|Xor)")
+SUBGROUP_OPERATION = re.compile(
+    f"{SUBGROUP_REDUCTION.pattern}|Elect|AllEqual|(Quad)?(All|Any|Broadcast)|BroadcastFirst"
+    "|Shuffle(|Xor|Up|Down)|(Clustered)?Rotate|QuadSwap(Horizontal|Vertical|Diagonal)"
+    "|InverseBallot|Ballot(|BitExtract|(|Inclusive|Exclusive)BitCount|Find[LM]SB)"
+)
 
 
 class Instruction(NamedTuple):
@@ -84,6 +109,7 @@ FORMS = {
     **_forms("refuse", "text", 0, 0),
     # The rest of the pipeline
     **_forms("derivative", "derivative", 1, 1),
+    **_forms("subgroup", "subgroup arity", 0, 1),
     **_forms("is_helper", "", 0, 1),
     **_forms("texture", "texture handle arguments", 1, 1),
     **_forms("image", "image handle arity", 1, 1),

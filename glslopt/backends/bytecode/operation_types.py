@@ -7,18 +7,40 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from glslopt.backends.bytecode.instructions import FORMS, KIND_NAMES, opaque_type
+from glslopt.backends.bytecode.instructions import (
+    FLOATS,
+    FORMS,
+    INTEGERS,
+    KIND_NAMES,
+    LETTERS,
+    SUBGROUP_REDUCTION,
+    opaque_type,
+)
 from glslopt.language.builtins.functions import every_overload
 from glslopt.language.builtins.kernels import KERNELS
 from glslopt.language.types import Numeric, Opaque
 
 # The kinds that each operator takes.
 _OPERATORS = {
-    **dict.fromkeys(["neg", "add", "sub", "mul", "lt", "le", "gt", "ge"], "iufd"),
-    **dict.fromkeys(["div", "product", "derivative"], "fd"),
-    **dict.fromkeys(["idiv", "rem", "shl", "shr"], "iu"),
-    **dict.fromkeys(["not", "and", "or", "xor"], "biu"),
+    **dict.fromkeys(["neg", "add", "sub", "mul", "lt", "le", "gt", "ge"], INTEGERS + FLOATS),
+    **dict.fromkeys(["div", "product", "derivative"], FLOATS),
+    **dict.fromkeys(["idiv", "rem", "shl", "shr"], INTEGERS),
+    **dict.fromkeys(["not", "and", "or", "xor"], "b" + INTEGERS),
 }
+# The first that a subgroup operation's name matches gives its arguments, and its result where
+# that is not like its first argument.
+_SUBGROUP_TYPES = (
+    ("Elect", ("", "b")),
+    ("AllEqual", (r"\w+", "b")),
+    ("All|Any", ("b", "b")),
+    ("InverseBallot", ("uuuu", "b")),
+    ("BitExtract", ("uuuu u", "b")),
+    ("Ballot.", ("uuuu", "u")),
+    ("Ballot", ("b", "uuuu")),
+    ("First|Swap", (r"\w+", "")),
+    ("ClusteredRotate", (r"\w+ u u", "")),
+    ("", (r"\w+ u", "")),
+)
 _MATRIX_SIDES = (1, 2, 3, 4)
 
 
@@ -42,7 +64,7 @@ def _takes(op: str, operands: tuple[Any, ...], values: list[str]) -> bool:
         case "if" | "while":
             return values == ["b"]
         case "switch":
-            return values[0] in ("i", "u") and values[1] == values[0] * len(operands[0])
+            return values[0] in set(INTEGERS) and values[1] == values[0] * len(operands[0])
         case "emit" | "end_primitive":
             return values in (["i"], ["u"])
         case "write":
@@ -66,6 +88,8 @@ def _result(op: str, operands: tuple[Any, ...], values: list[str]) -> str | None
             return "b" if values[0] and values[0] == values[1] else None
         case "builtin":
             return _overloads(operands[0]).get((*values, _rows(operands[0], operands[2])))
+        case "subgroup":
+            return _subgroup_result(operands[0], values)
         case "atomic":
             return _atomic_result(operands[1], values)
         case "texture":
@@ -113,17 +137,27 @@ def _overloads(name: str) -> dict[tuple[str | int, ...], str]:
 
 
 def _kinds(type_: Numeric) -> str:
-    return type_.kind[0] * type_.size
+    return LETTERS[type_.kind] * type_.size
+
+
+def _subgroup_result(operation: str, values: list[str]) -> str | None:
+    value = values[0] if values else ""
+    if reduction := SUBGROUP_REDUCTION.fullmatch(operation):
+        kinds = _OPERATORS["and" if reduction[2] in ("And", "Or", "Xor") else "add"]
+        rule = f"[{kinds}]+" + " u" * (reduction[1] == "Clustered"), value
+    else:
+        rule = next(each for name, each in _SUBGROUP_TYPES if re.search(name, operation))
+    return rule[1] or value if re.fullmatch(rule[0], " ".join(values)) else None
 
 
 def _atomic_result(operation: str, operands: Sequence[str]) -> str | None:
-    kinds = "iu" if operation in ("And", "Or", "Xor") else "iufd"
+    kinds = INTEGERS + FLOATS * (operation not in ("And", "Or", "Xor"))
     count = 2 if operation == "CompSwap" else 1
     return next((kind for kind in kinds if list(operands) == [kind] * count), None)
 
 
 def _texture_result(action: str, type_: Opaque, arguments: dict[str, str]) -> str | None:
-    axes, texel = _axes(type_), type_.kind[0] * 4
+    axes, texel = _axes(type_), LETTERS[type_.kind] * 4
     is_cube = type_.dimension == "Cube"
     point = axes + is_cube
     if action in ("sample", "project", "gather", "lod"):
@@ -149,7 +183,7 @@ def _texture_result(action: str, type_: Opaque, arguments: dict[str, str]) -> st
 
 
 def _image_result(action: str, type_: Opaque, arguments: Sequence[str]) -> str | None:
-    axes, texel = _axes(type_), type_.kind[0] * 4
+    axes, texel = _axes(type_), LETTERS[type_.kind] * 4
     if type_.family != "image":
         return None
     if action == "Size":

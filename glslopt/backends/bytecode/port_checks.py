@@ -55,7 +55,7 @@ def _is_value_of(port: Port) -> bool:
         isinstance(type_, Numeric)
         and isinstance(values, tuple)
         and all(isinstance(value, int | float) for value in values)
-        and all(type_.kind in ("float", "double") or fit(v, type_.kind) == v for v in values)
+        and all(type_.is_floating or fit(v, type_.kind) == v for v in values)
     )
 
 

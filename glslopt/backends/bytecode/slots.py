@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from glslopt.backends.bytecode.flat import offsets_of
+from glslopt.backends.bytecode.instructions import LETTERS
 from glslopt.backends.bytecode.module import Port
 from glslopt.language.types import Numeric, Opaque
 
@@ -68,7 +69,7 @@ def handle_of(type_: Opaque) -> Scalar:
 
 
 def scalar_of(type_: Numeric | Opaque) -> Scalar:
-    return Scalar(type_.kind[0]) if isinstance(type_, Numeric) else handle_of(type_)
+    return Scalar(LETTERS[type_.kind]) if isinstance(type_, Numeric) else handle_of(type_)
 
 
 def join(first: Scalar | None, second: Scalar | None) -> Scalar | None:

@@ -41,6 +41,9 @@ SYSTEM_VALUES = {
     **dict.fromkeys(["gl_NumWorkGroups", "gl_WorkGroupID"], 3),
     **dict.fromkeys(["gl_LocalInvocationID", "gl_GlobalInvocationID"], 3),
     **dict.fromkeys(["gl_LocalInvocationIndex", "gl_InvocationID"], 1),
+    **dict.fromkeys(["gl_SubgroupSize", "gl_SubgroupInvocationID"], 1),
+    **dict.fromkeys(["gl_NumSubgroups", "gl_SubgroupID"], 1),
+    **dict.fromkeys([f"gl_Subgroup{each}Mask" for each in ("Eq", "Ge", "Gt", "Le", "Lt")], 4),
 }
 _BUILTIN_ARRAY_SIZE = 8  # of gl_TexCoord, gl_ClipDistance and the like, unless redeclared
 IMAGE_FORMAT = re.compile(r"(r|rg|rgba?)\d\w*")

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import Any
 
 from glslopt.backends.bytecode import operation_types as rules
-from glslopt.backends.bytecode.instructions import opaque_type, region_ends
+from glslopt.backends.bytecode.instructions import INTEGERS, opaque_type, region_ends
 from glslopt.backends.bytecode.module import PATCH_CAPACITY, Memory, Module, Routine
 from glslopt.backends.bytecode.slots import (
     HANDLE,
@@ -34,7 +34,7 @@ _COUNTER = handle_of(opaque_type("atomic_uint"))
 _STATE = handle_of(opaque_type("sampler"))
 _SHIFTED_STATE = Scalar(HANDLE, Handle("shifted state"))
 _STATE_SHIFT = Scalar("i", terms=((16,),))
-_INTEGERS = ("i", "u")
+_INTEGERS = set(INTEGERS)
 
 
 def check_types(module: Module) -> None:

@@ -108,6 +108,7 @@ class _RoutineValidator:
             "routine": lambda number: are_below([number], len(module.routines)),
             "handle": lambda name: isinstance(builtin_type(name), Opaque),
             "arguments": lambda names: set(names) <= set(instructions.TEXTURE_ARGUMENTS),
+            "subgroup": lambda name: bool(instructions.SUBGROUP_OPERATION.fullmatch(name)),
             "text": lambda text: isinstance(text, str),
         }
         kinds = FORMS[op].operands
