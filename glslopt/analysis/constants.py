@@ -6,8 +6,9 @@ import math
 
 from glslopt.language import values
 from glslopt.language.builtins.entries import Builtin
+from glslopt.language.kinds import Kind
 from glslopt.language.types import Array, Numeric, Struct, Type, lane_count, lane_offset
-from glslopt.language.values import Undefined, Value
+from glslopt.language.values import RoughHalf, Undefined, Value
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
 
@@ -58,6 +59,9 @@ def is_open(expression: Expression) -> bool:
                 return True
         elif isinstance(node, nodes.Length):
             if isinstance(node.base.type, Array) and node.base.type.is_open:
+                return True
+        elif isinstance(node, Expression) and getattr(node.type, "kind", None) is Kind.FLOAT16:
+            if RoughHalf in map(type, value_of(node) or ()):
                 return True
     return False
 
@@ -169,7 +173,7 @@ def may_be_constant(node: Expression) -> bool:
 
 def known_value(node: Expression) -> Value | None:
     if type(node) is nodes.Constant:
-        return (node.value,)
+        return None if type(node.value) is RoughHalf else (node.value,)
     if not isinstance(node.type, Numeric) or not is_constant(node) or is_open(node):
         return None
     value = value_of(node)
@@ -179,6 +183,7 @@ def known_value(node: Expression) -> Value | None:
 def is_foldable(value: Value) -> bool:
     """Not infinite, and not so small that some GPUs flush it to zero."""
     return all(
-        not isinstance(lane, float) or lane == 0 or _SMALLEST_NORMAL <= abs(lane) < math.inf
+        not isinstance(lane, float)
+        or (type(lane) is not RoughHalf and (lane == 0 or _SMALLEST_NORMAL <= abs(lane) < math.inf))
         for lane in value
     )

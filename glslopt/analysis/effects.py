@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from glslopt.language.builtins.entries import Builtin, Effect
+from glslopt.language.keywords import SCOPED_MEMORY
 from glslopt.language.precision import PRECISIONS
 from glslopt.language.types import UNKNOWN, VOID, Struct, innermost
 from glslopt.tree import nodes
@@ -38,7 +39,7 @@ _QUALIFIERS: dict[str, int] = {
         coherent restrict readonly writeonly""".split(),
         0,
     ),
-    **dict.fromkeys(map(str, PRECISIONS), 0),
+    **dict.fromkeys([*map(str, PRECISIONS), *SCOPED_MEMORY], 0),
     "volatile": READS_MEMORY | WRITES_MEMORY,
     "nonuniformEXT": MARKS,
 }

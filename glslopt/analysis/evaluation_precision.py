@@ -11,7 +11,14 @@ from collections.abc import Mapping
 from glslopt.analysis.constants import is_constant, operands_of
 from glslopt.analysis.precision import Precisions, deciding_operands, has_precision
 from glslopt.language.builtins.entries import Builtin
-from glslopt.language.precision import AnyPrecision, OpenPrecision, Precision, at_least, bounds, highest
+from glslopt.language.precision import (
+    AnyPrecision,
+    OpenPrecision,
+    Precision,
+    at_least,
+    bounds,
+    highest,
+)
 from glslopt.language.types import Struct, Type
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Node, Program

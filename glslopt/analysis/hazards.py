@@ -9,6 +9,7 @@
 | an int argument that fits two overloads | Mesa ranks them only from 4.00 | the compact printer |
 | overloads that differ only in a sampler's type | Adreno takes them for one | the renamer |
 | a barrier in a loop's header | glslang counts it as control flow | LoopShortener |
+| work on a kind that can only be stored | it does not compile | `misuses_storage` |
 
 What the input already has stays as it is.
 """
@@ -18,13 +19,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from glslopt.analysis.effects import EffectAnalysis
+from glslopt.analysis.storage_only import forbidden_use, is_unspecified_use
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.builtins.functions import is_builtin_function
+from glslopt.language.explicit_types import maybe_storage_only_kinds
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Node, Program
 from glslopt.tree.symbols import FunctionSymbol, Symbol
 
 _DEEPEST = 120  # about half of ANGLE's limit, and within Direct3D's 64 nested branches
+_REFUSED = 1 << 32
 
 
 class Hazards:
@@ -33,6 +37,8 @@ class Hazards:
     def __init__(self, program: Program) -> None:
         self._heights: dict[Node, int] = {}
         self._stores: dict[Node, bool] = {}
+        self.storage_only = maybe_storage_only_kinds(program.dialect)
+        self._misuses: dict[Node, int] = {}
         names = {*_global_names(program), *program.open_macros}
         self._hidden = set(filter(is_builtin_function, names))
 
@@ -47,6 +53,20 @@ class Hazards:
                 height = max(height, self.height(part) if part.child_fields else 1)
             height = self._heights[node] = height + 1
         return height
+
+    def misuses_storage(self, old: Node, new: Node) -> bool:
+        return bool(self.storage_only) and self._count_misuses(new) > self._count_misuses(old)
+
+    def _count_misuses(self, node: Node) -> int:
+        count = self._misuses.get(node)
+        if count is None:
+            # What glslang refuses must not pass for what the input had and glslang takes.
+            count = _REFUSED if forbidden_use(node, self.storage_only) else 0
+            count += is_unspecified_use(node, self.storage_only)
+            for part in node.children():
+                count += self._count_misuses(part)
+            self._misuses[node] = count
+        return count
 
     def calls_hidden_builtin(self, old: Node, new: Node) -> bool:
         """A call that `old` makes shows that its overload can be reached from there."""

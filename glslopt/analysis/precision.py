@@ -9,8 +9,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from glslopt.analysis.constants import is_constant, operands_of
+from glslopt.analysis.storage_only import kind_in
 from glslopt.language.builtins.entries import Builtin, Follows
 from glslopt.language.dialect import Dialect
+from glslopt.language.explicit_types import maybe_storage_only_kinds
 from glslopt.language.precision import (
     PRECISIONS,
     AnyPrecision,
@@ -63,6 +65,7 @@ class Precisions:
         self.matters = matters
         self._dialect = dialect
         self._defaults = defaults
+        self._storage_only = maybe_storage_only_kinds(dialect)
         self._known: dict[Expression, AnyPrecision] = {}
         # These devices may lack highp, and then their built-in variables do too.
         self._highp_is_optional = dialect.allows("100-100es frag")
@@ -160,6 +163,8 @@ class Precisions:
 
     def can_declare(self, precision: AnyPrecision, type_: Type) -> bool:
         """Whether a new variable can be given exactly this precision here."""
+        if self._storage_only and kind_in(type_, self._storage_only):
+            return False
         if not self.matters or not has_precision(type_):
             return True
         if precision is not None and precision == self.default_for(type_):
@@ -169,7 +174,7 @@ class Precisions:
     def for_temporary(self, node: Expression) -> tuple[bool, AnyPrecision]:
         """Whether a new variable can hold the expression without loss, and its precision if so."""
         if not self.matters or not has_precision(node.type):
-            return True, None
+            return self.can_declare(None, node.type), None
         precision, default = self.of(node), self.default_for(node.type)
         if self.can_declare(precision, node.type):
             return True, precision

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from glslopt.backends.bytecode import to_bytecode
 from glslopt.cli.arguments import add_options, given_options, new_parser, source_options
 from glslopt.cli.failures import INPUT_ERROR, OK
 from glslopt.cli.files import load, write_whole
 from glslopt.cli.running import add_source_options, add_value_options, check_output, given_values
 from glslopt.cli.terminal import report
-from glslopt.backends.bytecode import to_bytecode
 from glslopt.driver.levels import checking_passes
 from glslopt.driver.pipeline import Pipeline
 from glslopt.interpreter import InputError, Interpreter
@@ -63,7 +63,9 @@ def _analyse(arguments: argparse.Namespace) -> PrecisionReport:
     if arguments.output:
         if program.dialect.stage != "frag":
             raise InputError("only a fragment shader can be drawn; leave out -o")
-        check_output(arguments, [path for path, found in program.lookups if found], arguments.output)
+        check_output(
+            arguments, [path for path, found in program.lookups if found], arguments.output
+        )
     fixed = dict(arguments.set)
     if arguments.texture and not program.sections:
         fixed = given_values(Interpreter(to_bytecode(program)), arguments)

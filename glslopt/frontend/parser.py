@@ -60,6 +60,7 @@ def read_program(text: str, options: ParseOptions) -> Program:
             stage, guessed = detection.stage_of_text(tokens, dialect.es)
         extensions = frozenset(preprocessor.extensions)
         dialect = evolve(dialect, stage=stage, stage_is_guess=guessed, extensions=extensions)
+        dialect = evolve(dialect, conditional_extensions=extensions - preprocessor.sure_extensions)
         if dialect.webgl:
             from glslopt.frontend import webgl
 

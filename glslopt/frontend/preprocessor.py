@@ -97,6 +97,7 @@ class Preprocessor:
         self.leaves_to_host = False  # three.js's chunks and unrolled loops, and so each #define
         self._open_macros = open_macros
         self._undefined: set[str] = set()  # open macros that the source undefines
+        self.sure_extensions: set[str] = set()  # those outside every open conditional
         self.extensions: set[str] = set()
         self.licences: dict[str, None] = {}
         self._dialect = dialect
@@ -403,9 +404,11 @@ class Preprocessor:
             if behaviour in ("require", "enable"):
                 self._error(line.span, "'#extension all' can only warn or disable")
             elif behaviour == "warn":
-                self.extensions |= extensions.KNOWN
+                self.extensions |= extensions.KNOWN if self._dialect.vulkan else extensions.IN_ALL
         elif behaviour != "disable":
             self.extensions |= extensions.enabled_by(name) | {name}
+            if self._context is ALWAYS:
+                self.sure_extensions |= extensions.enabled_by(name)
             if name not in extensions.KNOWN:
                 message = f"unknown extension '{name}'; code that needs it is kept as written"
                 self._report.warn(line.span, message)

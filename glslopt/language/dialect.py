@@ -37,6 +37,7 @@ class Dialect:
     webgl: bool = False
     maybe_es: bool = False
     stage_is_guess: bool = False
+    conditional_extensions: frozenset[str] = frozenset()  # enabled only in an open conditional
     _answers: dict[str, bool] = field(factory=dict, init=False, eq=False, repr=False)
 
     def __str__(self) -> str:

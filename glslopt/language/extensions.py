@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+EXPLICIT = "GL_EXT_shader_explicit_arithmetic_types"
+PARTS = ("int8", "int16", "int32", "int64", "float16", "float32", "float64")
+
 
 def _named(prefix: str, names: str) -> list[str]:
     return [prefix + name for name in names.split()]
@@ -15,6 +18,15 @@ _TWINS = """
 _SUBGROUPS = _named(
     "GL_KHR_shader_subgroup_", "arithmetic ballot clustered quad shuffle shuffle_relative vote"
 )
+_FOR_TYPES = [
+    *_named("GL_AMD_", "gcn_shader gpu_shader_half_float gpu_shader_int16"),
+    *_named("GL_EXT_", "expect_assume integer_dot_product"),
+    *_named("GL_EXT_shader_", "8bit_storage 16bit_storage atomic_float atomic_int64 image_int64"),
+    *_named("GL_NV_shader_atomic_", "fp16_vector int64"),
+    *_named(f"{EXPLICIT}_", " ".join(PARTS)),
+    "GL_ARB_gpu_shader_int64",
+    "GL_KHR_memory_scope_semantics",
+]
 _BY_VENDOR = {
     "GL_AMD_": """
         conservative_depth shader_stencil_export shader_trinary_minmax texture_texture4
@@ -76,6 +88,12 @@ _IMPLIES = {
     "GL_EXT_tessellation_point_size": ["GL_EXT_tessellation_shader"],
     "GL_EXT_tessellation_shader": ["GL_EXT_shader_io_blocks"],
     "GL_GOOGLE_include_directive": ["GL_GOOGLE_cpp_style_line_directive"],
+    "GL_EXT_shader_atomic_float2": ["GL_EXT_shader_atomic_float"],
+    EXPLICIT: [f"{EXPLICIT}_{part}" for part in PARTS],
+    **{
+        f"GL_EXT_shader_subgroup_extended_types_{part}": [f"{EXPLICIT}_{part}"]
+        for part in ("int8", "int16", "int64", "float16")
+    },
     "GL_OVR_multiview2": ["GL_OVR_multiview"],
     **{name: ["GL_KHR_shader_subgroup_basic"] for name in _SUBGROUPS},
 }
@@ -83,7 +101,11 @@ for _name in _TWINS.split():
     _IMPLIES.setdefault(f"GL_EXT_{_name}", []).append(f"GL_OES_{_name}")
     _IMPLIES[f"GL_OES_{_name}"] = [f"GL_EXT_{_name}"]
 
-KNOWN: frozenset[str] = frozenset(_IMPLIES).union(*[_named(*item) for item in _BY_VENDOR.items()])
+KNOWN: frozenset[str] = frozenset(_IMPLIES).union(
+    _FOR_TYPES, *[_named(*item) for item in _BY_VENDOR.items()]
+)
+# What `#extension all : warn` turns on in OpenGL. The others would take names and change overloads.
+IN_ALL = frozenset([name for name in KNOWN.difference(_FOR_TYPES) if not name.startswith(EXPLICIT)])
 
 
 def enabled_by(name: str) -> frozenset[str]:

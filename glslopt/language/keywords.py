@@ -7,6 +7,7 @@ from functools import cache
 from attrs import evolve, frozen
 
 from glslopt.language.dialect import Dialect
+from glslopt.language.explicit_types import TYPE_KEYWORDS
 
 ALWAYS = "110 | 100es"
 MODERN = "130 | 300es"
@@ -16,10 +17,14 @@ COUNTERS = "420 | 310es | GL_ARB_shader_atomic_counters"
 COMPUTE = "430 | 310es | GL_ARB_compute_shader"
 STORAGE_BUFFERS = "430 | 310es | GL_ARB_shader_storage_buffer_object"
 TESSELLATION = "400 | 320es | GL_ARB_tessellation_shader | GL_EXT_tessellation_shader"
+SCOPED_MEMORY = tuple(
+    "devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent nonprivate".split()
+)
 
 _SHADER4 = "GL_EXT_gpu_shader4"
 _DESKTOP_IMAGES = "420 | GL_ARB_shader_image_load_store"
 _CUBE_ARRAYS = "400 | 320es | GL_ARB_texture_cube_map_array | GL_EXT_texture_cube_map_array"
+_IMAGE_SHAPES = "1D 2D 3D Cube 2DRect Buffer 1DArray 2DArray CubeArray 2DMS 2DMSArray"
 _MULTISAMPLE = "150 | GL_ARB_texture_multisample"
 
 
@@ -63,6 +68,10 @@ _TYPES = {
     _of_every_kind("texture2DMS texture2DMSArray textureBuffer"): "vulkan",
     _of_every_kind("texture1D texture1DArray texture2DRect"): "vulkan 110",
     _of_every_kind("subpassInput subpassInputMS"): "vulkan",
+    **TYPE_KEYWORDS,
+    " ".join([f"{sign}64image{shape}" for sign in "iu" for shape in _IMAGE_SHAPES.split()]): (
+        "GL_EXT_shader_image_int64"
+    ),
 }
 
 _QUALIFIERS = {
@@ -83,6 +92,7 @@ _QUALIFIERS = {
     "coherent volatile restrict readonly writeonly": (
         f"{IMAGES} | GL_ARB_shader_storage_buffer_object"
     ),
+    " ".join(SCOPED_MEMORY): "GL_KHR_memory_scope_semantics",
     "nonuniformEXT": "GL_EXT_nonuniform_qualifier",
     "layout": (
         "140 | 300es | GL_ARB_explicit_attrib_location | GL_ARB_explicit_uniform_location"

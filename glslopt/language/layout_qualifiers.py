@@ -51,6 +51,8 @@ FORMATS = {
         + " r11f_g11f_b10f rgb10_a2",
         "int": _formats("r rg rgba", "8i 16i 32i"),
         "uint": _formats("r rg rgba", "8ui 16ui 32ui") + " rgb10_a2ui",
+        "int64_t": "r64i",
+        "uint64_t": "r64ui",
     }.items()
     for name in names.split()
 }

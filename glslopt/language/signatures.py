@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from attrs import frozen
 
 from glslopt.language.dialect import Dialect
+from glslopt.language.explicit_types import AMD_HALF, AMD_INT16, ANY_PART, ARB_INT64
+from glslopt.language.kinds import KINDS, Kind
 from glslopt.language.types import Numeric, Type
 
 _RANKED_OVERLOADS = (
     "400 | GL_ARB_gpu_shader5 | GL_ARB_gpu_shader_fp64 | GL_EXT_shader_implicit_conversions"
-    " | GL_MESA_shader_integer_functions"
+    f" | GL_MESA_shader_integer_functions | {ANY_PART}"
 )
 _CONVERSIONS = {
     ("int", "uint"): "400 | GL_ARB_gpu_shader5 | GL_EXT_shader_implicit_conversions"
@@ -22,6 +24,19 @@ _CONVERSIONS = {
     ("int", "double"): "400 | GL_ARB_gpu_shader_fp64",
     ("uint", "double"): "400 | GL_ARB_gpu_shader_fp64",
     ("float", "double"): "400 | GL_ARB_gpu_shader_fp64",
+    **{
+        (source, target): rule
+        for sources, targets, rule in (
+            ("int", "int64_t", ARB_INT64),
+            ("int uint int64_t", "uint64_t", ARB_INT64),
+            ("int64_t uint64_t", "double", ARB_INT64),
+            ("int16_t", "uint16_t int int64_t", AMD_INT16),
+            ("int16_t uint16_t", "uint uint64_t float16_t float double", AMD_INT16),
+            ("float16_t", "float double", AMD_HALF),
+        )
+        for source in sources.split()
+        for target in targets.split()
+    },
 }
 
 
@@ -54,7 +69,18 @@ S = TypeVar("S", bound=Signature)
 
 def converts_kind(source: str, target: str, dialect: Dialect) -> bool:
     rule = _CONVERSIONS.get((source, target))
-    return rule is not None and dialect.allows(rule)
+    if rule is not None and dialect.allows(rule):
+        return True
+    return dialect.allows(ANY_PART) and _widens(KINDS[source], KINDS[target])
+
+
+def _widens(source: Kind, target: Kind) -> bool:
+    """The conversions of GL_EXT_shader_explicit_arithmetic_types: none makes a value narrower."""
+    if source.is_integer and target.is_integer:
+        return (source.bits, not source.signed) < (target.bits, not target.signed)
+    if source.is_integer:
+        return target.is_floating and source.bits <= target.bits
+    return source.is_floating and target.is_floating and source.bits < target.bits
 
 
 def converts(source: Type, target: Type, dialect: Dialect) -> bool:
@@ -78,8 +104,11 @@ def best_overloads(
             return [candidate]
     viable = [c for c in candidates if _accepts(c, arguments, dialect)]
     if len(viable) > 1 and dialect.allows(_RANKED_OVERLOADS):
+        step = _explicit_step if dialect.allows(ANY_PART) else _step
         for candidate in viable:
-            if all(other is candidate or _beats(candidate, other, arguments) for other in viable):
+            if all(
+                each is candidate or _beats(candidate, each, arguments, step) for each in viable
+            ):
                 return [candidate]
     return viable
 
@@ -92,25 +121,39 @@ def _accepts(candidate: Signature, arguments: tuple[Type, ...], dialect: Dialect
     )
 
 
-def _beats(first: Signature, second: Signature, arguments: tuple[Type, ...]) -> bool:
+def _beats(
+    first: Signature,
+    second: Signature,
+    arguments: tuple[Type, ...],
+    step: Callable[[Kind, Kind], str],
+) -> bool:
+    def step_to(formal: Formal, argument: Type) -> str:
+        if not (isinstance(argument, Numeric) and isinstance(formal.type, Numeric)):
+            return "exact"
+        source, target = argument.kind, formal.type.kind
+        if source is target:
+            return "exact"
+        return step(target, source) if formal.direction == "out" else step(source, target)
+
     pairs = [
-        (_step(a, argument), _step(b, argument))
+        (step_to(a, argument), step_to(b, argument))
         for a, b, argument in zip(first.formals, second.formals, arguments, strict=True)
     ]
     return any(_better(a, b) for a, b in pairs) and not any(_better(b, a) for a, b in pairs)
 
 
-def _step(formal: Formal, argument: Type) -> str:
-    if not (isinstance(argument, Numeric) and isinstance(formal.type, Numeric)):
-        return "exact"
-    source, target = argument.kind, formal.type.kind
-    if formal.direction == "out":
-        source, target = target, source
-    return "exact" if source == target else "widen" if source == "float" else target
+def _step(source: Kind, target: Kind) -> str:
+    return "promotion" if source is Kind.FLOAT else target
+
+
+def _explicit_step(source: Kind, target: Kind) -> str:
+    """With explicit types, one conversion is as good as another."""
+    promoted = Kind.DOUBLE if source.is_floating else Kind.INT
+    return "promotion" if target is promoted else "conversion"
 
 
 def _better(a: str, b: str) -> bool:
-    """The specification's partial order: exact, then float to double, and float before double."""
+    """The specification's partial order: exact, then a promotion, and float before double."""
     if a == b or b == "exact":
         return False
-    return a in ("exact", "widen") or (a, b) == ("float", "double")
+    return a in ("exact", "promotion") or (a, b) == ("float", "double")

@@ -163,13 +163,13 @@ def builtin_type(name: str) -> Type:
     if name in _NAMED:
         return _NAMED[name]
     parts = re.fullmatch(
-        r"([iu]?)(sampler|image|texture|subpass)(?:Input)?"
+        r"([iu]?|[iu]64)(sampler|image|texture|subpass)(?:Input)?"
         r"(1D|2DRect|2D|3D|Cube|Buffer|ExternalOES|)(MS)?(Array)?(Shadow)?",
         name,
     )
     if not parts:
         return UNKNOWN
-    kind = {"i": Kind.INT, "u": Kind.UINT, "": Kind.FLOAT}[parts[1]]
+    kind = next(kind for kind in Kind if kind.prefix == parts[1])
     return Opaque(name, parts[2], kind, parts[3], bool(parts[5]), bool(parts[4]), bool(parts[6]))
 
 

@@ -26,6 +26,28 @@ class Undefined(Exception):
     """GLSL does not say what this operation gives."""
 
 
+class RoughHalf(float):
+    """A `float16_t` that compilers do not agree on, so it is never folded.
+
+    It holds the nearest half, as GPUs give. glslang rounds a constant towards zero, and a GPU may
+    flush a subnormal. `exact` is the number before rounding, which is what gets printed.
+    """
+
+    exact: float
+
+    @classmethod
+    def of(cls, nearest: float, exact: float) -> RoughHalf:
+        made = cls(nearest)
+        made.exact = exact
+        return made
+
+
+def round_to_half(number: float) -> float:
+    nearest = _rounded(number, _HALF)
+    is_sure = number == 0 or 2**-14 <= abs(nearest) <= abs(number)
+    return nearest if is_sure else RoughHalf.of(nearest, number)
+
+
 def round_to_float(number: float) -> float:
     return _rounded(number, _SINGLE)
 
@@ -53,7 +75,7 @@ def fit(number: Scalar, kind: str) -> Scalar:
         number = _keep_bits(number, facts.mantissa)
     if facts is Kind.DOUBLE:
         return float(number)
-    return _rounded(float(number), _SINGLE if facts is Kind.FLOAT else _HALF)
+    return round_to_float(number) if facts is Kind.FLOAT else round_to_half(float(number))
 
 
 def convert(number: Scalar, kind: str) -> Scalar:

@@ -78,9 +78,7 @@ def _gain(precisions: EvaluationPrecisions, experiment: Experiment) -> int:
     return sum(saved) - sum(paid)
 
 
-def _converts_for_free(
-    node: Expression, experiment: Experiment
-) -> bool:
+def _converts_for_free(node: Expression, experiment: Experiment) -> bool:
     """Uniforms are converted once for a draw. Samplers, inputs and outputs take either size."""
     while isinstance(node, nodes.Swizzle):
         node = node.base

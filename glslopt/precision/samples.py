@@ -147,4 +147,6 @@ class Sampling:
         if port.type.family == "image":
             return np.repeat(texels[None], self.rows, axis=0)
         side = self._side(port)
-        return textures.TiledTexture(texels, side=side) if side > textures.PERIOD else Texture(texels)
+        return (
+            textures.TiledTexture(texels, side=side) if side > textures.PERIOD else Texture(texels)
+        )

@@ -183,7 +183,7 @@ class _Validator(Visitor):
         match node:
             case nodes.Constant(type=Numeric(size=1) as type_):
                 exact = fit(node.value, type_.kind)
-                return type_ if exact == node.value and type(exact) is type(node.value) else None
+                return type_ if exact == node.value and _sort(exact) is _sort(node.value) else None
             case nodes.Unary():
                 return typing_rules.unary_type(node.op, node.operand.type)
             case nodes.Binary():
@@ -218,6 +218,10 @@ class _Validator(Visitor):
             ):
                 return node.type if node.type is not UNKNOWN else None
         return None
+
+
+def _sort(value: object) -> type:
+    return float if isinstance(value, float) else type(value)
 
 
 def _same(first: Type, second: Type) -> bool:

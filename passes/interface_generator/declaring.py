@@ -143,7 +143,7 @@ def holds_integers(spec: nodes.TypeSpec, structs: Mapping[str, nodes.TypeSpec]) 
     while pending:
         part = pending.pop()
         type_ = builtin_type(part.name)
-        if isinstance(type_, Numeric) and type_.kind != "float":
+        if isinstance(type_, Numeric) and type_.kind not in ("float", "float16_t"):
             return True
         if part.name not in seen:
             seen.add(part.name)

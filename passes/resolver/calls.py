@@ -224,7 +224,7 @@ def _check_reference(context: Context, function: Builtin, place: Expression) -> 
     if function.name.startswith("interpolateAt"):
         if storage is not Storage.IN:
             context.doubt(place, f"'{function.name}' needs an input, but got {quote(place)}")
-    elif function.formals[0].direction == "inout" and storage not in (
+    elif function.name.startswith("atomic") and storage not in (
         Storage.BUFFER,
         Storage.SHARED,
     ):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from glslopt.language.builtins.families import both
@@ -135,7 +136,7 @@ def check_capture(context: Context, node: Node, symbol: Symbol) -> None:
     """Transform feedback writes each component at a multiple of its size."""
     layout, type_ = symbol.layout, symbol.type
     if offset := layout.get("xfb_offset"):
-        size = 8 if contains(type_, _is_double) else 4
+        size = next((n for n in (8, 4, 2) if contains(type_, partial(_has_width, n))), 1)
         if offset % size:
             context.doubt(node, f"'xfb_offset' must be a multiple of {size}, but is {offset}")
     if (stride := layout.get("xfb_stride")) and stride % 4:
@@ -145,5 +146,5 @@ def check_capture(context: Context, node: Node, symbol: Symbol) -> None:
             context.doubt(node, "'xfb_offset' needs an array with a size")
 
 
-def _is_double(type_: Type) -> bool:
-    return isinstance(type_, Numeric) and type_.kind.bits == 64
+def _has_width(size: int, type_: Type) -> bool:
+    return isinstance(type_, Numeric) and type_.kind.bits == 8 * size

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from glslopt.language.keywords import SCOPED_MEMORY
 from glslopt.language.precision import PRECISIONS
 from glslopt.passes.resolver.context import Context
 from glslopt.tree.nodes import Qualifier
 from glslopt.tree.symbols import Storage
 
-MEMORY = frozenset({"coherent", "volatile", "restrict", "readonly", "writeonly"})
+MEMORY = frozenset({"coherent", "volatile", "restrict", "readonly", "writeonly", *SCOPED_MEMORY})
 _INTERPOLATION = ("flat", "smooth", "noperspective")
 _AUXILIARY = ("centroid", "sample", "patch")
 _STORAGE = ("in", "out", "inout", "attribute", "varying", "uniform", "buffer", "shared")

@@ -13,7 +13,7 @@ from glslopt.frontend.alignment import MAX_COPIES
 from glslopt.language.dialect import DESKTOP_VERSIONS, Dialect
 from glslopt.language.signatures import converts
 from glslopt.language.types import INT, UINT, UNKNOWN, VOID
-from glslopt.passes.resolver import declarations, expressions, functions, type_specs
+from glslopt.passes.resolver import declarations, expressions, functions, storage_rules, type_specs
 from glslopt.passes.resolver.context import Context, SwitchLabels, quote
 from glslopt.passes.resolver.scopes import Split
 from glslopt.tree import nodes
@@ -32,7 +32,7 @@ def _resolve(context: Context, node: Statement) -> Statement:
     try:
         if function and isinstance(node, nodes.ExpressionStatement | nodes.Declaration):
             return _simple(context, node)
-        return _RESOLVERS[type(node)](context, node)
+        return _checked(context, node)
     except Split as split:
         context.condition = outer
         condition = split.condition.given(outer)
@@ -46,10 +46,16 @@ def _resolve(context: Context, node: Statement) -> Statement:
     return _variant(context, nodes.Variant(arms, span=node.span))
 
 
+def _checked(context: Context, node: Statement) -> Statement:
+    result = _RESOLVERS[type(node)](context, node)
+    storage_rules.check(context, result)
+    return result
+
+
 def _simple(context: Context, node: Statement) -> Statement:
     """What cannot be typed here need not keep the rest of the function as written."""
     problems, pins = context.problems, len(context.pinned)
-    result = _RESOLVERS[type(node)](context, node)
+    result = _checked(context, node)
     if problems == context.problems or context.lenient or context.has_verbatim:
         return result
     declared = [each.symbol for each in getattr(result, "variables", ())]
@@ -175,6 +181,8 @@ def _switch(context: Context, node: nodes.Switch) -> Statement:
 def _case(context: Context, node: nodes.Case) -> Statement:
     labels = context.breakables[-1] if context.breakables else None
     value = node.value and expressions.value(context, node.value)
+    if value and converts(value.type, INT, context.dialect):
+        value = expressions.convert(value, INT)
     number = type_specs.integer_constant(context, value, "a case label") if value else None
     if labels is None or node not in labels.statements:
         context.error(node, "a label must stand directly in a switch")

@@ -46,7 +46,7 @@ _BETWEEN_STAGES = {
 _NESTED_STRUCT = "a struct nested with arrays or structs"
 # ES has these only between the stages that come after the vertex shader and before rasterizing.
 _FIRST_OR_LAST = _BETWEEN_STAGES | {"an array of arrays": "110", _NESTED_STRUCT: "110"}
-_KIND_TRAITS = {"bool": "a bool", "int": "an integer", "uint": "an integer", "double": "a double"}
+_KIND_TRAITS = {"bool": "a bool", "double": "a double"}
 
 
 def check_variable(context: Context, node: Variable, symbol: Symbol) -> None:
@@ -152,7 +152,7 @@ def _traits(type_: Type) -> set[str]:
 
     def note(part: Type) -> bool:
         if isinstance(part, Numeric):
-            found.add(_KIND_TRAITS.get(part.kind, "a float"))
+            found.add("an integer" if part.is_integer else _KIND_TRAITS.get(part.kind, "a float"))
             if part.is_matrix:
                 found.add("a matrix")
         elif isinstance(part, Array):

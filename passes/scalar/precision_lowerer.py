@@ -104,7 +104,9 @@ class PrecisionLowerer(Transformer):
         ]
 
     def _variable(self, node: nodes.Variable) -> nodes.Variable:
-        return node.replace(symbol=self.symbols.get(node.symbol, node.symbol) if node.symbol else None)
+        return node.replace(
+            symbol=self.symbols.get(node.symbol, node.symbol) if node.symbol else None
+        )
 
     def leave_function(self, node: Function) -> Function:
         """A prototype must say the same as the definition."""
@@ -112,14 +114,18 @@ class PrecisionLowerer(Transformer):
         if old is None or (new := self.functions.get(old, old)) is old:
             return node
         parameters = [
-            each.replace(qualifiers=_lowered(each.qualifiers), variable=self._variable(each.variable))
+            each.replace(
+                qualifiers=_lowered(each.qualifiers), variable=self._variable(each.variable)
+            )
             if now != was
             else each
             for each, was, now in zip(
                 node.parameters, old.formal_precisions, new.formal_precisions, strict=True
             )
         ]
-        qualifiers = node.qualifiers if new.precision == old.precision else _lowered(node.qualifiers)
+        qualifiers = (
+            node.qualifiers if new.precision == old.precision else _lowered(node.qualifiers)
+        )
         return node.replace(qualifiers=qualifiers, parameters=tuple(parameters), symbol=new)
 
     def finish(self, program: Program) -> Program:
@@ -185,5 +191,7 @@ def _redeclarable(program: Program) -> Iterator[Holder]:
             if isinstance(node, Declaration) and (node not in headers or len(node.variables) < 2):
                 for symbol in filter(None, [variable.symbol for variable in node.variables]):
                     is_seen = symbol in observable and symbol.storage is Storage.GLOBAL
-                    if symbol.storage in storages and not (is_seen or "constant_id" in symbol.layout):
+                    if symbol.storage in storages and not (
+                        is_seen or "constant_id" in symbol.layout
+                    ):
                         yield symbol

@@ -163,6 +163,8 @@ class FunctionPass(Transformer):
         if new.result.type is not VOID and not has_return(new):
             return False
         hazards = self.analyses.hazards
+        if hazards.misuses_storage(old, new):
+            return False
         return not hazards.is_too_deep(old, new) and not hazards.calls_hidden_builtin(old, new)
 
     def dependencies_of(self, function: Function) -> object:
@@ -231,7 +233,10 @@ class FunctionPass(Transformer):
         self.visited = node
         result = leave(self, node)
         self.visited = None
-        return node if result is None or result is node else self.guarded(node, result)
+        if result is None or result is node:
+            return node
+        result = self.guarded(node, result)
+        return node if self.analyses.hazards.misuses_storage(node, result) else result
 
     # The guards
 
@@ -270,6 +275,10 @@ class FunctionPass(Transformer):
             if racing := hazards.racing_operands(new, self.effects):
                 for position in racing - hazards.racing_operands(old, self.effects):
                     new[position] = old[position]
+        if self.analyses.hazards.storage_only:
+            for position, operand in enumerate(old):
+                if self.analyses.hazards.misuses_storage(operand, new[position]):
+                    new[position] = operand
         return node if new == old else nodes.with_operands(node, new)
 
     def replace_within(self, node: Expression, new: Mapping[Node, Expression]) -> Expression:

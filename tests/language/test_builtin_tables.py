@@ -21,6 +21,7 @@ from glslopt.language.builtins.variables import (
 from glslopt.language.dialect import Dialect, parse_version
 from glslopt.language.extensions import KNOWN, enabled_by
 from glslopt.language.keywords import ALL_WORDS, needs, words
+from glslopt.language.layout_qualifiers import FORMATS
 from glslopt.language.types import UNKNOWN, Array, Opaque, Struct, builtin_type
 from tests.tools import glslang_complaint
 
@@ -57,7 +58,9 @@ def handle(type_, target):
     """The declaration of a uniform of an opaque type."""
     layout, qualifier = [], "highp" if target.es else ""
     if type_.family == "image":
-        layout.append({"float": "r32f", "int": "r32i", "uint": "r32ui"}[type_.kind])
+        layout.append(
+            next(f for f in ("r32f", "r32i", "r32ui", "r64i", "r64ui") if FORMATS[f] == type_.kind)
+        )
     if type_.family == "subpass":
         layout.append("input_attachment_index = 0")
     if target.vulkan or type_.family == "atomic":
@@ -74,12 +77,17 @@ def call(overload, target):
         if isinstance(type_, Opaque):
             declared.append(handle(type_, target))
             arguments.append(f"u_{type_}")
-        elif overload.by_reference and index == 0 and formal.direction == "in":
+        elif overload.name.startswith("interpolateAt") and index == 0:
             declared.append(f"in {type_} in_{type_};")
-            declared[-1] = f"layout(location = {type_.size}) " * target.vulkan + declared[-1]
+            declared[-1] = (
+                f"layout(location = {type_.size + type_.kind.bits // 4}) " * target.vulkan
+                + declared[-1]
+            )
             arguments.append(f"in_{type_}")
         elif overload.by_reference and index == 0:
-            declared.append("layout(std430, binding = 0) buffer B { int b_int; uint b_uint; };")
+            declared.append(
+                f"layout(std430, binding = 0) buffer B_{type_} {{ {type_} b_{type_}; }};"
+            )
             arguments.append(f"b_{type_}")
         elif isinstance(type_, Array):
             arguments.append(f"{type_}({', '.join([f'{type_.element}(1)'] * type_.size)})")
@@ -125,7 +133,7 @@ def first(name, text="460 frag"):
     return builtin_functions(name, dialect(text))[0]
 
 
-SUBGROUPS = " ".join(sorted(name for name in KNOWN if "subgroup" in name))
+SUBGROUPS = " ".join(sorted(name for name in KNOWN if name.startswith("GL_KHR_shader_subgroup")))
 DROPPED = "texture2DRect texture2DRectProj shadow2DRect shadow2DRectProj gl_MaxVaryingFloats"
 
 

@@ -15,13 +15,6 @@ layout(buffer_reference, std430) buffer Sum { float total; };
 layout(push_constant) uniform Roots { List list; Sum sum; };
 @ float total = 2.0; List second = list.next; sum.total = total * second.items[1].weight;
 """
-SMALL_NUMBERS = """
-layout(set = 0, binding = 0) buffer B { float16_t small; uint64_t big; float result; };
-float pick(float16_t x) { return 1.0; }
-float pick(float x) { return 2.0; }
-@ float16_t half_of = small * 0.5hf; float wide = half_of; big += 0x100000000ul;
-result = wide + pick(1);
-"""
 RAY_QUERY = """
 layout(set = 0, binding = 0) uniform accelerationStructureEXT scene;
 @ rayQueryEXT query; float near = 0.5;
@@ -34,10 +27,9 @@ rayQueryProceedEXT(query);
     ("extension", "code", "kept"),
     [
         ("EXT_buffer_reference", POINTERS, "sum.total = total * second.items[1].weight;"),
-        ("EXT_shader_explicit_arithmetic_types", SMALL_NUMBERS, "pick(1);"),
         ("EXT_ray_query", RAY_QUERY, "rayQueryProceedEXT(query);"),
     ],
-    ids=["pointers", "small numbers", "ray query"],
+    ids=["pointers", "ray query"],
 )
 def test_output_is_valid(extension, code, kept):
     source, stage = shader(f"460 comp {extension}", code)

@@ -13,6 +13,7 @@ from glslopt.backends.glsl.short_literals import as_integer, shortest
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.builtins.functions import builtin_functions
 from glslopt.language.dialect import Dialect
+from glslopt.language.explicit_types import maybe_storage_only_kinds
 from glslopt.language.operators import (
     ASSIGNMENT,
     BINARY_PRECEDENCE,
@@ -68,6 +69,7 @@ class CompactExpressions(ExpressionPrinter):
         super().__init__()
         self.dialect = dialect
         self.overloaded = overloaded
+        self.storage_only = maybe_storage_only_kinds(dialect)
         self.converts = trusts_types and dialect.allows("120")
         # An int literal may be as narrow as the operands beside it.
         self.largest_integer = 255 if dialect.has_precision else 1 << 24
@@ -114,6 +116,8 @@ class CompactExpressions(ExpressionPrinter):
             if not (isinstance(node.type, Numeric) and node.type.kind == "float"):
                 return None
             if inner.type is node.type or not converts(inner.type, node.type, self.dialect):
+                return None
+            if isinstance(inner.type, Numeric) and inner.type.kind in self.storage_only:
                 return None
         else:
             return None

@@ -15,7 +15,7 @@ from glslopt.language.operators import (
     PREFIX,
     TERNARY,
 )
-from glslopt.language.types import DOUBLE, FLOAT, Numeric, Struct, Type, innermost
+from glslopt.language.types import INT, Numeric, Struct, Type, innermost
 from glslopt.tree import nodes
 from glslopt.tree.interface import Declared
 from glslopt.tree.nodes import Constant, Convert, Expression
@@ -153,7 +153,10 @@ class ExpressionPrinter:
         return self.expression(node.selector, POSTFIX) + self.arguments(node.arguments), POSTFIX
 
     def _construct(self, node: nodes.Construct) -> Printed:
-        return self.type_spec(node.spec) + self.arguments(node.arguments), POSTFIX
+        arguments = node.arguments
+        if isinstance(node.type, Numeric):  # `u8vec2(1, 2)`, not `u8vec2(uint8_t(1), uint8_t(2))`
+            arguments = tuple([_as_int(each) if _is_byte(each) else each for each in arguments])
+        return self.type_spec(node.spec) + self.arguments(arguments), POSTFIX
 
     def _convert(self, node: Convert) -> Printed:
         literal = _converted_literal(node)
@@ -210,10 +213,18 @@ class ExpressionPrinter:
     }
 
 
+def _is_byte(node: Expression) -> bool:
+    return type(node) is Constant and isinstance(node.type, Numeric) and node.type.kind.bits == 8
+
+
+def _as_int(node: Expression) -> Expression:
+    return node.replace(type=INT)
+
+
 def _converted_literal(node: Convert) -> Constant | None:
     """`2` used as a float reads best as `2.0`. `0.1` used as a double is not `0.1lf`."""
     literal = node.operand
-    if not isinstance(literal, Constant) or (literal.type is FLOAT and node.type is DOUBLE):
+    if not isinstance(literal, Constant) or getattr(literal.type, "is_floating", False):
         return None
     assert isinstance(node.type, Numeric)
     return Constant(

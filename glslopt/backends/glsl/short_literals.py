@@ -7,17 +7,17 @@ from decimal import Decimal
 from functools import lru_cache
 
 from glslopt.backends.glsl.literals import spell_constant
-from glslopt.language.types import DOUBLE, FLOAT, Type
-from glslopt.language.values import Scalar
+from glslopt.language.types import Numeric, Type
+from glslopt.language.values import RoughHalf, Scalar
 
 
 def shortest(value: Scalar, type_: Type) -> str:
     """`0.5` is `.5`, `1000.0` is `1e3`, and `0.000015` is `15e-6`."""
     text = spell_constant(value, type_)
-    if type_ is not FLOAT and type_ is not DOUBLE:
+    if not (isinstance(type_, Numeric) and type_.is_floating):
         return text
-    sign, suffix = "-" * text.startswith("-"), "lf" * (type_ is DOUBLE)
-    return sign + shortest_notation(text.removeprefix("-").removesuffix("lf")) + suffix
+    sign, suffix = "-" * text.startswith("-"), type_.kind.suffix
+    return sign + shortest_notation(text.removeprefix("-").removesuffix(suffix)) + suffix
 
 
 @lru_cache(maxsize=4096)
@@ -31,7 +31,7 @@ def shortest_notation(text: str) -> str:
 
 def as_integer(value: Scalar, type_: Type, limit: int) -> str | None:
     """An int literal that converts to exactly this value, if that is shorter."""
-    if not abs(value) <= limit or value != int(value):
+    if not abs(value) <= limit or value != int(value) or isinstance(value, RoughHalf):
         return None
     if value == 0 and math.copysign(1, value) < 0:
         return None

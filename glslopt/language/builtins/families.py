@@ -7,6 +7,10 @@ A signature reads `genT (genT, T, out genI, const int)`. Its placeholders vary t
     genF genI genU genB, vecB      the same size, of a fixed kind
     matT, squareT      any matrix, and a square one
     columnT, rowT, transposedT     a column, a row and the transpose of matT
+    signedT            genT, but signed
+
+The letters of the explicit kinds are H for float16_t, and c, s and l for the signed integers of 8,
+16 and 64 bits, with capitals for the unsigned ones.
 """
 
 from __future__ import annotations
@@ -17,11 +21,12 @@ from typing import NamedTuple
 
 from glslopt.language.builtins.entries import Builtin, Effect, Follows
 from glslopt.language.keywords import ALWAYS
+from glslopt.language.kinds import Kind, integer_kind
 from glslopt.language.precision import Precision
 from glslopt.language.signatures import Formal
 from glslopt.language.types import Type, array_of, builtin_type, numeric
 
-_KINDS = {"F": "float", "D": "double", "I": "int", "U": "uint", "B": "bool"}
+_KINDS = dict(zip("BIUFDcCsSlLH", Kind, strict=False))
 _PRECISIONS: dict[str, Precision | Follows] = {each: each for each in Precision}
 _PRECISIONS |= {each: each for each in Follows}
 
@@ -80,14 +85,16 @@ def _formal(type_: Type, mark: str) -> Formal:
     return Formal(type_, mark if mark in ("out", "inout") else "in", mark == "const")
 
 
-def _type(word: str, kind: str, rows: int, columns: int) -> Type:
+def _type(word: str, kind: Kind, rows: int, columns: int) -> Type:
     stem, letter = word[:-1], word[-1]
     if letter == "]":
         element, _, size = stem.partition("[")
         return array_of(builtin_type(element), int(size))
-    if stem in ("gen", "vec") and letter.isupper():
+    if stem in ("gen", "vec") and letter.isalpha():
         return numeric(_KINDS.get(letter, kind), rows)
     if letter != "T":
         return builtin_type(word)
+    if stem == "signed":
+        return numeric(integer_kind(kind.bits, signed=True), rows)
     shapes = {"": (1, 1), "column": (rows, 1), "row": (columns, 1), "transposed": (columns, rows)}
     return numeric(kind, *shapes.get(stem, (rows, columns)))

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 from functools import cache, partial
 
+from glslopt.language.builtins import explicit
 from glslopt.language.builtins.entries import Builtin, Effect
 from glslopt.language.builtins.families import Family, both, expand
 from glslopt.language.builtins.textures import TEXTURE_FUNCTIONS
 from glslopt.language.dialect import Dialect
+from glslopt.language.explicit_types import ANY_EXTENSION, TYPE_KEYWORDS
 from glslopt.language.keywords import (
     COMPUTE,
     COUNTERS,
@@ -22,7 +24,7 @@ from glslopt.language.keywords import (
     TESSELLATION,
     words,
 )
-from glslopt.language.types import innermost
+from glslopt.language.types import builtin_type, innermost
 
 _INTEGERS = f"{MODERN} | GL_EXT_gpu_shader4"
 _SHADER5 = "400 | GL_ARB_gpu_shader5"
@@ -268,8 +270,11 @@ _FAMILIES = (
     Family("debugPrintfEXT", "void ()", "GL_EXT_debug_printf", effects=Effect.WRITES_MEMORY),
 )
 
+_EXPLICIT_NAMES = frozenset(
+    name for names in TYPE_KEYWORDS for name in names.split() if builtin_type(name).name == name
+)
 _BY_NAME: dict[str, list[Family]] = {}
-for _family in _FAMILIES:
+for _family in (*_FAMILIES, *explicit.with_explicit_kinds(_FAMILIES), *explicit.FAMILIES):
     for _name in _family.names.split():
         _BY_NAME.setdefault(_name, []).append(_family)
 
@@ -314,6 +319,8 @@ def _overloads(name: str, family: Family) -> list[Builtin]:
 @cache
 def _available(name: str, dialect: Dialect) -> tuple[Builtin, ...]:
     type_names = words(dialect).types
+    if dialect.allows(f"{ANY_EXTENSION} | GL_AMD_gcn_shader | GL_EXT_shader_image_int64"):
+        type_names |= _EXPLICIT_NAMES  # a built-in may give a type that the shader cannot name
     found: dict[object, Builtin] = {}
     for family in _families(name):
         if dialect.allows(family.rule):

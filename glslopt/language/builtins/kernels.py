@@ -10,18 +10,19 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from glslopt.language.builtins import kernels_bits as bits
+from glslopt.language.builtins import kernels_explicit as explicit
 from glslopt.language.builtins import kernels_linear as linear
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.builtins.kernels_linear import Component, Components
 from glslopt.language.kinds import Kind
 from glslopt.language.types import Numeric
-from glslopt.language.values import Undefined, Value
+from glslopt.language.values import Undefined, Value, round_to_half
 
 DTYPES: dict[str, Any] = {
     "bool": np.bool_,
@@ -48,15 +49,20 @@ def evaluate_builtin(builtin: Builtin, arguments: Sequence[Value]) -> Value:
     types = [formal.type for formal in builtin.formals if isinstance(formal.type, Numeric)]
     if kernel is None:
         raise Undefined
+    # Halves are worked as floats, so that the one rounding at the end can be looked at.
+    on_halves = types[0].kind is Kind.FLOAT16 is getattr(builtin.result, "kind", None)
+    dtypes = DTYPES | {"float16_t": np.float32} if on_halves else DTYPES
     with np.errstate(all="ignore"):
         values = [
-            tuple(map(DTYPES[type_.kind], value))
+            tuple(map(dtypes[type_.kind], value))
             for type_, value in zip(types, arguments, strict=True)
         ]
         if kernel.undefined and kernel.undefined(*values):
             raise Undefined
         shape = {"rows": types[0].rows} if kernel.needs_rows else {}
         result = tuple([component.item() for component in kernel.compute(*values, **shape)])
+    if getattr(builtin.result, "kind", None) is Kind.FLOAT16:
+        result = tuple(map(round_to_half, result))
     if not all(map(math.isfinite, result)):
         raise Undefined
     return result
@@ -122,7 +128,7 @@ def _smoothstep(low: Component, high: Component, x: Component) -> Component:
 
 
 def _fma(a: Component, b: Component, c: Component) -> Component:
-    wide = np.float64 if a.dtype == np.float32 else np.longdouble
+    wide = np.longdouble if a.dtype == np.float64 else np.float64
     return (a.astype(wide) * b + c).astype(a.dtype)
 
 
@@ -136,9 +142,17 @@ def _median(a: Component, b: Component, c: Component) -> Component:
     return np.fmax(np.fmin(a, b), np.fmin(np.fmax(a, b), c))
 
 
-def _is_special_float(pattern: Component) -> Component:
-    return ~np.isfinite(pattern.view(np.float32))
+def _bits_as(dtype: Any) -> Kernel:
+    """The same bits as another type. Drivers need not keep those of a NaN or an infinity."""
+    is_special = (lambda x: ~np.isfinite(x.view(dtype))) if np.dtype(dtype).kind == "f" else None
+    return _lanewise(lambda x: x.view(dtype), is_special)
 
+
+def _bytes_dot(a: Components, b: Components) -> Components:
+    return explicit.dot(explicit.unpack(a, 8), explicit.unpack(b, 8))
+
+
+_INTEGER_LAYOUTS = "Int2x16 Uint2x16 Int4x16 Uint4x16 Int2x32 Uint2x32".split()
 
 KERNELS: dict[str, Kernel] = {
     "radians": _lanewise(lambda x: x * (math.pi / 180)),
@@ -188,10 +202,41 @@ KERNELS: dict[str, Kernel] = {
     "fma": _lanewise(_fma),
     "frexp": _with_outputs(np.frexp, lambda x: ~np.isfinite(x)),
     "ldexp": _lanewise(np.ldexp, _ldexp_leaves_range),
-    "floatBitsToInt": _lanewise(lambda x: x.view(np.int32)),
-    "floatBitsToUint": _lanewise(lambda x: x.view(np.uint32)),
-    "intBitsToFloat": _lanewise(lambda x: x.view(np.float32), _is_special_float),
-    "uintBitsToFloat": _lanewise(lambda x: x.view(np.float32), _is_special_float),
+    **{
+        name: _bits_as(dtype)
+        for names, dtype in {
+            "floatBitsToInt": np.int32,
+            "floatBitsToUint": np.uint32,
+            "intBitsToFloat uintBitsToFloat": np.float32,
+            "halfBitsToInt16 float16BitsToInt16": np.int16,
+            "halfBitsToUint16 float16BitsToUint16": np.uint16,
+            "int16BitsToHalf int16BitsToFloat16 uint16BitsToHalf uint16BitsToFloat16": np.float16,
+            "doubleBitsToInt64": np.int64,
+            "doubleBitsToUint64": np.uint64,
+            "int64BitsToDouble uint64BitsToDouble": np.float64,
+        }.items()
+        for name in names.split()
+    },
+    **{f"pack{width}": Kernel(explicit.pack) for width in (16, 32, 64)},
+    **{f"unpack{width}": Kernel(partial(explicit.unpack, width=width)) for width in (8, 16, 32)},
+    **{f"pack{layout}": Kernel(explicit.pack) for layout in _INTEGER_LAYOUTS},
+    **{
+        f"unpack{layout}": Kernel(partial(explicit.unpack, width=int(layout[-2:])))
+        for layout in _INTEGER_LAYOUTS
+    },
+    "packFloat2x16": Kernel(explicit.pack),
+    "unpackFloat2x16": Kernel(
+        lambda p: tuple([x.view(np.float16) for x in explicit.unpack(p, 16)])
+    ),
+    "dotEXT": Kernel(explicit.dot),
+    "dotPacked4x8EXT": Kernel(_bytes_dot),
+    "dotAccSatEXT": Kernel(
+        lambda a, b, c: (explicit.add_saturating(*explicit.dot(a, b), *c),), explicit.dot_overflows
+    ),
+    "dotPacked4x8AccSatEXT": Kernel(
+        lambda a, b, c: (explicit.add_saturating(*_bytes_dot(a, b), *c),)
+    ),
+    "expectEXT": _lanewise(lambda value, expected: value),
     "packUnorm2x16": Kernel(lambda v: bits.pack_normalized(v, signed=False)),
     "packSnorm2x16": Kernel(lambda v: bits.pack_normalized(v, signed=True)),
     "packUnorm4x8": Kernel(lambda v: bits.pack_normalized(v, signed=False)),
@@ -233,7 +278,7 @@ KERNELS: dict[str, Kernel] = {
     "bitfieldExtract": _lanewise(bits.extract, lambda _, *field: bits.is_bad_field(*field)),
     "bitfieldInsert": _lanewise(bits.insert, lambda _, __, *field: bits.is_bad_field(*field)),
     "bitfieldReverse": _lanewise(bits.reverse),
-    "bitCount": _lanewise(lambda x: np.bitwise_count(x.astype(np.uint32)).astype(np.int32)),
-    "findLSB": _lanewise(lambda x: bits.highest_set(x & -x)),
-    "findMSB": _lanewise(lambda x: bits.highest_set(np.where(x < 0, ~x, x))),
+    "bitCount": _lanewise(explicit.count_set),
+    "findLSB": _lanewise(lambda x: explicit.highest_set(x & -x)),
+    "findMSB": _lanewise(lambda x: explicit.highest_set(linear.choose(x < 0, ~x, x))),
 }

@@ -31,11 +31,6 @@ def reverse(value: Component) -> Component:
     return x.astype(value.dtype)
 
 
-def highest_set(value: Component) -> Component:
-    """The number of the highest bit that is 1, or -1."""
-    return np.frexp(value.astype(np.uint32).astype(np.float64))[1] - 1
-
-
 def multiply_extended(x: Component, y: Component) -> Components:
     wide = x.astype(np.int64 if x.dtype == np.int32 else np.uint64) * y
     return (wide >> 32).astype(x.dtype), wide.astype(x.dtype)

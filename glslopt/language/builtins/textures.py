@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from glslopt.language.builtins.entries import Effect
+from glslopt.language.builtins.explicit import ORDERED, SCOPES, scope_parameters
 from glslopt.language.builtins.families import Family, both
 from glslopt.language.keywords import IMAGES, MODERN, TYPE_WORDS
 from glslopt.language.types import Opaque, builtin_type, numeric
@@ -244,14 +245,20 @@ def _image_store() -> Rows:
 def _image_atomic(operation: str) -> Rows:
     es = "320es | GL_OES_shader_image_atomic"
     for image in _handles("image"):
-        rule = f"420 | GL_ARB_shader_image_load_store | {es}"
-        if image.kind == "float":
-            if operation != "Exchange":
-                continue
-            rule = f"450 | GL_ARB_ES3_1_compatibility | {es}"
-        data = f", {image.kind}" * (2 if operation == "CompSwap" else 1)
-        signature = f"{image.kind} ({_image_place(image)}{data})"
-        yield _query(signature, rule, effects=Effect.READS_MEMORY | Effect.WRITES_MEMORY)
+        rule: str | None = f"420 | GL_ARB_shader_image_load_store | {es}"
+        if image.kind.is_floating:
+            rule = {
+                "Exchange": f"450 | GL_ARB_ES3_1_compatibility | {es}",
+                **dict.fromkeys(("Add", "Load", "Store"), "GL_EXT_shader_atomic_float"),
+                **dict.fromkeys(("Min", "Max"), "GL_EXT_shader_atomic_float2"),
+            }.get(operation)
+        if rule is None:
+            continue
+        data = f", {image.kind}" * {"CompSwap": 2, "Load": 0}.get(operation, 1)
+        start = f"{'void' if operation == 'Store' else image.kind} ({_image_place(image)}{data}"
+        if operation not in ("Load", "Store"):
+            yield _query(f"{start})", rule, effects=Effect.READS_MEMORY | Effect.WRITES_MEMORY)
+        yield _query(f"{start}{scope_parameters(operation)})", both(rule, SCOPES), effects=ORDERED)
 
 
 def _image_size() -> Rows:
@@ -291,7 +298,7 @@ def _makers() -> dict[str, Callable[[], Rows]]:
     }
     for form in ("", "Offset", "Offsets"):
         makers[f"textureGather{form}"] = partial(_gather, form)
-    for operation in ("Add", "Min", "Max", "And", "Or", "Xor", "Exchange", "CompSwap"):
+    for operation in "Add Min Max And Or Xor Exchange CompSwap Load Store".split():
         makers[f"imageAtomic{operation}"] = partial(_image_atomic, operation)
     forms = [a + b + c for a in ("", "Proj") for b in ("", "Lod", "Grad") for c in ("", "Offset")]
     for form in forms:
