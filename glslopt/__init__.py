@@ -7,7 +7,7 @@ from glslopt.version import __version__
 
 if TYPE_CHECKING:
     from glslopt import passes
-    from glslopt.api import check, link, optimize, parse
+    from glslopt.api import analyze_precision, check, link, optimize, parse
     from glslopt.backends.bytecode import to_bytecode
     from glslopt.backends.embedding import embed
     from glslopt.backends.glsl.readable import to_glsl
@@ -29,7 +29,7 @@ else:
     # Each name is imported on first use, so that a command loads only what it needs.
     _MODULES = {"nodes": "tree.nodes", "passes": "passes"}
     _NAMES = {
-        "api": "check link optimize parse",
+        "api": "analyze_precision check link optimize parse",
         "backends.bytecode": "to_bytecode",
         "backends.embedding": "embed",
         "backends.glsl.readable": "to_glsl",
@@ -81,6 +81,7 @@ __all__ = [
     "Transformer",
     "Visitor",
     "__version__",
+    "analyze_precision",
     "check",
     "embed",
     "exact",

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
@@ -15,6 +15,8 @@ from glslopt.driver.pipeline import Pipeline
 from glslopt.frontend.options import ParseOptions
 from glslopt.frontend.sections import as_one_program, read_sections
 from glslopt.options import (
+    DEFAULT_TOLERANCE,
+    Goals,
     Options,
     goals_of,
     keywords_of,
@@ -24,6 +26,9 @@ from glslopt.options import (
 from glslopt.tree.nodes import Program
 from glslopt.tree.report import raise_errors
 from glslopt.tree.source import GlslError, Span
+
+if TYPE_CHECKING:
+    from glslopt.precision.advice import PrecisionReport
 
 
 @keywords_of(ParseOptions)
@@ -61,3 +66,24 @@ def link(sources: str | Mapping[str, str], **options: Any) -> dict[str, Result]:
     results = [each for stages in built for each in stages]
     parts = [part for result in results for part in getattr(result, "parts", [result])]
     return {part.stage: part for part in with_keep_warnings(parts)}
+
+
+def analyze_precision(
+    source: str,
+    *,
+    ranges: Mapping[str, Iterable[float]] | None = None,
+    tolerance: float = DEFAULT_TOLERANCE,
+    inputs: Mapping[str, Any] | None = None,
+    progress: Callable[[int, int], object] | None = None,
+    **options: Any,
+) -> PrecisionReport:
+    """Run a shader in 32 bits and in 16, to find where 16 harm it and where they would not.
+
+    `ranges` maps a name to its lowest and highest value, and `inputs` to one fixed value or
+    texture. `progress` is told how many declarations are decided, and of how many. The other
+    options are those of `check`. Raises GlslError, and ValueError for a bad range.
+    """
+    from glslopt.precision.advice import advise
+
+    goals = Goals(ranges=ranges or {}, tolerance=tolerance)
+    return advise(check(source, **options), goals.ranges, goals.tolerance, inputs, progress)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -41,6 +42,35 @@ def named_numbers(text: str) -> tuple[str, tuple[float, ...]]:
         return name, tuple([_number(word.strip()) for word in value.split(",")])
     except ValueError:
         raise ValueError(f"expected numbers after '{name}=', not {value!r}") from None
+
+
+def named_range(text: str) -> tuple[str, tuple[float, float]]:
+    name, numbers = named_numbers(text)
+    return name, checked_range(name, numbers)
+
+
+def checked_range(name: str, given: Any) -> tuple[float, float]:
+    try:
+        low, high = map(float, () if isinstance(given, str) else given)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"the range of '{name}' needs two numbers, LOW,HIGH") from None
+    if not (math.isfinite(low) and math.isfinite(high)):
+        raise ValueError(f"the range of '{name}' must be finite")
+    if low > high:
+        raise ValueError(f"the range of '{name}' runs backwards, from {low:g} to {high:g}")
+    return low, high
+
+
+def checked_tolerance(given: float | str) -> float:
+    """A number, or a fraction such as 1/255."""
+    top, _, bottom = str(given).partition("/")
+    try:
+        tolerance = float(top) / float(bottom or 1)
+    except (ValueError, ZeroDivisionError):
+        tolerance = math.nan
+    if not 0 < tolerance < math.inf:
+        raise ValueError(f"the tolerance must be a number above 0, such as 1/255, not {given!r}")
+    return tolerance
 
 
 def _number(word: str) -> float:

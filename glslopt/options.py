@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeV
 
 from attrs import evolve, field, fields_dict, frozen
 
-from glslopt.flags import comma_list, flag, named_numbers, strings
+from glslopt.flags import (
+    checked_range,
+    checked_tolerance,
+    comma_list,
+    flag,
+    named_numbers,
+    named_range,
+    strings,
+)
 from glslopt.frontend.options import ParseOptions
 from glslopt.tree.visitor import Pass
 
@@ -15,8 +23,10 @@ if TYPE_CHECKING:
     from glslopt.backends.name_map import NameMap
 
 HIGHEST_LEVEL = 2
+DEFAULT_TOLERANCE = 1 / 255
 
 _Uniforms = Mapping[str, float | Iterable[Any]]
+_Ranges = Mapping[str, Iterable[float]]
 P = ParamSpec("P")
 S = TypeVar("S")
 R = TypeVar("R")
@@ -36,6 +46,10 @@ def _passes(given: Iterable[Pass]) -> tuple[Pass, ...]:
 
 def _uniforms(given: _Uniforms | Iterable[tuple[str, Any]]) -> dict[str, tuple[float, ...]]:
     return {name: _numbers(value) for name, value in dict[str, Any](given).items()}
+
+
+def _ranges(given: _Ranges | Iterable[tuple[str, Any]]) -> dict[str, tuple[float, float]]:
+    return {name: checked_range(name, ends) for name, ends in dict[str, Any](given).items()}
 
 
 def _numbers(given: object) -> tuple[float, ...]:
@@ -104,6 +118,31 @@ class Goals:
     default_parameters: bool = field(
         default=False,
         metadata=flag("--default-parameters", "specialize on each #pragma parameter's default"),
+    )
+    lower_precision: bool = field(
+        default=False,
+        metadata=flag("--lower-precision", "make mediump what testing within the ranges allows"),
+    )
+    ranges: Mapping[str, tuple[float, float]] = field(
+        factory=dict,
+        converter=_ranges,
+        metadata=flag(
+            "--range",
+            "what an input, a uniform or a texture's texels can be",
+            metavar="NAME=LOW,HIGH",
+            type=named_range,
+            action="append",
+        ),
+    )
+    tolerance: float = field(
+        default=DEFAULT_TOLERANCE,
+        converter=checked_tolerance,
+        metadata=flag(
+            "--tolerance",
+            "how far 16 bits may move an output (default: 1/255)",
+            metavar="X",
+            type=checked_tolerance,
+        ),
     )
     minify: bool = field(
         default=False,

@@ -18,6 +18,7 @@ COMMANDS = {
     "run": "run a shader in the interpreter, and print its results",
     "render": "draw a fragment shader as a PNG",
     "verify": "test whether two shaders compute the same",
+    "precision": "report where 16 bits harm a result, and where they would not",
     "fuzz": "try the passes on generated shaders",
     "passes": "list the passes",
 }

@@ -24,7 +24,7 @@ from glslopt.version import __version__
 
 def optimize_parser() -> argparse.ArgumentParser:
     parser = new_parser("", "Optimize GLSL shaders.")
-    commands = [f"  glslopt {name:8} {summary}" for name, summary in COMMANDS.items()]
+    commands = [f"  glslopt {name:9} {summary}" for name, summary in COMMANDS.items()]
     parser.epilog = "\n".join(["other commands:", *commands])
     add_inputs(parser)
     parser.add_argument("-o", dest="output", help="a file, or a folder for several inputs")
@@ -83,6 +83,8 @@ def wanted_of(arguments: argparse.Namespace, goals: Goals) -> Wanted:
     for name in arguments.print_after:
         if name not in running and name not in passes.registry("link"):
             raise ValueError(f"{name!r} is not in this pipeline: {', '.join(running)}")
+    if (arguments.ranges or arguments.tolerance) and not goals.lower_precision:
+        raise ValueError("--range and --tolerance are for --lower-precision")
     if arguments.emit != "glsl" and (arguments.source_map or arguments.format != "text"):
         raise ValueError(f"--format and --source-map are for GLSL, not for --emit {arguments.emit}")
     if arguments.output in (None, STANDARD_STREAM) and (arguments.source_map or arguments.depfile):

@@ -10,10 +10,16 @@ from pathlib import Path
 from tqdm import tqdm
 
 from glslopt.backends.bytecode import to_bytecode
-from glslopt.cli.arguments import add_options, given_options, new_parser, source_options
+from glslopt.cli.arguments import (
+    add_options,
+    add_source_options,
+    given_options,
+    new_parser,
+    source_options,
+)
 from glslopt.cli.failures import INPUT_ERROR, OK
 from glslopt.cli.files import load, write_whole
-from glslopt.cli.running import add_source_options, add_value_options, check_output, given_values
+from glslopt.cli.running import add_value_options, check_output, given_values
 from glslopt.cli.terminal import report
 from glslopt.driver.levels import checking_passes
 from glslopt.driver.pipeline import Pipeline
@@ -56,7 +62,7 @@ def main(words: list[str]) -> int:
 
 
 def _analyse(arguments: argparse.Namespace) -> PrecisionReport:
-    goals = Goals(lower_precision=True, **given_options(arguments, Goals))
+    goals = Goals(**given_options(arguments, Goals))
     program = Pipeline(checking_passes()).run(load(arguments.file, source_options(arguments)))
     for warning in program.diagnostics:
         report(warning)

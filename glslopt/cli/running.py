@@ -26,9 +26,8 @@ from glslopt.language.types import Opaque
 Action = Callable[[Interpreter, dict[str, Any], argparse.Namespace], None]
 
 
-def add_running_options(parser: argparse.ArgumentParser) -> None:
+def add_value_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a shader, a bytecode file, or -")
     repeated: dict[str, Any] = {"action": "append", "default": []}
     add(
         "--set",
@@ -44,6 +43,12 @@ def add_running_options(parser: argparse.ArgumentParser) -> None:
         help="bind a picture; repeat the name for each layer or face",
         **repeated,
     )
+
+
+def add_running_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a shader, a bytecode file, or -")
+    add_value_options(parser)
     add(
         "--step-limit",
         metavar="N",
@@ -76,16 +81,14 @@ def with_shader(arguments: argparse.Namespace, action: Action, output: Path | No
     try:
         module, includes = _load(arguments)
         if output:
-            sources = Sources([arguments.file], source_options(arguments))
-            sources.add([*includes, *(path for _, path in arguments.texture)])
-            sources.check([Product(output, b"")])
+            check_output(arguments, includes, output)
         if arguments.precision == "half" and module.precisions is None:
             cause = "it is desktop GLSL, or bytecode that records no precisions"
             report(f"{arguments.file}: warning: nothing runs in 16 bits: {cause}")
         shader = Interpreter(
             module, arguments.step_limit, arguments.precision, subgroup_size=arguments.subgroup_size
         )
-        action(shader, dict(arguments.set) | _textures(shader, arguments.texture), arguments)
+        action(shader, given_values(shader, arguments), arguments)
     except (BytecodeError, InputError) as error:
         report(f"{arguments.file}: error: {error}")
         return INPUT_ERROR
@@ -93,6 +96,17 @@ def with_shader(arguments: argparse.Namespace, action: Action, output: Path | No
         report(f"{arguments.file}: error: these inputs need too much memory")
         return INPUT_ERROR
     return OK
+
+
+def check_output(arguments: argparse.Namespace, includes: list[str], output: Path) -> None:
+    """Raises CommandError if it would replace a file that is read."""
+    sources = Sources([arguments.file], source_options(arguments))
+    sources.add([*includes, *(path for _, path in arguments.texture)])
+    sources.check([Product(output, b"")])
+
+
+def given_values(shader: Interpreter, arguments: argparse.Namespace) -> dict[str, Any]:
+    return dict(arguments.set) | _textures(shader, arguments.texture)
 
 
 def _load(arguments: argparse.Namespace) -> tuple[Module, list[str]]:

@@ -32,15 +32,12 @@ def build(
     if sources[0].options.stage_macros:
         return [[_build_joined(source, goals, observers)] for source in sources]
     stages = [read_stages(source) for source in sources]
-    if len(stages) == len(stages[0]) == 1 and not (goals.uniforms or goals.default_parameters):
-        only = Build(stages[0][0], checking_passes(goals.keep, goals.keep_interface), observers)
-        only.run_users(users_passes(goals, repeats=False))
-        only.run(passes_for(goals))
-        results = [only.result(goals)]
-    else:
-        from glslopt.driver.linker import link_sources
+    if goals.lower_precision:
+        from glslopt.driver.lowering import before_lowering, lowered
 
-        results = link_sources(stages, goals, observers)
+        results = lowered(_optimized(stages, before_lowering(goals), observers), goals, observers)
+    else:
+        results = _optimized(stages, goals, observers)
     results = [_with_read_warnings(each) for each in results]
     if goals.rename_interface:
         from glslopt.backends.name_map import NameMap
@@ -51,6 +48,19 @@ def build(
         results = _verified(results, sources)
     remaining = iter(results)
     return [[next(remaining) for _ in programs] for programs in stages]
+
+
+def _optimized(
+    stages: Sequence[Sequence[Program]], goals: Goals, observers: Sequence[Observer]
+) -> list[Result]:
+    if len(stages) == len(stages[0]) == 1 and not (goals.uniforms or goals.default_parameters):
+        only = Build(stages[0][0], checking_passes(goals.keep, goals.keep_interface), observers)
+        only.run_users(users_passes(goals, repeats=False))
+        only.run(passes_for(goals))
+        return [only.result(goals)]
+    from glslopt.driver.linker import link_sources
+
+    return link_sources(stages, goals, observers)
 
 
 def read_stages(source: SourceText) -> list[Program]:

@@ -43,6 +43,9 @@ class PieceResult(Result):
 def build_piece(source: SourceText, goals: Goals) -> Result:
     build = Build(read_program(*source), checking_passes())
     comments = kept_comments(build.program.source.text, (), legal=True)
+    if goals.lower_precision:
+        start = Span(build.program.source, 0, 0)
+        build.warn(start, "no precision was lowered: text for an unknown host cannot be run")
     verdict = None
     if goals.verify:
         from glslopt.verify import Unverified

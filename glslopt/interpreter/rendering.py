@@ -38,7 +38,7 @@ def render(
     width, height = size
     if width < 1 or height < 1:
         raise InputError(f"cannot render {width}x{height} pixels")
-    colour = _colour_port(shader, output)
+    colour = colour_port(shader, output)
     bindings = Bindings(shader.inputs, inputs or {}, "the shader")
     if bindings.rows != 1:
         name = next(port.name for port, count in bindings.row_counts.items() if count != 1)
@@ -55,10 +55,10 @@ def render(
     picture = np.zeros((height, width, 4), dtype)
     for bottom, left in itertools.product(range(0, height, _TILE), range(0, width, _TILE)):
         tile = picture[bottom : bottom + _TILE, left : left + _TILE]
-        x, y = _quad_order(*tile.shape[:2])
+        x, y = quad_order(*tile.shape[:2])
         tile_inputs = _interpolated(shader, varying, left + x, bottom + y, size)
         result = shader.run(constant | tile_inputs, rows=len(x))
-        colours = _rgba(result[colour.name], colour, dtype)
+        colours = rgba(result[colour.name], colour, dtype)
         colours[result.discarded] = 0
         inside = (y < tile.shape[0]) & (x < tile.shape[1])
         tile[y[inside], x[inside]] = colours[inside]
@@ -67,7 +67,7 @@ def render(
     return picture
 
 
-def _colour_port(shader: Interpreter, name: str | None) -> Port:
+def colour_port(shader: Interpreter, name: str | None) -> Port:
     if shader.module.stage != "frag":
         raise InputError("only a fragment shader can be rendered")
     outputs = [port for port in shader.outputs if port.role == "output"]
@@ -84,7 +84,7 @@ def _is_float_vector(port: Port) -> bool:
     return isinstance(port.type, Numeric) and port.type.is_floating and not port.type.is_matrix
 
 
-def _quad_order(height: int, width: int) -> tuple[Any, Any]:
+def quad_order(height: int, width: int) -> tuple[Any, Any]:
     """The pixels of a tile, a quad at a time. An odd size gains a row or a column."""
     quad_y, quad_x, y, x = np.indices(((height + 1) // 2, (width + 1) // 2, 2, 2)).reshape(4, -1)
     return 2 * quad_x + x, 2 * quad_y + y
@@ -110,7 +110,7 @@ def _interpolated(
     return values
 
 
-def _rgba(values: Any, port: Port, dtype: Any) -> Any:
+def rgba(values: Any, port: Port, dtype: Any) -> Any:
     assert isinstance(port.type, Numeric)
     colours = np.zeros((len(values), 4), np.float32)
     colours[:, 3] = 1 if port.type.is_floating or dtype != np.uint8 else 255

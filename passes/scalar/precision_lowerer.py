@@ -39,8 +39,6 @@ class PrecisionLowerer(Transformer):
     read. The conversion is a function, which needs no statement of its own and is inlined later.
     """
 
-    lowers_precision = True
-
     def __init__(self, holders: Collection[Holder] = ()) -> None:
         self.holders = holders
 
