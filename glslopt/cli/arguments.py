@@ -10,8 +10,6 @@ from typing import Any, TypeVar
 
 from attrs import fields
 
-from glslopt.frontend.hosts import HOSTS
-from glslopt.frontend.includes import decode
 from glslopt.frontend.options import ParseOptions
 
 T = TypeVar("T")
@@ -74,15 +72,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 def source_options(arguments: argparse.Namespace) -> ParseOptions:
-    given = given_options(arguments, ParseOptions)
-    if given.get("host", HOSTS[0]) not in HOSTS:
-        path = given.pop("host")
-        try:
-            given["prelude"] = path, decode(Path(path).read_bytes())
-        except OSError as error:
-            choices = f"expected {', '.join(HOSTS)} or a file"
-            arguments.usage_error(f"argument --host: {path}: {error.strerror}; {choices}")
-    return ParseOptions(**given)
+    return ParseOptions(**given_options(arguments, ParseOptions))
 
 
 def positive(text: str) -> int:

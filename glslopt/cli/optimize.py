@@ -86,7 +86,7 @@ def _build(
 def _depfile(files: Sequence[Product], layout: Layout, builder: Builder) -> bytes:
     from glslopt.cli.depfile import depfile
 
-    shared = [builder.options.prelude[0]] if builder.options.prelude else []
+    shared = builder.options.host_files
     shared += [str(builder.name_map)] if builder.name_map else []
     rules = {
         str(each.path): [*each.dependencies, *shared]

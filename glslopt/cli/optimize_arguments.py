@@ -89,6 +89,8 @@ def wanted_of(arguments: argparse.Namespace, goals: Goals) -> Wanted:
         raise ValueError(f"--format and --source-map are for GLSL, not for --emit {arguments.emit}")
     if arguments.output in (None, STANDARD_STREAM) and (arguments.source_map or arguments.depfile):
         raise ValueError(f"{'--depfile' if arguments.depfile else '--source-map'} needs -o OUTPUT")
+    if arguments.output in (None, STANDARD_STREAM) and arguments.legal_comments == "external":
+        raise ValueError("--legal-comments external needs -o OUTPUT")
     return Wanted(
         form=arguments.emit,
         source_map=arguments.source_map,

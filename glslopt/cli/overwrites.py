@@ -22,7 +22,7 @@ class Sources:
 
     def __init__(self, shaders: Sequence[str], options: ParseOptions) -> None:
         self._shaders = _by_identity(shaders)
-        preludes = [options.prelude[0]] if options.prelude else []
+        preludes = options.host_files
         files = [Path(name) for name in [*shaders, *preludes] if name != STANDARD_STREAM]
         self._others = _by_identity([*preludes, *named_includes(files, options.include_dirs)])
 

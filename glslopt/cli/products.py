@@ -12,6 +12,7 @@ from glslopt.cli.failures import CommandError
 from glslopt.cli.files import STANDARD_STREAM, Product
 from glslopt.cli.layout import Layout
 from glslopt.driver.batch.outcomes import Output
+from glslopt.driver.emitting import encode
 
 
 class _Shader(NamedTuple):
@@ -47,6 +48,7 @@ def _as_text(group: list[_Shader], layout: Layout, language: str) -> Iterator[Pr
     path = layout.output / relative if layout.output and layout.is_folder else layout.output
     if output.source_map:
         yield _map_file(Path(f"{path}.map"), output.source_map)
+    yield from _legal_file(path, group)
     yield Product(path, output.data, dependencies, rewrites)
 
 
@@ -71,7 +73,13 @@ def _as_constants(group: list[_Shader], layout: Layout, language: str) -> Iterat
         text = embed(shaders, language, names)
     except EmbeddingError as error:
         raise CommandError(error) from None
+    yield from _legal_file(path, group)
     yield Product(path, text.encode(), [name for each in group for name in each.dependencies])
+
+
+def _legal_file(path: Path | None, group: list[_Shader]) -> Iterator[Product]:
+    if text := "".join(dict.fromkeys(each.output.legal_comments for each in group)):
+        yield Product(Path(f"{path}.LEGAL.txt"), encode(text))
 
 
 def _map_file(path: Path, source_map: dict[str, Any]) -> Product:

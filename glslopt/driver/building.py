@@ -25,7 +25,7 @@ def build(
     observers: Sequence[Observer] = (),
 ) -> list[list[Result]]:
     """The results for each source of one program: one, or one for each of its stages."""
-    if sources[0].options.host == "unknown":
+    if sources[0].options.takes_pieces:
         from glslopt.driver.pieces import build_piece
 
         return [[build_piece(source, goals)] for source in sources]

@@ -52,6 +52,11 @@ class Result:
         return self.minified.marks if self.goals.minify else statement_marks(self.program)
 
     @property
+    def legal_comments(self) -> str:
+        """What `legal_comments="external"` took out of the code."""
+        return "".join([f"{licence}\n" for licence in self.program.external_licences])
+
+    @property
     def stage(self) -> str:
         return self.program.dialect.stage
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -11,15 +12,14 @@ from glslopt.backends.glsl.minified import Minified
 from glslopt.backends.glsl.respacing import respaced, without_comments
 from glslopt.driver.builds import Build, Result
 from glslopt.driver.levels import checking_passes
-from glslopt.frontend.comments import kept_comments
-from glslopt.frontend.parser import read_program
+from glslopt.frontend.parser import kept_spans, read_program
 from glslopt.options import Goals, SourceText
 from glslopt.tree.source import GlslError, Span
 
 
 @frozen(eq=False, kw_only=True)
 class PieceResult(Result):
-    kept: frozenset[int]  # the offsets of the comments that stay
+    kept: Mapping[int, int]  # where each comment that stays starts and ends
 
     @cached_property
     def minified(self) -> Minified:
@@ -42,7 +42,6 @@ class PieceResult(Result):
 
 def build_piece(source: SourceText, goals: Goals) -> Result:
     build = Build(read_program(*source), checking_passes())
-    comments = kept_comments(build.program.source.text, (), legal=True)
     if goals.lower_precision:
         start = Span(build.program.source, 0, 0)
         build.warn(start, "no precision was lowered: text for an unknown host cannot be run")
@@ -51,5 +50,5 @@ def build_piece(source: SourceText, goals: Goals) -> Result:
         from glslopt.verify import Unverified
 
         verdict = Unverified("text for an unknown host cannot be run")
-    kept = frozenset(each.start() for each in comments)
+    kept = kept_spans(build.program.source, source.options)
     return PieceResult(build.program, tuple(build.history), goals, verdict, kept=kept)

@@ -53,6 +53,9 @@ class JoinedResult(Result):
         ]
         program = results[0].program.replace(
             statements=(nodes.Variant(tuple(arms)),),
+            external_licences=tuple(
+                dict.fromkeys(t for each in results for t in each.program.external_licences)
+            ),
             diagnostics=tuple(dict.fromkeys(d for each in results for d in each.diagnostics)),
             lookups=tuple(dict.fromkeys(pair for each in results for pair in each.program.lookups)),
         )

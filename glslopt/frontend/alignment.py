@@ -15,7 +15,7 @@ from itertools import pairwise
 
 from attrs import Factory, define
 
-from glslopt.frontend.tokens import DirectiveToken, Item, Marker, Region, Token
+from glslopt.frontend.tokens import DirectiveToken, Item, KeptToken, Marker, Region, Token
 from glslopt.tree.conditions import ALWAYS, Condition
 
 MAX_COPIES = 256  # of one statement; past that its text is kept
@@ -51,8 +51,7 @@ def align(items: list[Item]) -> list[Token]:
     """A flat stream in which Markers and directives stand only between statements."""
     plain = [item for item in items if isinstance(item, Token)]
     if len(plain) == len(items) and not any(
-        type(token) is DirectiveToken and type(before) is not DirectiveToken
-        for before, token in pairwise(plain)
+        _is_line(token) and not _is_line(before) for before, token in pairwise(plain)
     ):
         return plain
     aligner, at = _Aligner(), 0
@@ -63,6 +62,11 @@ def align(items: list[Item]) -> list[Token]:
         except _Cut:  # an arm has a stray brace, which the parser will report
             return output + _unaligned(items[at:])
     return output
+
+
+def _is_line(item: Item) -> bool:
+    """Whether it is no part of any statement."""
+    return type(item) in (DirectiveToken, KeptToken)
 
 
 def _text(items: list[Item], at: int) -> str:
@@ -97,7 +101,7 @@ def _may_start_with_else(items: list[Item], at: int) -> bool:
         if isinstance(item, Region):
             if any(_may_start_with_else(arm, 0) for _, arm in item.arms):
                 return True
-        elif type(item) is not DirectiveToken:
+        elif not _is_line(item):
             return item.text == "else"
         at += 1
     return False
@@ -180,7 +184,11 @@ class _Aligner:
         if first == "do":
             at = self.nested(items, self.copy(items, at, "do", output), context, output)
             return self.copy(items, at, ";", output)
-        if first == "}" or first.startswith("#"):
+        if (
+            first == "}"
+            or (first and isinstance(items[at], DirectiveToken))
+            or first.startswith("#")
+        ):
             output += _unaligned(items[at : at + 1])
             return at + 1
         at = self.copy(items, at, ":" if first in ("case", "default") else ";", output)
@@ -191,7 +199,7 @@ class _Aligner:
     def nested(self, items: list[Item], at: int, context: Condition, output: list[Token]) -> int:
         """The statement under a keyword. Braces keep a directive before it in the same place."""
         start = at
-        while _text(items, at).startswith("#") and type(items[at]) is DirectiveToken:
+        while _text(items, at) and _is_line(items[at]):
             at += 1
         if at == start or at == len(items):
             return self.statement(items, at, context, output) if at < len(items) else at
@@ -221,7 +229,7 @@ class _Aligner:
             token = items[at]
             assert isinstance(token, Token)
             at += 1
-            if type(token) is DirectiveToken:
+            if _is_line(token):
                 output.insert(_statement_start(output), token)
                 continue
             output.append(token)

@@ -12,22 +12,28 @@ _SWITCH = r"//[ \t]*glslopt[ \t]+{}\b.*"
 OFF_REGION = rf"{_SWITCH.format('off')}(?s:.*?)(?:{_SWITCH.format('on')}|\Z)"
 
 
-def legal_part(comment: str) -> str:
-    """All of a licence, and of a run of other `//` lines those that start with `//!`."""
-    is_block = comment[1] == "*"
-    lines = [line.rstrip() if is_block else line.strip() for line in comment.split("\n")]
-    if not _LICENCE.search(comment):
-        lines = [line for line in lines if line.startswith("//!") and not is_block]
-    kept = "\n".join(lines)
-    return kept + "\n" * kept.endswith("\\")  # an empty line, for a driver that would continue it
-
-
-def kept_comments(text: str, patterns: Sequence[str], legal: bool) -> Iterator[re.Match[str]]:
-    """Those in which a pattern is found, and with `legal` the licences too."""
-    for run in COMMENT.finditer(text) if patterns or legal else ():
+def comments_in(text: str) -> Iterator[re.Match[str]]:
+    for run in COMMENT.finditer(text):
         if run[0][0] != '"':
-            is_licence = legal and _LICENCE.search(run[0])
-            for comment in _ONE_COMMENT.finditer(text, *run.span()):
-                is_legal = is_licence or (legal and comment[0].startswith("//!"))
-                if is_legal or any(re.search(pattern, comment[0]) for pattern in patterns):
-                    yield comment
+            yield from _ONE_COMMENT.finditer(text, *run.span())
+
+
+def matching_comments(text: str, patterns: Sequence[str]) -> Iterator[re.Match[str]]:
+    for comment in comments_in(text) if patterns else ():
+        if any(re.search(pattern, comment[0]) for pattern in patterns):
+            yield comment
+
+
+def legal_comments(text: str) -> Iterator[list[re.Match[str]]]:
+    """Each licence, as its comments: a run of `//` lines, or those in one that start `//!`."""
+    for run in COMMENT.finditer(text) if "/" in text else ():
+        is_licence = run[0][0] == "/" and _LICENCE.search(run[0])
+        if is_licence or (run[0].startswith("//") and "//!" in run[0]):
+            comments = _ONE_COMMENT.finditer(text, *run.span())
+            if legal := [each for each in comments if is_licence or each[0].startswith("//!")]:
+                yield legal
+
+
+def as_written(comments: Sequence[str]) -> str:
+    text = re.sub(r"(?m)[ \t]+$", "", "\n".join(comments))
+    return text + "\n" * text.endswith("\\")  # an empty line, for a driver that would continue it

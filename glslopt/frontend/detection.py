@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import PurePath
 
-from glslopt.frontend.tokens import Item, Token
+from glslopt.frontend.tokens import Item, KeptToken, Token
 from glslopt.language.dialect import STAGES
 
 STAGE_SUFFIXES = {stage: stage for stage in STAGES} | {
@@ -41,7 +41,7 @@ def stage_of_name(name: str) -> str | None:
 
 def stage_of_text(tokens: list[Token], es: bool) -> tuple[str, bool]:
     """The stage, and whether that is only a guess because nothing in the text needs one."""
-    text = " ".join([token.text for token in tokens])
+    text = " ".join([token.text for token in tokens if type(token) is not KeptToken])
     pragma = re.search(r"#pragma shader_stage\s*\(\s*(\w+)\s*\)", text)
     if pragma and pragma[1] in _PRAGMA_STAGES:
         return _PRAGMA_STAGES[pragma[1]], False
@@ -56,5 +56,7 @@ def stage_of_text(tokens: list[Token], es: bool) -> tuple[str, bool]:
 
 def looks_like_vulkan(items: list[Item]) -> bool:
     """Whether code outside open conditionals uses syntax that only Vulkan GLSL has."""
-    text = " ".join([item.text for item in items if isinstance(item, Token)])
+    text = " ".join(
+        [item.text for item in items if isinstance(item, Token) and type(item) is not KeptToken]
+    )
     return re.search(rf"(?<!\w)({_VULKAN_SIGNS})(?!\w)", text) is not None

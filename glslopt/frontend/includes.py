@@ -58,7 +58,15 @@ def _candidates(name: str, folders: Sequence[Path]) -> list[Path]:
 class Includes:
     """A source with no `folder` of its own, given as a string, reads only below `directories`."""
 
-    def __init__(self, directories: Sequence[Path], main: Source, folder: Path | None) -> None:
+    def __init__(
+        self,
+        directories: Sequence[Path],
+        main: Source,
+        folder: Path | None,
+        root: str | None = None,
+    ) -> None:
+        """A name that starts with a slash is found below the nearest folder called `root`."""
+        self._root = root
         self._directories = directories
         self._confined = folder is None
         self._folders = {main: folder}
@@ -71,8 +79,15 @@ class Includes:
             raise GlslError.at(span, '#include needs a file name, as "name" or <name>')
         own = self._folders.get(span.source) if written[0] == '"' else None
         folders = [own, *self._directories] if own else self._directories
+        name = written[1:-1]
+        if self._root and name.startswith("/"):
+            above = [own, *Path(os.path.abspath(own)).parents] if own else []
+            roots = [
+                folder for folder in above if os.path.abspath(folder).endswith(os.sep + self._root)
+            ]
+            name, folders = name.lstrip("/"), [*roots[:1], *self._directories] or folders
         try:
-            for path in _candidates(written[1:-1], folders):
+            for path in _candidates(name, folders):
                 if path.is_file() and self._may_read(real := path.resolve()):
                     if real not in self._sources:
                         self._sources[real] = make_source(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 
 from attrs import define
@@ -11,18 +11,15 @@ from attrs import define
 from glslopt.frontend.comments import OFF_REGION
 from glslopt.frontend.tokens import TOKEN_PATTERN
 
-# What a template engine fills in. A bundler writes `${...}` in the first form.
-HOLE = re.compile(r"__hole\d+__|\{\{[^{};\n]*\}\}|\{\w+\}|\[\[\w+\]\]")
-_LEXEME = re.compile(
-    rf"""(?P<space>(?:\s|\\\n)+)
+_LEXEME = rf"""(?P<space>(?:\s|\\\n)+)
     | (?P<fixed>{OFF_REGION})
     | (?P<comment>//(?:\\\n|.)* | /\*(?s:.*?)\*/)
-    | (?P<rest>/\*(?s:.*))
-    | (?P<hole>{HOLE.pattern}(?!\w))
-    | (?P<foreign>[<{{]% | %[>}}])
-    | {TOKEN_PATTERN}""",
-    re.VERBOSE | re.ASCII,
-)
+    | (?P<rest>/\*(?s:.*))"""
+# What a template engine fills in. A bundler writes `${...}` as a word like `__hole0__`.
+_TEMPLATE = r"""(?P<hole>(?: \{\{[^{};\n]*\}\} | \{\w+\} | \[\[\w+\]\] )(?!\w))
+    | (?P<foreign>[<{]% | %[>}])"""
+_PLAIN = re.compile(f"{_LEXEME} | {TOKEN_PATTERN}", re.VERBOSE | re.ASCII)
+_WITH_HOLES = re.compile(f"{_LEXEME} | {_TEMPLATE} | {TOKEN_PATTERN}", re.VERBOSE | re.ASCII)
 _FOREIGN = re.compile(r"[^\w!%&()*+,\-./:;<=>?\[\]^{|}~]", re.ASCII)
 
 
@@ -49,13 +46,24 @@ def is_directive(line: Line) -> bool:
     return next((each.text for each in line if each.kind is not Kind.COMMENT), "") == "#"
 
 
-def read_lines(text: str, kept_comments: Container[int]) -> tuple[list[Line], str]:
-    """The lines that hold something, and the gap at the end. Comments are given by offset."""
+def code_of(lines: Sequence[Line]) -> list[Lexeme]:
+    """All but directives and comments."""
+    code = [each for line in lines if not is_directive(line) for each in line]
+    return [each for each in code if each.kind is not Kind.COMMENT]
+
+
+def read_lines(text: str, kept: Mapping[int, int], has_holes: bool) -> tuple[list[Line], str]:
+    """The lines that hold something, and the gap at the end.
+
+    `kept` has the start and the end of each comment or other text that stays as written.
+    """
     lines: list[Line] = []
-    gap = ""
-    for match in _LEXEME.finditer(text):
-        word, group = match[0], match.lastgroup
-        if group == "space":
+    gap, end, pattern = "", 0, _WITH_HOLES if has_holes else _PLAIN
+    while match := pattern.match(text, start := end):
+        word, group, end = match[0], match.lastgroup, match.end()
+        if kept.get(start, 0) >= end:
+            word, kind = text[start : (end := kept[start])], Kind.COMMENT
+        elif group == "space":
             if word.replace("\\\n", ""):
                 gap = "\n" if "\n" in word.replace("\\\n", "") else gap or " "
                 continue
@@ -63,8 +71,8 @@ def read_lines(text: str, kept_comments: Container[int]) -> tuple[list[Line], st
         elif group == "comment":
             kind = Kind.COMMENT
             # Whether a backslash continues a comment depends on the version.
-            if not (match.start() in kept_comments or "__hole" in word or _is_continued(word)):
-                if word[1] == "*" or match.end() < len(text):
+            if not ("__hole" in word or _is_continued(word)):
+                if word[1] == "*" or end < len(text) or not has_holes:
                     gap = gap or " "
                     continue
                 word = "//"  # it is still open, and hides the first line of the next piece
@@ -76,7 +84,7 @@ def read_lines(text: str, kept_comments: Container[int]) -> tuple[list[Line], st
             kind = Kind.FOREIGN if group or _FOREIGN.match(word) else Kind.TOKEN
         if gap == "\n" or not lines:
             lines.append([])
-        lines[-1].append(Lexeme(word, *match.span(), gap, kind))
+        lines[-1].append(Lexeme(word, start, end, gap, kind))
         gap = ""
     return lines, gap
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from fnmatch import fnmatchcase
 from itertools import accumulate
 
 from glslopt.frontend.numbers import read_number
-from glslopt.frontend.tokens import DIRECTIVE_LINE, Token, is_name
+from glslopt.frontend.tokens import DIRECTIVE_LINE, Token, is_name, tokenize
 from glslopt.language.builtins.functions import is_builtin_function
 from glslopt.language.dialect import Dialect
 from glslopt.language.types import BOOL, INT, UNKNOWN, Numeric, Type, builtin_type
@@ -37,6 +38,9 @@ class OpenMacros:
         self.met = set(self.kept)  # the open ones so far, apart from the driver's
         self.tests: Counter[str] = Counter()
         self.examples: dict[str, Sequence[str]] = {}  # a default, or what -D gave
+        self.asked: set[str] = set()  # every name that was tested while we did not define it
+        self.settled: Container[str] = ()  # by -D or -U
+        self.globs: dict[str, str] = {}  # for the host's macros, each with an example or ""
         self._compared: set[str] = set()
         self._defaulted: set[str] = set()
 
@@ -50,8 +54,17 @@ class OpenMacros:
             return True
         return self.keep_all and name != "GL_ES" and name not in self._defaulted
 
+    def keep(self, name: str, example: str = "") -> None:
+        """Leave a macro open from here on, unless the user has settled it."""
+        if name not in self.settled:
+            self.kept.add(name)
+            self.met.add(name)
+            if words := tokenize(NO_SPAN.source, example, 0, len(example)):
+                self.examples.setdefault(name, [word.text for word in words])
+
     def test(self, name: str) -> bool:
         """Whether a macro that a conditional tests is open."""
+        self.asked.add(name)
         if self.may_be_open(name) and not self.is_drivers(name):
             self.met.add(name)
             self.tests[name] += 1
@@ -59,6 +72,9 @@ class OpenMacros:
 
     def note_file(self, text: str) -> None:
         """A default under `#ifndef` settles its macro, and so does an include guard."""
+        for name in set(re.findall(r"\w+", text)) if self.globs else ():
+            for glob in [glob for glob in self.globs if fnmatchcase(name, glob)][:1]:
+                self.keep(name, self.globs[glob])
         lacking: list[tuple[str | None, ...]] = []  # in the current arm, and in the `#else`
         for line in DIRECTIVE_LINE.finditer(text) if self.keep_all else ():
             word = line[2]

@@ -10,10 +10,12 @@ from pathlib import Path
 from attrs import field, frozen
 
 from glslopt.flags import also, comma_list, flag, strings
-from glslopt.frontend.hosts import HOSTS
+from glslopt.frontend.hosts.combining import descriptions
+from glslopt.frontend.hosts.description import HOSTS, HostFile, load_host, load_hosts
 from glslopt.frontend.tokens import is_name
 from glslopt.language.dialect import STAGES, parse_version
 
+_LEGAL_COMMENTS = ("inline", "none", "external")
 _Macros = Mapping[str, str | int | None]
 _Folder = str | PathLike[str]
 
@@ -37,6 +39,17 @@ def _version(given: str | int | None) -> str | None:
 
 def _prelude(given: str | tuple[str, str] | None) -> tuple[str, str] | None:
     return ("<prelude>", given) if isinstance(given, str) else given
+
+
+def _pattern(text: str) -> str:
+    try:
+        return re.compile(text).pattern
+    except re.error as error:
+        raise ValueError(f"{text!r} is not a regular expression: {error}") from None
+
+
+def _patterns(given: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(_pattern, strings(given)))
 
 
 def _define(text: str) -> tuple[str, str]:
@@ -95,9 +108,16 @@ class ParseOptions:
     )
     vulkan: bool = field(default=False, metadata=flag("--vulkan", "Vulkan GLSL"))
     webgl: bool = field(default=False, metadata=flag("--webgl", "also enforce WebGL's limits"))
-    host: str | None = field(  # the command line makes a prelude of any that we do not know
+    host: str | tuple[str | HostFile, ...] | None = field(
         default=None,
-        metadata=flag("--host", f"{', '.join(HOSTS)}, or a file of what it adds", metavar="HOST"),
+        converter=load_hosts,
+        metadata=flag(
+            "--host",
+            f"{', '.join(HOSTS)}, a .toml description, or a file of what it adds",
+            metavar="HOST",
+            type=load_host,
+            action="append",
+        ),
     )
     # The file name and the text of what any other host puts in front.
     prelude: tuple[str, str] | None = field(default=None, converter=_prelude)
@@ -124,8 +144,41 @@ class ParseOptions:
             type=_stage_macros,
         ),
     )
+    keep_comments: tuple[str, ...] = field(
+        default=(),
+        converter=_patterns,
+        metadata=flag(
+            "--keep-comments",
+            "comments in which this is found stay, where they are",
+            metavar="REGEX",
+            type=_pattern,
+            action="append",
+        ),
+    )
+    legal_comments: str = field(
+        default="inline",
+        metadata=flag(
+            "--legal-comments",
+            "licences stay (the default), go, or go to OUTPUT.LEGAL.txt",
+            choices=_LEGAL_COMMENTS,
+        ),
+    )
 
     def __attrs_post_init__(self) -> None:
-        for what, given, known in (("stage", self.stage, STAGES), ("host", self.host, HOSTS)):
-            if given is not None and given not in known:
+        for what, known in (("stage", STAGES), ("legal_comments", _LEGAL_COMMENTS)):
+            if (given := getattr(self, what)) is not None and given not in known:
                 raise ValueError(f"unknown {what} {given!r}; choose from {', '.join(known)}")
+
+    @property
+    def hosts(self) -> tuple[str | HostFile, ...]:
+        named = (self.host,) if isinstance(self.host, str) else self.host or ()
+        return (*named, HostFile(*self.prelude)) if self.prelude else named
+
+    @property
+    def host_files(self) -> list[str]:
+        return [host.name for host in self.hosts if isinstance(host, HostFile)]
+
+    @property
+    def takes_pieces(self) -> bool:
+        """Whether the text may be any piece of a shader, and so is not parsed."""
+        return any(each.get("pieces") for each in descriptions(self.hosts).values())

@@ -11,24 +11,35 @@ from attrs import evolve
 
 from glslopt.frontend import detection
 from glslopt.frontend.alignment import align
+from glslopt.frontend.comments import COMMENT, as_written, legal_comments, matching_comments
 from glslopt.frontend.grammar import parse_statements
-from glslopt.frontend.hosts import Host, find_host, give_way
+from glslopt.frontend.hosts.combining import Combiner, Host, is_shadertoy
+from glslopt.frontend.hosts.declarations import give_way, names_read
 from glslopt.frontend.includes import Includes, make_source
+from glslopt.frontend.keeper import Keeper
+from glslopt.frontend.kept_text import Keeping, Placer
 from glslopt.frontend.members import mark_members
 from glslopt.frontend.open_macros import OpenMacros
 from glslopt.frontend.options import ParseOptions
-from glslopt.frontend.preprocessor import Preprocessor
 from glslopt.frontend.stream import MAX_NESTING, Stream
-from glslopt.frontend.tokens import DirectiveToken, Region, inert_backslashes, strip, tokens_in
+from glslopt.frontend.tokens import (
+    DirectiveToken,
+    HostToken,
+    KeptToken,
+    Region,
+    inert_backslashes,
+    is_name,
+    strip,
+    tokens_in,
+)
 from glslopt.language.dialect import Dialect, parse_version
-from glslopt.language.types import UNKNOWN
 from glslopt.tree.conditions import defined
 from glslopt.tree.nodes import Program, Verbatim
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.report import Report
 from glslopt.tree.source import GlslError, Source, Span
+from glslopt.tree.text_needs import TextNeeds
 
-_THREEJS_REWRITES = re.compile(r"#include +<|#pragma unroll_loop_start")
 _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 _VERSION = re.compile(r"\s*(#[ \t]*version\b(.*))")
 
@@ -36,13 +47,13 @@ _VERSION = re.compile(r"\s*(#[ \t]*version\b(.*))")
 def read_program(text: str, options: ParseOptions) -> Program:
     """Errors that we can recover from are left in the Program's diagnostics; others are raised."""
     source = make_source(options.name, text)
-    if options.host == "unknown":
+    if options.takes_pieces:
         return _read_piece(source, options)
     stripped = strip(source)
-    host, dialect, version_line, start = _read_head(source, stripped[0], options)
+    host, dialect, version_line, start = _read_head(source, stripped, options)
     if inert_backslashes(source.text, dialect):
         stripped = strip(source, dialect)
-        host, dialect, version_line, start = _read_head(source, stripped[0], options)
+        host, dialect, version_line, start = _read_head(source, stripped, options)
     with deep_recursion():
         reading = _Reading(source, stripped, start, dialect, options, host)
         may_be_vulkan = dialect.allows("140 !vulkan | 310es !vulkan")
@@ -55,7 +66,7 @@ def read_program(text: str, options: ParseOptions) -> Program:
             reading.forbid(forbidden)
         report, preprocessor = reading.report, reading.preprocessor
         tokens = align(mark_members(reading.items))
-        stage, guessed = (host and host.stage) or _named_stage(options), False
+        stage, guessed = host.stage or _named_stage(options), False
         if stage is None:
             stage, guessed = detection.stage_of_text(tokens, dialect.es)
         extensions = frozenset(preprocessor.extensions)
@@ -68,20 +79,28 @@ def read_program(text: str, options: ParseOptions) -> Program:
                 tokens, dialect, Span(source, max(start - len(version_line), 0), start), report
             )
         end = len(source.text.rstrip())
-        open_macros = dict.fromkeys(host.untyped if host else (), UNKNOWN)
-        open_macros |= reading.open_macros.types(tokens)
+        open_macros = reading.open_macros.types(tokens)
         stream = Stream.of(tokens, Span(source, end, end), dialect, report, open_macros)
         _check_nesting(stream)
-        statements, offered = parse_statements(stream), frozenset[str]()
-        if host and host.optional:
-            statements, offered = give_way(statements, host.optional)
+        statements = parse_statements(stream)
+        reserved = frozenset(stream.open_macros) | reading.host_names()
+        if host.optional:
+            words = frozenset(t.text for t in tokens if t.span.source not in host.optional)
+            statements, offered = give_way(statements, host.optional, words)
+            reserved |= offered
+        reserved |= set(names_read(statements, host, KeptToken in map(type, tokens)))
+    comments = preprocessor.top_comments
+    licences = tuple([text for text, is_licence in comments.items() if is_licence])
+    is_inline = options.legal_comments == "inline"
     program = Program(
         statements,
         dialect,
         source,
         version_line,
-        tuple(preprocessor.licences),
-        reserved=frozenset(stream.open_macros) | reading.host_names() | offered,
+        tuple([text for text in comments if is_inline or text not in licences]),
+        reserved=reserved,
+        needs=reading.needs(),
+        external_licences=licences * (options.legal_comments == "external"),
         open_macros=stream.open_macros,
         conditionals=tuple([span for span in preprocessor.conditionals if not span.source.hosted]),
         lookups=tuple(reading.includes.lookups.items()),
@@ -95,18 +114,49 @@ def _read_piece(source: Source, options: ParseOptions) -> Program:
     names, span = frozenset(_NAME.findall(source.text)), Span(source, 0, len(source.text))
     stage = _named_stage(options) or ("vert" if "gl_Position" in names else "frag")
     text = Verbatim(source.text, names, is_rewritten=True, span=span)
-    return Program((text,), Dialect(stage=stage, maybe_es=True), source, reserved=names, span=span)
+    licences = [as_written([line[0] for line in each]) for each in legal_comments(source.text)]
+    return Program(
+        (text,),
+        Dialect(stage=stage, maybe_es=True),
+        source,
+        reserved=names,
+        external_licences=tuple(licences) * (options.legal_comments == "external"),
+        span=span,
+    )
 
 
-def _read_head(
-    source: Source, text: str, options: ParseOptions
-) -> tuple[Host | None, Dialect, str, int]:
+def _host_of(source: Source, code: str, options: ParseOptions) -> Host:
+    """`code` is the source without its comments. The user's `keep_comments` are in the result."""
+    hosts = options.hosts or ("shadertoy",) * is_shadertoy(code)
+    written = re.match(r"\s*#[ \t]*version[ \t]+(\d+)", code)
+    version = written[1] if written else options.glsl_version
+    host = Combiner(source.text, code, _named_stage(options), version).combine(hosts)
+    host.keep_comments += options.keep_comments
+    # A comment that is for the host speaks of one declaration.
+    host.separate_declarations |= bool(options.keep_comments)
+    return host
+
+
+def kept_spans(source: Source, options: ParseOptions) -> dict[int, int]:
+    """The start and the end of each text that stays where it is, when nothing is parsed."""
+    code = COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
+    host = _host_of(source, code, options)
+    comments = [*matching_comments(source.text, host.keep_comments)]
+    if options.legal_comments == "inline":
+        comments += [line for licence in legal_comments(source.text) for line in licence]
+    others = Keeping(text=host.keep_text).host_text(source.text, code)
+    return dict([*[each.span() for each in comments], *[(each.start, each.end) for each in others]])
+
+
+def _read_head(source: Source, text: str, options: ParseOptions) -> tuple[Host, Dialect, str, int]:
     """The host, and what `_read_version` gives once the host has had its say."""
-    host = find_host(options.host, options.prelude, text, _named_stage(options))
     dialect, version_line, start = _read_version(source, text, options)
-    if host and not version_line:
+    host = _host_of(source, text, options)
+    if not version_line:
         given = evolve(options, glsl_version=options.glsl_version or host.version)
-        dialect = _read_version(host.before, strip(host.before)[0], given)[0]
+        versioned = [each for each in host.prelude if _VERSION.match(strip(each))]
+        first = versioned[0] if versioned else source
+        dialect = _read_version(first, strip(first) if versioned else "", given)[0]
     return host, dialect, version_line, start
 
 
@@ -120,37 +170,57 @@ class _Reading:
     def __init__(
         self,
         source: Source,
-        stripped: tuple[str, list[str]],
+        stripped: str,
         start: int,
         dialect: Dialect,
         options: ParseOptions,
-        host: Host | None,
+        host: Host,
     ) -> None:
         self.host, self.report = host, Report()
-        is_threejs = bool(host and host.is_threejs)
-        given = dict(host.macros if host else ())
-        kept = [*options.keep_macros, *(given.keys() - options.defines.keys())]
-        self.open_macros = OpenMacros(dialect, kept, options.keep_ifdefs or is_threejs, is_threejs)
-        self.includes = Includes(options.include_dirs, source, options.folder)
-        self.preprocessor = preprocessor = Preprocessor(
-            dialect, {**given, **options.defines}, self.includes, self.report, self.open_macros
+        keep_ifdefs = options.keep_ifdefs or host.keep_ifdefs
+        self.open_macros = macros = OpenMacros(
+            dialect, options.keep_macros, keep_ifdefs, host.keep_defaults
         )
-        if host:
-            before = strip(host.before, dialect)
-            version = _VERSION.match(before[0])
-            preprocessor.read(host.before, before, version.end() if version else 0)
-        if host and host.optional:
-            preprocessor.read(host.optional, strip(host.optional))
-        preprocessor.leaves_to_host = is_threejs and bool(_THREEJS_REWRITES.search(stripped[0]))
+        macros.settled = options.defines.keys() - set(options.keep_macros)
+        for name, example in host.open_macros.items():
+            if is_name(name):
+                macros.keep(name, example)
+            else:
+                macros.globs[name] = example
+        self.includes = Includes(options.include_dirs, source, options.folder, host.include_root)
+        keeping = Keeping(host.keep_comments, host.keep_text)
+        self.preprocessor = preprocessor = Keeper(
+            dialect, options.defines, self.includes, self.report, macros, keeping
+        )
+        aliases = "".join([f"#define {name} {word}\n" for name, word in host.aliases.items()])
+        self.words = frozenset(_NAME.findall(stripped)) if aliases else frozenset()
+        for each in (*host.prelude, *host.optional, Source("<aliases>", aliases, hosted=True)):
+            text = strip(each, dialect)
+            version = _VERSION.match(text)
+            preprocessor.read(each, text, version.end() if version else 0)
+        if host.undeclared_names:
+            preprocessor.output.append(HostToken("#unseen", Span(Source("<host>", "", True), 0, 0)))
+        if any(re.search(pattern, stripped) for pattern in host.chunks):
+            preprocessor.chunks = [re.compile(pattern) for pattern in host.chunks]
         preprocessor.read(source, stripped, start)
-        if host and host.after:
-            for name in filter(preprocessor.is_macro, host.entry_points):
-                message = f"the host calls '{name}', so it must be a function and not a macro"
-                raise self.report.fatal(
-                    Span(source, *[max(0, source.text.find(name))] * 2), message
-                )
-            preprocessor.read(host.after, strip(host.after))
+        for name in filter(preprocessor.is_macro, host.entry_points):
+            message = f"the host calls '{name}', so it must be a function and not a macro"
+            raise self.report.fatal(Span(source, *[max(0, source.text.find(name))] * 2), message)
+        for each in host.epilogue:
+            preprocessor.read(each, strip(each))
         self.items = preprocessor.defaults + preprocessor.output
+        if host.keep_comments or host.keep_text:
+            self.items = Placer().place(self.items)
+
+    def needs(self) -> TextNeeds:
+        host, preprocessor = self.host, self.preprocessor
+        return TextNeeds(
+            host.separate_declarations,
+            tuple([(word, name) for name, word in host.aliases.items() if name in self.words]),
+            tuple(host.plain_calls),
+            tuple(sorted(preprocessor.switches & preprocessor.tested_alone)),
+            tuple(host.replace.items()),
+        )
 
     def forbid(self, macros: Mapping[str, tuple[Span, str]]) -> None:
         """With one of these defined the input does not compile, so neither may the output."""
@@ -160,14 +230,15 @@ class _Reading:
             self.items.insert(0, Region(span, [(defined(name), [error])]))
 
     def host_names(self) -> frozenset[str]:
-        """Those in the host's text, and in the `#define` lines that are left for it to see."""
-        if self.host is None:
-            return frozenset()
-        sources = [self.host.before, self.host.after, *self.includes.lookups.values()]
-        texts = [strip(source)[0] for source in sources if source and source.hosted]
-        texts += [token.text for token in tokens_in(self.items) if token.text.startswith("#def")]
-        names = _NAME.findall(" ".join(texts))
-        return frozenset([*names, *self.host.entry_points])
+        """Those in the host's text, and in the lines that are left for it to see."""
+        sources = [*self.host.prelude, *self.host.epilogue, *self.includes.lookups.values()]
+        texts = [strip(source) for source in sources if source and source.hosted]
+        if texts or self.preprocessor.kept_names or self.preprocessor.chunks:
+            texts += [
+                token.text for token in tokens_in(self.items) if token.text.startswith("#def")
+            ]
+        names = _NAME.findall(" ".join([*texts, *self.host.aliases]))
+        return frozenset([*names, *self.host.entry_points, *self.preprocessor.kept_names])
 
 
 def _read_version(source: Source, text: str, options: ParseOptions) -> tuple[Dialect, str, int]:

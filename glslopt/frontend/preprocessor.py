@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from attrs import Factory, define, evolve
 
@@ -36,9 +36,6 @@ MAX_INCLUDE_DEPTH = 64
 MAX_INCLUDES = 10_000
 MAX_TOKENS = 1_000_000
 
-_REWRITTEN = re.compile(
-    r"#include +<[\w./]+>|#pragma unroll_loop_start\s.*?#pragma unroll_loop_end", re.DOTALL
-)
 _ENDIF = re.compile(r"\s*#\s*endif\b")
 _CODE = re.compile(r"[ \t]*\S")
 _PREDEFINED = ("__LINE__", "__FILE__", "__VERSION__", "GL_ES")
@@ -94,12 +91,12 @@ class Preprocessor:
         self.forbidden: dict[
             str, tuple[Span, str]
         ] = {}  # open macros that make it invalid, and why
-        self.leaves_to_host = False  # three.js's chunks and unrolled loops, and so each #define
+        self.chunks: Sequence[re.Pattern[str]] = ()  # the host rewrites these; each #define stays
+        self.tested_alone: set[str] = set()  # by #ifdef or #ifndef
         self._open_macros = open_macros
         self._undefined: set[str] = set()  # open macros that the source undefines
         self.sure_extensions: set[str] = set()  # those outside every open conditional
         self.extensions: set[str] = set()
-        self.licences: dict[str, None] = {}
         self._dialect = dialect
         self._includes = includes
         self._report = report
@@ -143,14 +140,26 @@ class Preprocessor:
     def _line_number(self, span: Span) -> int:
         return span.line + self._line_shift.get(span.source, 0)
 
-    def read(self, source: Source, stripped: tuple[str, list[str]], at: int = 0) -> None:
-        """Preprocess a file from an offset: the main file is read from past its #version."""
-        text, licences = stripped
-        self.licences.update(dict.fromkeys(() if source.hosted else licences))
+    def read(self, source: Source, text: str, at: int = 0) -> None:
+        """Preprocess a file, given its stripped text. The main file is read from past #version."""
         self._open_macros.note_file(text)
         self._warn_of_backslashes(source, text)
         outer, self._open = self._open, []
-        while match := DIRECTIVE_LINE.search(text, at):
+        self._read_file(source, text, at)
+        self._close(outer)
+
+    def _read_file(self, source: Source, text: str, at: int) -> None:
+        self._read_lines(source, text, at, len(text))
+
+    def _close(self, outer: list[_Conditional]) -> None:
+        if self._open:
+            raise self._report.fatal(self._open[-1].span, "this conditional has no #endif")
+        self._open = outer
+        self._flush()
+
+    def _read_lines(self, source: Source, text: str, at: int, stop: int) -> int:
+        """Read up to `stop`, or past it in a directive. Returns where the last token ends."""
+        while (match := DIRECTIVE_LINE.search(text, at)) and match.start(1) < stop:
             if self._context is not NEVER:
                 self._take(tokenize(source, text, at, match.start()))
             at = match.end()
@@ -163,11 +172,9 @@ class Preprocessor:
                     at = end
                 else:
                     self._directive(line)
-        if self._open:
-            raise self._report.fatal(self._open[-1].span, "this conditional has no #endif")
-        self._open = outer
-        self._take(tokenize(source, text, at, len(text)))
-        self._flush()
+        if self._context is not NEVER:
+            self._take(tokenize(source, text, at, stop))
+        return at + len(text[at:stop].rstrip())
 
     def _dialect_so_far(self) -> Dialect:
         return evolve(self._dialect, extensions=frozenset(self.extensions))
@@ -201,7 +208,8 @@ class Preprocessor:
 
     def _leave_to_host(self, line: _Line) -> int | None:
         """Keep text that the host rewrites, and return where it ends."""
-        rewritten = _REWRITTEN.match(line.text, line.span.start) if self.leaves_to_host else None
+        matches = (chunk.match(line.text, line.span.start) for chunk in self.chunks)
+        rewritten = next(filter(None, matches), None)
         if rewritten:
             lines = [each.strip() for each in rewritten[0].split("\n")]
             self.output.append(HostToken("\n".join(filter(None, lines)), line.span))
@@ -254,6 +262,7 @@ class Preprocessor:
             strict = self._dialect.es
             test = if_expression.evaluate(tokens, line.span, self._macros, reached, strict)
         elif tokens and is_name(tokens[0].text):
+            self.tested_alone.add(tokens[0].text)
             test = self._macros.defined_when(tokens[0].text, reached)
             test = ~test if line.word == "ifndef" else test
         else:
@@ -328,7 +337,7 @@ class Preprocessor:
             ALWAYS,
             [(ALWAYS, None)],
         ):
-            if not self.leaves_to_host:  # it is expanded only where the engine sets nothing
+            if not self.chunks:  # it is expanded only where the engine sets nothing
                 return self._macros.set(name, macro, ~defined(name))
         for condition, old in choices:
             if old not in (None, UNDEFINED, macro):
@@ -338,8 +347,13 @@ class Preprocessor:
                 if (macro_name := when.given(ALWAYS).tested_macro) in self._open_macros.met:
                     self.forbidden.setdefault(str(macro_name), (line.span, message))
         self._macros.set(name, macro, self._context)
-        if self.leaves_to_host and not line.span.source.hosted:
+        if self.chunks and not line.span.source.hosted:
             self._keep(line)
+        else:
+            self._note_change(name, macro, line.span)
+
+    def _note_change(self, name: str, macro: Macro | None, span: Span) -> None:
+        """A `#define` or an `#undef` has been read, and left out of the output."""
 
     def _is_default(self, line: _Line, name: str, macro: Macro) -> bool:
         """Whether the definition could as well stand first in the file, under `#ifndef`."""
@@ -362,8 +376,10 @@ class Preprocessor:
         elif name in _PREDEFINED or (name.startswith("GL_") and self._dialect.es):
             self._error(line.span, f"the predefined macro '{name}' cannot be undefined")
         else:
-            if name in PRECISIONS or self.leaves_to_host:
+            if name in PRECISIONS or self.chunks:
                 self._keep(line)
+            else:
+                self._note_change(name, None, line.span)
             if self._open_macros.tests[name]:
                 self._undefined.add(name)
             is_open = self._open_macros.may_be_open(name)

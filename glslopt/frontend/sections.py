@@ -33,7 +33,7 @@ def as_one_program(stages: Sequence[Program]) -> Program:
 def read_sections(text: str, options: ParseOptions) -> list[Program]:
     """The untyped stages, in pipeline order. A source with fewer than two is read as usual."""
     source = make_source(options.name, text)
-    marks = _marks(source) if text.count("shader_stage") > 1 and options.host != "unknown" else []
+    marks = _marks(source) if text.count("shader_stage") > 1 and not options.takes_pieces else []
     named = {stage for stage, _ in marks}
     if len(named) < 2:
         return [read_program(text, options)]
@@ -58,7 +58,7 @@ def read_sections(text: str, options: ParseOptions) -> list[Program]:
 def _marks(source: Source) -> list[tuple[str, Span]]:
     """Within a conditional a pragma only names the stage that the macros have chosen."""
     marks, depth = [], 0
-    for line in _LINE.finditer(strip(source)[0]):
+    for line in _LINE.finditer(strip(source)):
         depth += bool(line[1]) - bool(line[2])
         if line[3] and not depth:
             marks.append((line[3], Span(source, *line.span())))

@@ -12,7 +12,7 @@ from types import MappingProxyType
 
 from pyparsing import ParseSyntaxException
 
-from glslopt.frontend.tokens import DirectiveToken, Marker, Token, is_name
+from glslopt.frontend.tokens import DirectiveToken, KeptToken, Marker, Token, is_name
 from glslopt.language import keywords
 from glslopt.language.dialect import NEVER, Dialect, unavailable
 from glslopt.language.extensions import KNOWN
@@ -98,6 +98,7 @@ class Stream(str):
             tokens = _join_unsigned_int(tokens)
         texts = [token.text for token in tokens]
         kinds = {text: known.get(text) or _kind_of(text) for text in set(texts)}
+        kinds |= {token.text: DIRECTIVE for token in tokens if type(token) is KeptToken}
         if dialect.maybe_es and not kinds.keys().isdisjoint(_ES_ONLY_WORDS):
             for before, text in pairwise(texts):
                 if text in _ES_ONLY_WORDS and kinds[before] == TYPE:  # as in `float precision;`

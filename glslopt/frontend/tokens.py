@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from glslopt.frontend.comments import COMMENT, legal_part
+from glslopt.frontend.comments import COMMENT
 from glslopt.language.dialect import Dialect
 from glslopt.tree.conditions import Condition
 from glslopt.tree.source import GlslError, Source, Span
@@ -33,6 +33,10 @@ class Token(NamedTuple):
 
 class DirectiveToken(Token):
     """A whole preprocessor line that stays in the output."""
+
+
+class KeptToken(DirectiveToken):
+    """A comment, or other text that stays as written and is not read as code."""
 
 
 class HostToken(DirectiveToken):
@@ -98,12 +102,11 @@ def inert_backslashes(text: str, dialect: Dialect) -> list[int]:
     ]
 
 
-def strip(source: Source, dialect: Dialect | None = None) -> tuple[str, list[str]]:
-    """The text without comments and continuations, and the comments among them that must stay.
+def strip(source: Source, dialect: Dialect | None = None) -> str:
+    """The text without comments and continuations.
 
     What is taken out is made up for with spaces, so an offset in the result is one in the source.
     """
-    licences = []
 
     def join(match: re.Match[str]) -> str:
         return match[0].replace("\\\n", "").ljust(len(match[0]))
@@ -114,8 +117,6 @@ def strip(source: Source, dialect: Dialect | None = None) -> tuple[str, list[str
             return comment
         if comment[1] == "*" and not comment.endswith("*/", 2):
             raise GlslError.at(Span(source, match.start(), match.end()), "unterminated comment")
-        if kept := legal_part(comment.replace("\r", "\\")):
-            licences.append(kept)
         return " " * len(comment)
 
     text = source.text
@@ -123,7 +124,7 @@ def strip(source: Source, dialect: Dialect | None = None) -> tuple[str, list[str
         # A source holds no carriage return, so one can stand for each until the lines are joined.
         text = "\r".join([text[a + 1 : b] for a, b in pairwise([-1, *inert, len(text)])])
     joined = _CONTINUATION.sub(join, text) if "\\\n" in text else text
-    return COMMENT.sub(blank, joined), licences
+    return COMMENT.sub(blank, joined)
 
 
 def spell(tokens: list[Token]) -> str:

@@ -21,6 +21,7 @@ from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.interface import Interface
 from glslopt.tree.source import NO_SPAN, Diagnostic, Source, Span
 from glslopt.tree.symbols import FunctionSymbol, Symbol
+from glslopt.tree.text_needs import NO_NEEDS, TextNeeds
 
 _CHILD = {"child": True}  # marks a field that holds a node, None, or a tuple of nodes
 
@@ -448,7 +449,10 @@ class DefaultPrecision(Statement):
 
 @frozen(eq=False, repr=False)
 class Directive(Statement):
-    """A preprocessor line that the driver must see: #extension, #pragma, or a guarded #error."""
+    """A line that the driver or the host must see: #extension, #pragma, a comment that stays...
+
+    One that starts with a space goes at the end of the line before it.
+    """
 
     text: str
 
@@ -489,7 +493,7 @@ class Program(Node):
     dialect: Dialect
     source: Source
     version_line: str = ""  # empty when the source has none
-    licences: tuple[str, ...] = ()
+    licences: tuple[str, ...] = ()  # and the other comments that stand at the top
     diagnostics: tuple[Diagnostic, ...] = ()
     # The settings of open macros under which the shader is known to be invalid.
     invalid_when: Condition = ~ALWAYS
@@ -506,6 +510,8 @@ class Program(Node):
     sections: tuple[Program, ...] = field(default=(), metadata=_CHILD)
     # Such a stage cannot be resolved until InterfaceGenerator has declared what it inherits.
     lacks_declarations: bool = False
+    needs: TextNeeds = NO_NEEDS
+    external_licences: tuple[str, ...] = ()  # those that go to a file of their own
 
     def with_sections(self, sections: Sequence[Program]) -> Program:
         return self.replace(
@@ -533,6 +539,14 @@ class Program(Node):
 def is_hosted(statement: Statement) -> bool:
     """Whether the host supplies this global statement. Passes see it, and printers leave it out."""
     return statement.span.source.hosted
+
+
+def declares_interface(statement: Statement) -> bool:
+    """Whether a global statement declares inputs, outputs, uniforms or buffers."""
+    words = ("uniform", "buffer", "attribute", "varying", "in", "out")
+    return isinstance(statement, Declaration | InterfaceBlock) and any(
+        qualifier.word in words for qualifier in statement.qualifiers
+    )
 
 
 def flatten(statements: tuple[Statement, ...]) -> Iterator[Statement]:

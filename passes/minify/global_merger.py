@@ -34,7 +34,7 @@ class GlobalMerger(ShorteningPass):
         return map_runs(map_flat(statements, lambda each: [self.with_members(each)]), self.merged)
 
     def with_members(self, node: Statement) -> Statement:
-        if nodes.is_hosted(node):
+        if nodes.is_hosted(node) or self.is_scanned(node):
             return node
         if isinstance(node, nodes.InterfaceBlock):
             members = self.side_by_side(node.members)
@@ -44,6 +44,9 @@ class GlobalMerger(ShorteningPass):
             if members != node.spec.members:
                 return node.replace(spec=node.spec.replace(members=members))
         return node
+
+    def is_scanned(self, node: Statement) -> bool:
+        return self.program.needs.separate_declarations and nodes.declares_interface(node)
 
     def side_by_side(self, members: Sequence[Declaration]) -> tuple[Declaration, ...]:
         result: list[Declaration] = []
@@ -65,7 +68,7 @@ class GlobalMerger(ShorteningPass):
     def merged(self, run: list[Statement]) -> list[Statement]:
         result: list[Statement] = []
         for statement in run:
-            kind = self.kind_of(statement)
+            kind = None if self.is_scanned(statement) else self.kind_of(statement)
             for position in reversed(range(len(result) if kind else 0)):
                 earlier = result[position]
                 assert isinstance(statement, Declaration)

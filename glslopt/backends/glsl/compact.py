@@ -65,8 +65,13 @@ class CompactPrinter(CompactExpressions, StatementPrinter):
 
     def directive(self, text: str) -> None:
         self.end_scope(only_if=bool(self._lingering))
-        if self.pieces and self.pieces[-1][-1] != "\n":
+        if not self.pieces or self.pieces[-1][-1] == "\n":
+            text = text.lstrip(" ")
+        elif not text.startswith(" "):
             super().write("\n")
+        else:
+            super().write(" ")
+            text = text[1:]
         self.write((text.replace(" : ", ":") if text.startswith("#extension") else text) + "\n")
 
     def conditional(self, line: str) -> str:

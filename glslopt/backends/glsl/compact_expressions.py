@@ -46,9 +46,8 @@ def needs_space(left: str, right: str) -> bool:
 
 
 def squeezed(line: str) -> str:
-    """`#if defined(A) && B > 1` is `#if defined A&&B>1`."""
+    """`#if defined(A) && B > 1` is `#if defined(A)&&B>1`. Some engines need the brackets."""
     keyword, _, condition = line.partition(" ")
-    condition = re.sub(r"\bdefined\((\w+)\)", r"defined \1", condition)
     # A space stays between two words, and between two signs that could be read as one.
     condition = re.sub(r"(?<=[\w()]) +(?=\W)|(?<=\W) +(?=[\w(!])", "", condition)
     return f"{keyword} {condition}".rstrip()

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from glslopt.backends.glsl.finishing import finished
 from glslopt.backends.glsl.letters import LETTERS
 from glslopt.backends.glsl.renaming import NamedPrinter, Renamer
 from glslopt.backends.glsl.statements import Mark
@@ -52,7 +53,8 @@ def to_minified(
         ]
         names = min(candidates, key=lambda each: cost(renamer.filled(each, alphabet)))
         printer = NamedPrinter(renamer, renamer.polished(names, alphabet, cost), alphabet)
-        return Minified(printer.program(program), tuple(printer.marks))
+        code, marks = finished(printer.program(program), printer.marks, program.needs)
+        return Minified(code, tuple(marks))
 
 
 def cost(text: str) -> int:

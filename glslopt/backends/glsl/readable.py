@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from glslopt.backends.glsl.finishing import finished
 from glslopt.backends.glsl.naming import settle_names
 from glslopt.backends.glsl.statements import (
     SIMPLE,
@@ -48,7 +49,9 @@ def _printed(program: nodes.Program) -> tuple[str, list[Mark]]:
     header += [line for licence in program.licences for line in (licence, "")]
     with deep_recursion():
         printer = _ReadablePrinter(settle_names(program))
-        return printer.text_of(own_statements(program), header), printer.marks
+        text = printer.text_of(own_statements(program), header)
+    text, marks = finished(text, printer.marks, program.needs)
+    return text, list(marks)
 
 
 class _ReadablePrinter(StatementPrinter):
@@ -73,7 +76,10 @@ class _ReadablePrinter(StatementPrinter):
     def begin(self, node: Node) -> None:
         last = "".join(self.pieces[self._line_start :]) if not self.indent else ""
         defines = isinstance(node, nodes.Function) and node.body is not None
-        if last == "}" or (defines and last and not last.startswith(("#if", "#el"))):
+        trails = isinstance(node, nodes.Directive) and node.text.startswith(" ")
+        if (last == "}" and not trails) or (
+            defines and last and not last.startswith(("#if", "#el", "/"))
+        ):
             self.new_line("")  # a blank line before and after each function definition
         if not isinstance(node, nodes.Variant | nodes.Directive | nodes.Verbatim):
             self.new_line(self.indent[isinstance(node, nodes.Case) :])
@@ -81,6 +87,10 @@ class _ReadablePrinter(StatementPrinter):
 
     def directive(self, text: str) -> None:
         started = self._started
+        last = "".join(self.pieces[self._line_start :])
+        if text.startswith(" ") and last.endswith((";", "{", "}")) and "//" not in last:
+            return self.write(text)
+        text = text.lstrip(" ")
         for line in text.split("\n") if isinstance(started, nodes.Verbatim) else [text]:
             self.new_line("" if line.startswith("#") else self.indent)
             self._started = started

@@ -6,12 +6,12 @@ No space is ever put in, so what touches in the input touches in the output.
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from glslopt.backends.glsl.short_literals import shortest_notation
 from glslopt.backends.glsl.statements import Mark
-from glslopt.frontend.lexemes import Kind, Lexeme, Line, is_directive, read_lines
+from glslopt.frontend.lexemes import Kind, Lexeme, Line, code_of, is_directive, read_lines
 from glslopt.tree.source import Source, Span
 
 # Engines find the statements that start with these by regular expressions, often line by line.
@@ -27,14 +27,15 @@ _WOULD_JOIN = frozenset("++ -- << >> && || ^^ // /* */ {{ [[ -> ## ::".split())
 
 
 def respaced(
-    source: Source, kept_comments: Container[int], is_piece: bool = True
+    source: Source, kept: Mapping[int, int], is_piece: bool = True
 ) -> tuple[str, tuple[Mark, ...]]:
     """A piece may be joined to others, and is read by an engine before any compiler."""
-    lines, end = read_lines(source.text, kept_comments)
+    lines, end = read_lines(source.text, kept, is_piece)
     lexemes = [lexeme for line in lines for lexeme in line]
     if any(each.text == "__LINE__" for each in lexemes) or _starts_in_comment(lexemes):
         return source.text, ()
-    shaped = set(_scanned_statements(lines)) if is_piece else set[int]()
+    scanned = interface_declarations(code_of(lines), and_main=True) if is_piece else ()
+    shaped = {lexeme.start for statement in scanned for lexeme in statement}
     stays_apart = [_stands_alone(line) for line in lines]
     for number, line in enumerate(lines):
         if is_directive(line):
@@ -58,9 +59,9 @@ def respaced(
     return _joined(lexemes, source, "\n" * any(stays_apart[-1:]))
 
 
-def without_comments(source: Source, kept_comments: Container[int]) -> tuple[str, tuple[Mark, ...]]:
+def without_comments(source: Source, kept: Mapping[int, int]) -> tuple[str, tuple[Mark, ...]]:
     """The text as it is written, less its comments and the lines that only they were on."""
-    lexemes = [lexeme for line in read_lines(source.text, kept_comments)[0] for lexeme in line]
+    lexemes = [lexeme for line in read_lines(source.text, kept, True)[0] for lexeme in line]
     if any(each.text == "__LINE__" for each in lexemes) or _starts_in_comment(lexemes):
         return source.text, ()
     closing, at = Lexeme("", len(source.text), 0, ""), 0
@@ -102,22 +103,21 @@ def _stands_alone(line: Line) -> bool:
     )
 
 
-def _scanned_statements(lines: Sequence[Line]) -> Iterator[int]:
-    """The offsets of the lexemes in interface declarations, and in the head of `main`."""
-    code = [each for line in lines if not is_directive(line) for each in line]
-    code = [each for each in code if each.kind is not Kind.COMMENT]
-    until, depth, brackets = "", 0, 0
-    for lexeme, following in pairwise([*code, Lexeme("", 0, 0, "")]):
-        if not until and lexeme.text in _SCANNED and brackets <= 0:
-            until, depth = ";", 0
-        elif (lexeme.text, following.text) == ("void", "main"):
-            until = "{"
-        brackets = (brackets + (lexeme.text == "(") - (lexeme.text == ")")) * (lexeme.text != ";")
-        if until:
-            yield lexeme.start
+def interface_declarations(code: Sequence[Lexeme], and_main: bool = False) -> Iterator[Line]:
+    """The lexemes of each, and on request those of the head of `main`."""
+    statement: Line = []
+    depth = brackets = 0
+    for at, lexeme in enumerate(code):
+        is_main = and_main and [each.text for each in code[at : at + 2]] == ["void", "main"]
+        if statement or is_main or (lexeme.text in _SCANNED and brackets <= 0):
+            statement.append(lexeme)
             depth += (lexeme.text == "{") - (lexeme.text == "}")
-            if lexeme.text == until == "{" or (lexeme.text == ";" and depth <= 0):
-                until = ""
+            if (lexeme.text == ";" and depth <= 0) or (depth and statement[0].text == "void"):
+                yield statement
+                statement, depth = [], 0
+        brackets = (brackets + (lexeme.text == "(") - (lexeme.text == ")")) * (lexeme.text != ";")
+    if statement:
+        yield statement
 
 
 def _squeeze(line: Line, shaped: Container[int] = ()) -> None:

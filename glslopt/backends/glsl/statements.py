@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -189,7 +189,14 @@ class StatementPrinter(ExpressionPrinter):
 
 
 def own_statements(program: nodes.Program) -> tuple[Statement, ...]:
-    return tuple(filterfalse(nodes.is_hosted, program.statements))
+    def own(statements: tuple[Statement, ...]) -> Iterator[Statement]:
+        for each in filterfalse(nodes.is_hosted, statements):
+            if isinstance(each, Variant):
+                arms = [Arm(arm.condition, tuple(own(arm.statements))) for arm in each.arms]
+                each = Variant(tuple(arms), span=each.span)
+            yield each
+
+    return tuple(own(program.statements))
 
 
 def origin(node: Node) -> Span:

@@ -22,6 +22,7 @@ class Output:
     reflection: dict[str, Any] | None = field(default=None, repr=False)
     source_map: dict[str, Any] | None = field(default=None, repr=False)
     has_main: bool = field(default=True, repr=False)
+    legal_comments: str = field(default="", repr=False)
 
     @property
     def code(self) -> str:

@@ -131,4 +131,5 @@ def _output(number: int, result: Result, wanted: Wanted) -> Output:
         reflection=result.reflection if wanted.reflection else None,
         source_map=to_source_map(result) if wanted.source_map else None,
         has_main=main_of(result.program) is not None,
+        legal_comments=result.legal_comments,
     )
