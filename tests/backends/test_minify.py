@@ -77,7 +77,7 @@ def test_a_float_beside_an_open_macro_stays_a_float():
 
 
 def test_conditions_are_squeezed():
-    assert squeezed("#if defined(A) && !defined(B) || C > 1") == "#if defined A&&!defined B||C>1"
+    assert squeezed("#if defined(A) && !defined(B) || C > 1") == "#if defined(A)&&!defined(B)||C>1"
     assert squeezed("#elif A - -1 < B") == "#elif A- -1<B"
 
 
@@ -157,7 +157,7 @@ def test_open_conditionals_keep_their_lines_and_share_names():
             color = vec4(level * level, surface.rough, surface.metal, level);
         }"""
     code = minified(text, keep_ifdefs=True, verify=True)
-    assert "\n#if defined WET&&!defined FLAT\n" in code and "level" not in code
+    assert "\n#if defined(WET)&&!defined(FLAT)\n" in code and "level" not in code
     assert "float rough;\n#ifdef WET\nfloat wet;\n#endif\nfloat metal;" in code
 
 

@@ -40,7 +40,8 @@ def finished(text: str, marks: Sequence[Mark], needs: TextNeeds) -> tuple[str, S
 
 def _edited(text: str, marks: Sequence[Mark], edits: Iterable[Edit]) -> tuple[str, Sequence[Mark]]:
     edits = sorted(dict.fromkeys(edits), key=lambda edit: edit[:2])
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for edit in edits:
         pieces += text[at : edit.start], edit.text
         at = edit.end
