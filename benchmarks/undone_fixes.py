@@ -25,7 +25,7 @@ UNDOINGS = {
     "volatile-read": [(EFFECTS, '"volatile": READS_MEMORY | WRITES_MEMORY', '"volatile": 0')],
     "nonuniform-variable": [(EFFECTS, '"nonuniformEXT": MARKS', '"nonuniformEXT": 0')],
     "fetch-before-store": [(EFFECTS, "Effects(frozenset([TEXELS]), flags", "Effects(flags")],
-    "compute-derivatives": [(EFFECTS, '"frag" or dialect.has_unknown_extension', '"frag"')],
+    "compute-derivatives": [(EFFECTS, "= dialect.has_derivatives", "= dialect.stage == 'frag'")],
     "subgroup-in-each-arm": [(EFFECTS, " | int(Effect.COLLECTIVE)", "")],
     "copy-across-emit": [
         (EFFECTS, 'Storage.OUT and self._stage == "geom"', "None"),
@@ -73,9 +73,7 @@ UNDOINGS = {
     "argument-order": [(HAZARDS, "racing.add(position)", "pass")],
     "deep-nesting": [(HAZARDS, "_DEEPEST = ", "_DEEPEST = 1000 * ")],
     "shift-count-precision": [("analysis/precision.py", "if before is None:", "if False:")],
-    "constant-beyond-range": [
-        ("passes/algebra/__init__.py", "holds(highest(precisions), value)", "True")
-    ],
+    "constant-beyond-range": [("passes/support/rules.py", "bounds(each)[0].holds(made)", "True")],
     "barrier-in-loop-header": [("passes/minify/loop_shortener.py", "& fx.BARRIER", "& 0")],
     "texture-type-precision": [
         (CHOOSER, 'base.family == "subroutine"', 'base.family not in ("sampler", "image")')
@@ -84,7 +82,9 @@ UNDOINGS = {
     "int-fits-two-overloads": [
         ("backends/glsl/compact_expressions.py", 'if dialect.allows("400"):', "if True:")
     ],
-    "unused-block-stays": [("passes/interface_generator.py", "not _is_packed(item)", "False")],
+    "unused-block-stays": [
+        ("passes/interface_generator/__init__.py", "is_block and not is_packed", "False")
+    ],
     "implicit-array-size": [
         ("passes/functions/static_use_keeper.py", "not use.when.implies(covered)", "0")
     ],

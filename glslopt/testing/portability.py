@@ -45,7 +45,7 @@ def _active_blocks(program: Program) -> set[str]:
 
 def lost_range(before: Program, after: Program) -> str | None:
     """For a tree and what passes made of it, whose operations are matched by their spans."""
-    if not after.dialect.has_precision:
+    if not after.dialect.es:
         return None
     precisions = Precisions(after.dialect, True, (None, None))
     earlier: dict[Span, list[nodes.Binary]] = {}
@@ -146,9 +146,10 @@ def _operations(program: Program) -> Iterator[nodes.Binary]:
 
 
 def _range_problem(old: nodes.Binary, new: nodes.Binary, precisions: Precisions) -> str | None:
+    # With nothing on the left to go by, some drivers shift at the precision of the count.
     if old.op == new.op == "<<" and is_constant(old.left) and not precisions.of(old.left):
         was, now = precisions.of(old.right), precisions.of(new.right)
-        if now and not at_least(now, was):  # some drivers take the count's precision then
+        if now and not at_least(now, was) and not is_constant(new.right):
             return f"the count of a literal's shift went from {was} to {now}"
     # `x * 0.25` and `x / 4.0` are the same only at a precision that holds both constants.
     largest = _LARGEST.get(precision := str(precisions.evaluated_at(new)))
