@@ -82,6 +82,8 @@ class _Combiner:
         earlier = self.kept[at] if at < len(self.kept) else None
         if not isinstance(earlier, Function) or (earlier.body and node.body):
             return node
+        if earlier.attributes or (node.attributes and not node.body):
+            return node
         if any(
             qualifier.word == "subroutine" for qualifier in earlier.qualifiers + node.qualifiers
         ):

@@ -28,6 +28,7 @@ _PER_LANE = {
         for h in ("", "h")
     },
 }
+_NO_TEXELS = ("atomic", "scene", "query", "hit")
 _WITH_ROOT = {"length": 1, "distance": 2, "normalize": 2}
 
 
@@ -41,7 +42,7 @@ def is_texture_read(node: Node) -> bool:
         return False
     handle = node.arguments[0].type
     is_query = any(word in node.name for word in ("Size", "Query", "Samples", "Store"))
-    return isinstance(handle, Opaque) and handle.family != "atomic" and not is_query
+    return isinstance(handle, Opaque) and handle.family not in _NO_TEXELS and not is_query
 
 
 def own_cost(node: Node) -> int:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from glslopt.language.builtins.entries import Builtin, Effect
 from glslopt.language.keywords import SCOPED_MEMORY
+from glslopt.language.payloads import PAYLOADS, payload_of
 from glslopt.language.precision import PRECISIONS
 from glslopt.language.types import UNKNOWN, VOID, Struct, innermost
 from glslopt.tree import nodes
@@ -36,12 +37,13 @@ _QUALIFIERS: dict[str, int] = {
     **dict.fromkeys(
         """const in out inout uniform buffer shared attribute varying layout subroutine
         flat smooth noperspective centroid sample patch invariant precise
-        coherent restrict readonly writeonly""".split(),
+        coherent restrict readonly writeonly nontemporal
+        perprimitiveEXT perprimitiveNV perviewNV taskNV pervertexEXT pervertexNV""".split(),
         0,
     ),
-    **dict.fromkeys([*map(str, PRECISIONS), *SCOPED_MEMORY], 0),
+    **dict.fromkeys([*map(str, PRECISIONS), *SCOPED_MEMORY, *PAYLOADS], 0),
     "volatile": READS_MEMORY | WRITES_MEMORY,
-    "nonuniformEXT": MARKS,
+    "nonuniformEXT": 0,  # the checker states it again where it matters
 }
 _BUILTIN_READS = {
     # Merely mentioning one of these makes the shader run once for each sample.
@@ -51,6 +53,9 @@ _BUILTIN_READS = {
         ("gl_HelperInvocation", "gl_LastFragData", "gl_LastFragColorARM"), READS_MEMORY
     ),
 }
+# A trace may move the invocation to another subgroup or core, and a report shortens the ray.
+_CHANGED_BY_SHADER_CALLS = ("gl_Subgroup", "gl_SubGroup", "gl_SMID", "gl_WarpID", "gl_CoreID")
+_CHANGED_BY_REPORTS = ("gl_RayTmaxEXT", "gl_RayTmaxNV")
 
 
 class Effects(NamedTuple):
@@ -115,13 +120,16 @@ class EffectAnalysis:
         self._read_flags: dict[Symbol, int] = earlier._read_flags if earlier else {}
         self._stand_ins: dict[Struct, Symbol] = earlier._stand_ins if earlier else {}
         dialect = program.dialect
-        self._stage = dialect.stage
+        self._dialect, self._stage = dialect, dialect.stage
         self._has_derivatives = dialect.has_derivatives
         self._shares_outputs = dialect.shares_outputs
 
     def is_memory(self, symbol: Symbol) -> bool:
-        """Whether other invocations can see or change the variable."""
+        """Whether other invocations, or shaders that this one calls, can see or change it."""
         storage = symbol.storage
+        if storage is Storage.PAYLOAD:
+            payload = payload_of(symbol.qualifiers)
+            return payload is None or self._dialect.allows(payload.writers)
         if storage is Storage.OUT:
             return self._shares_outputs
         return storage is Storage.BUFFER or storage is Storage.SHARED
@@ -134,6 +142,9 @@ class EffectAnalysis:
             # Emitting a vertex leaves the outputs undefined.
             if self.is_memory(symbol) or (symbol.storage is Storage.OUT and self._stage == "geom"):
                 flags |= READS_MEMORY
+            elif symbol.builtin and self._stage.is_ray_tracing:
+                reports = _CHANGED_BY_REPORTS if self._stage == "rint" else ()
+                flags |= READS_MEMORY * symbol.name.startswith(_CHANGED_BY_SHADER_CALLS + reports)
             self._read_flags[symbol] = flags
         return flags
 
@@ -295,14 +306,14 @@ class EffectAnalysis:
                 elif type(node) is nodes.Verbatim:
                     flags |= ANYTHING
                 elif type(node) is nodes.Qualifier:
-                    flags |= _QUALIFIERS.get(node.word, ANYTHING) & (MARKS | ANYTHING)
+                    flags |= _QUALIFIERS.get(node.word, ANYTHING) & ANYTHING
                 pending += node.children()
         for symbol in reads:
             if symbol.storage is not Storage.LOCAL:
                 flags |= self.read_flags(symbol)
         for symbol in [*writes]:
             if symbol.storage is not Storage.LOCAL:
-                flags |= self.read_flags(symbol) & (MARKS | ANYTHING)
+                flags |= self.read_flags(symbol) & ANYTHING
                 flags |= WRITES_MEMORY * self.is_memory(symbol)
                 if symbol.storage is Storage.BUFFER:
                     writes.add(TEXELS)

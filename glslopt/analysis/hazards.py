@@ -8,6 +8,8 @@
 | `const` on a call, or on a specialization constant | glslang folds only some | GlobalLocalizer |
 | an int argument that fits two overloads | Mesa ranks them only from 4.00 | the compact printer |
 | overloads that differ only in a sampler's type | Adreno takes them for one | the renamer |
+| `nonuniformEXT` taken off its index | the descriptor counts as uniform | `loosens_mark` |
+| `EmitMeshTasksEXT` beside a comma | it ends a SPIR-V block | ShorteningPass |
 | a barrier in a loop's header | glslang counts it as control flow | LoopShortener |
 | work on a kind that can only be stored | it does not compile | `misuses_storage` |
 
@@ -20,9 +22,10 @@ from collections.abc import Iterator, Sequence
 
 from glslopt.analysis.effects import EffectAnalysis
 from glslopt.analysis.storage_only import forbidden_use, is_unspecified_use
-from glslopt.language.builtins.entries import Builtin
+from glslopt.language.builtins.entries import Builtin, Effect
 from glslopt.language.builtins.functions import is_builtin_function
 from glslopt.language.explicit_types import maybe_storage_only_kinds
+from glslopt.language.types import Numeric
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Node, Program
 from glslopt.tree.symbols import FunctionSymbol, Symbol
@@ -76,6 +79,13 @@ class Hazards:
         called = [node.function for node in root.walk() if isinstance(node, nodes.Call)]
         return {each for each in called if isinstance(each, Builtin) and each.name in self._hidden}
 
+    def loosens_mark(self, new: Node) -> bool:
+        """Whether a mark that the checker put on a descriptor's index is now somewhere else."""
+        loose = 0
+        for node in new.walk():
+            loose += _marks_index(node) - (type(node) is nodes.Index and _marks_index(node.index))
+        return loose > 0
+
     def racing_operands(self, operands: Sequence[Expression], effects: EffectAnalysis) -> set[int]:
         """The positions of those that read, outside any call, what another of them writes."""
         racing = set()
@@ -98,6 +108,12 @@ class Hazards:
                 found = found or self._may_store(part)
             self._stores[node] = found
         return found
+
+
+def _marks_index(node: Node) -> bool:
+    if type(node) is not nodes.Call or not isinstance(node.function, Builtin):
+        return False
+    return bool(node.function.effects & Effect.MARKS) and isinstance(node.type, Numeric)
 
 
 def _bare_reads(root: Expression) -> Iterator[Symbol]:

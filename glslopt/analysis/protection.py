@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from glslopt.analysis.effects import ANYTHING, MARKS, OPAQUE, EffectAnalysis
+from glslopt.analysis.effects import ANYTHING, OPAQUE, EffectAnalysis
 from glslopt.language.dialect import Dialect
 from glslopt.language.precision import PRECISIONS
-from glslopt.language.types import Struct, innermost
+from glslopt.language.types import Numeric, Opaque, Struct, innermost, is_stateful
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Function, Node
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 
 _EXACT = frozenset({"precise", "invariant"})
 # In a function, these have a scope or a flow of control that the passes do not follow.
-_UNMODELLED = frozenset({"precision", "prototype", "conditional label", "binding"})
+_UNMODELLED = frozenset({"precision", "prototype", "conditional label", "binding", "marked handle"})
 _OPTIMIZE = re.compile(r"#\s*pragma\s+optimize\s*\(\s*(on|off)\s*\)")
 
 
@@ -43,6 +43,9 @@ def words_in(statement: Node) -> frozenset[str]:
             found.add("binding")
         elif isinstance(node, nodes.Function) and node is not statement:
             found.add("prototype")
+        elif isinstance(node, nodes.Parameter) and isinstance(innermost(node.spec.type), Opaque):
+            if any(each.word == "nonuniformEXT" for each in node.qualifiers):
+                found.add("marked handle")
     return frozenset(found)
 
 
@@ -97,8 +100,6 @@ class Protection:
             return False
         if self._words(function) & _UNMODELLED:
             return False
-        if self._effects.globals_used_by(function).flags & MARKS:
-            return False
         return not self._effects.of_function(function.symbol).flags & ANYTHING
 
     def _protect_exact(
@@ -148,6 +149,9 @@ class Protection:
 
     def covers(self, symbol: Symbol) -> bool:
         """Whether a variable must keep its declaration, and every read and write of it."""
+        if type(symbol.type) is not Numeric and symbol.storage is not Storage.PARAMETER:
+            if is_stateful(symbol.type):  # no store shows when it changes
+                return True
         return symbol.pinned or symbol.has_rivals or symbol in self.symbols
 
 

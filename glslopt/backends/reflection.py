@@ -11,6 +11,7 @@ from glslopt.analysis.globals import with_conditions
 from glslopt.analysis.static_uses import with_implicit_sizes
 from glslopt.language.block_layout import can_place, placements, stride, vectors_of
 from glslopt.language.layout_qualifiers import FORMATS, PACKINGS
+from glslopt.language.payloads import payload_of
 from glslopt.language.precision import AnyPrecision
 from glslopt.language.types import (
     UNKNOWN,
@@ -33,16 +34,23 @@ Entry = dict[str, Any]
 Layout = dict[str, int | None]
 
 _GROUPS = ("inputs", "outputs", "uniforms", "samplers", "images", "blocks", "constants")
+_LATER_GROUPS = ("acceleration_structures", "payloads")  # listed only where there are any
 _NUMBERED = """
     location component index set binding input_attachment_index constant_id
     stream xfb_buffer xfb_offset xfb_stride
 """.split()
 _WORDS = """
     flat noperspective centroid sample patch invariant
+    perprimitiveEXT perprimitiveNV perviewNV taskNV pervertexEXT pervertexNV
     readonly writeonly coherent volatile restrict
 """.split()
 _FIXED_PACKINGS = ("std140", "std430", "scalar")  # the driver lays out the others
-_GROUP_OF = {Storage.IN: "inputs", Storage.OUT: "outputs", Storage.UNIFORM: "uniforms"}
+_GROUP_OF = {
+    Storage.IN: "inputs",
+    Storage.OUT: "outputs",
+    Storage.UNIFORM: "uniforms",
+    Storage.PAYLOAD: "payloads",
+}
 
 
 def reflect(before: Program, after: Program, names: Mapping[str, str]) -> Entry:
@@ -50,7 +58,8 @@ def reflect(before: Program, after: Program, names: Mapping[str, str]) -> Entry:
     dialect = after.dialect
     now, earlier = _Reflector(after, names), _Reflector(before, {})
     removed = {}
-    for group in _GROUPS:
+    listed = [*_GROUPS, *[group for group in _LATER_GROUPS if earlier.groups[group]]]
+    for group in listed:
         staying = set(_listed(now.groups[group]))
         own = [entry for entry in earlier.groups[group] if "hosted" not in entry]
         gone = [name for name in _listed(own) if name not in staying]
@@ -59,8 +68,9 @@ def reflect(before: Program, after: Program, names: Mapping[str, str]) -> Entry:
         "version": FORMAT_VERSION,
         "stage": dialect.stage,
         "glsl": {"version": dialect.version, "es": dialect.es, "vulkan": dialect.vulkan},
-        **now.groups,
+        **{group: now.groups[group] for group in listed},
         **now.workgroup(),
+        **now.mesh(),
         "removed": removed,
     }
 
@@ -77,7 +87,7 @@ class _Reflector:
     def __init__(self, program: Program, names: Mapping[str, str]) -> None:
         program.require_resolved(self)
         self.program, self.dialect, self.names = program, program.dialect, names
-        self.groups: dict[str, list[Entry]] = {group: [] for group in _GROUPS}
+        self.groups: dict[str, list[Entry]] = {group: [] for group in _GROUPS + _LATER_GROUPS}
         # What statements such as `layout(std140) uniform;` have set, and whether for certain.
         self.defaults: dict[str, Layout] = {}
         self.unsure_defaults: set[str] = set()
@@ -107,12 +117,24 @@ class _Reflector:
         sizes = None if sizes is None or None in sizes else sizes
         return {"workgroup_size": sizes} | ({"workgroup_size_ids": ids} if {*ids} != {None} else {})
 
+    def mesh(self) -> Entry:
+        if self.dialect.stage != "mesh":
+            return {}
+        layout = {} if "out" in self.unsure_defaults else self.defaults.get("out", {})
+        shape = next((name for name in ("points", "lines", "triangles") if name in layout), None)
+        limits = {name: layout.get(name) for name in ("max_vertices", "max_primitives")}
+        return {"mesh": {"primitive": shape, **limits}}
+
     def entries(self, node: nodes.Statement) -> Iterator[tuple[str, Entry]]:
         if isinstance(node, InterfaceBlock):
             if node.symbols and node.type and not node.name.startswith("gl_"):
                 storage = node.symbols[0].storage
                 if storage in (Storage.IN, Storage.OUT):
                     yield _GROUP_OF[storage], self.varying_block(node, node.type)
+                elif payload := payload_of(node.symbols[0].qualifiers):
+                    yield "payloads", self.varying_block(node, node.type) | {"kind": payload.kind}
+                elif storage is Storage.SHARED:
+                    return
                 elif "buffer_reference" not in _layout(node.qualifiers):
                     yield "blocks", self.memory_block(node, node.type, storage.value)
         elif isinstance(node, Declaration):
@@ -128,6 +150,8 @@ class _Reflector:
                     entry = self.variable(node, variable, symbol, layout)
                     if is_counter:
                         entry["offset"] = self.place_counter(layout, entry.get("array", []))
+                    elif payload := payload_of(symbol.qualifiers):
+                        entry["kind"] = payload.kind
                     yield group, entry
 
     def place_counter(self, layout: Layout, sizes: list[int | None]) -> int | None:
@@ -205,6 +229,8 @@ class _Reflector:
     def memory_block(self, node: InterfaceBlock, block: Struct, storage: str) -> Entry:
         own, block = _layout(node.qualifiers), with_implicit_sizes(self.program, node, block)
         kind = "push_constant" if "push_constant" in own else storage
+        if any(name.startswith("shaderrecord") for name in own):
+            kind = "shader_record"
         defaults = self.defaults.get(storage, {})
         if kind == "push_constant":  # it takes every default for uniforms but their packing
             defaults = {name: value for name, value in defaults.items() if name not in PACKINGS}
@@ -212,7 +238,7 @@ class _Reflector:
         usual = "shared" if not self.dialect.vulkan else "std140" if kind == "uniform" else "std430"
         packing = [usual, *[name for name in layout if name in PACKINGS]][-1]
         entry = self.head(node) | {"storage": kind, "packing": packing}
-        if self.dialect.vulkan and kind != "push_constant":
+        if self.dialect.vulkan and kind == storage:
             entry.setdefault("set", 0)
         if storage in self.unsure_defaults and not _is_complete(own, block):
             return entry | {"packing": None} | self.members(block)
@@ -255,6 +281,8 @@ class _Reflector:
 
 
 def _group(symbol: Symbol, base: Type, layout: Layout) -> str | None:
+    if isinstance(base, Opaque) and base.family in ("scene", "query", "hit"):
+        return "acceleration_structures" if base.family == "scene" else None
     if isinstance(base, Opaque) and base.family not in ("atomic", "subroutine"):
         return "images" if base.family in ("image", "subpass") else "samplers"
     return "constants" if "constant_id" in layout else _GROUP_OF.get(symbol.storage)

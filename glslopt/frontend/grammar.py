@@ -168,10 +168,19 @@ def _any_member(stream: Stream, start: int) -> Parsed:
 def _attributes(stream: Stream, start: int) -> Parsed:
     """`[[unroll]] for ...`"""
     at = stream.past_brackets(start)
-    if stream[start + 1] != "[" or stream.tokens[at].text not in _TAKE_ATTRIBUTES:
+    fits = stream.tokens[at].text in _TAKE_ATTRIBUTES or _what_starts(stream, at) == "function"
+    if stream[start + 1] != "[" or not fits:
         raise stream.expected(start, "a statement")
     end, [target] = _any_statement._parse(stream, at)
-    return end, [target.replace(attributes=spell(stream.tokens[start:at]))]
+    text = spell(stream.tokens[start:at])
+    if target.attributes:  # a function may also have some after its parameters
+        text = f"{text.removesuffix(']]')}, {target.attributes.removeprefix('[[')}"
+    return end, [target.replace(attributes=text)]
+
+
+def _function_attributes(stream: Stream, start: int) -> Parsed:
+    at = stream.past_brackets(start) if stream[start : start + 2] == "[[" else start
+    return at, [spell(stream.tokens[start:at]) if at > start else ""]
 
 
 def _as_block(*found: Statement, span: Span) -> Block:
@@ -205,6 +214,7 @@ def _function(
     result: Any,
     name: str,
     parameters: Any,
+    attributes: str,
     body: Block | None = None,
     *,
     span: Span,
@@ -212,7 +222,9 @@ def _function(
     match parameters:
         case [nodes.Parameter((), nodes.TypeSpec("void", (), ()), nodes.Variable(""))] | None:
             parameters = ()
-    return nodes.Function(qualifiers, result, name, parameters, body, span=span)
+    return nodes.Function(
+        qualifiers, result, name, parameters, body, attributes=attributes, span=span
+    )
 
 
 def _declaration(qualifiers: Any, spec: Any, variables: Any, span: Span) -> nodes.Declaration:
@@ -235,6 +247,7 @@ def _do(body: Block, condition: Expression, span: Span) -> nodes.Loop:
     return nodes.Loop("do", None, condition, None, body, span=span)
 
 
+_ENDING_WORDS = "discard demote terminateInvocation ignoreIntersectionEXT terminateRayEXT".split()
 _TAKE_ATTRIBUTES = ("if", "for", "while", "do", "switch")
 _open, _close, _semicolon = skip("("), skip(")"), skip(";")
 _name = Take(NAME, "a name")
@@ -261,8 +274,15 @@ _initializer: Choose = Choose(
     {"{": Build(nodes.InitializerList, skip("{") - Separated(_item, "}") - skip("}"))},
     _operand,
 )
+_whole_initializer = Choose(
+    {"{}": Build(partial(nodes.Text, "{}"), skip("{") - skip("}"))},
+    _initializer,
+    lambda stream, at: stream[at : at + 2],
+)
 _bare_variable = Build(nodes.Variable, _name - _dimensions)
-_variable = Build(nodes.Variable, _name - _dimensions - Maybe(skip("=") - _initializer, first="="))
+_variable = Build(
+    nodes.Variable, _name - _dimensions - Maybe(skip("=") - _whole_initializer, first="=")
+)
 
 _member = Custom(_any_member)
 _member_list = Build(_members, skip("{") - _member - Many(_member, unless="}") - skip("}"))
@@ -324,10 +344,7 @@ _KEYWORD_STATEMENTS = {
     "break": Build(nodes.Break, skip("break") - _semicolon),
     "continue": Build(nodes.Continue, skip("continue") - _semicolon),
     "return": Build(nodes.Return, skip("return") - Maybe(_expression, unless=";") - _semicolon),
-    **{
-        word: Build(nodes.Discard, Take(KINDS[word], word) - _semicolon)
-        for word in ("discard", "demote", "terminateInvocation")
-    },
+    **{word: Build(nodes.Discard, Take(KINDS[word], word) - _semicolon) for word in _ENDING_WORDS},
     "precision": _default_precision,
     "#if": Custom(_variant),
     "{": _block,
@@ -340,7 +357,10 @@ _any_statement: pp.ParserElement = Choose(
         DIRECTIVE: Custom(_directive),
         "variables": _variables,
         "function": Build(
-            _function, _function_head - Choose({"{": Custom(_function_body)}, _semicolon)
+            _function,
+            _function_head
+            - Custom(_function_attributes)
+            - Choose({"{": Custom(_function_body)}, _semicolon),
         ),
         "block": _interface_block,
         "qualifiers": _requalification,

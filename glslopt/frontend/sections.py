@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from glslopt.frontend.detection import STAGE_SUFFIXES
+from glslopt.frontend.detection import PRAGMA_NAMES, PRAGMA_STAGES
 from glslopt.frontend.includes import make_source
 from glslopt.frontend.options import ParseOptions
 from glslopt.frontend.parser import read_program
@@ -16,7 +16,6 @@ from glslopt.language.dialect import STAGES
 from glslopt.tree.nodes import Program
 from glslopt.tree.source import GlslError, Source, Span
 
-_NAMES = STAGE_SUFFIXES | {"tesscontrol": "tesc", "tesseval": "tese"}
 _LINE = re.compile(
     r"^[ \t]*#[ \t]*(?:(if)(?:n?def)?\b|(endif)\b"
     r"|pragma[ \t]+shader_stage[ \t]*\([ \t]*(\w+)[ \t]*\))",
@@ -38,10 +37,10 @@ def read_sections(text: str, options: ParseOptions) -> list[Program]:
     if len(named) < 2:
         return [read_program(text, options)]
     for stage, span in marks:
-        if stage not in _NAMES:
-            choices = "vertex, tesscontrol, tesseval, geometry, fragment, compute"
+        if stage not in PRAGMA_STAGES:
+            choices = ", ".join(PRAGMA_NAMES.values())
             raise GlslError.at(span, f"unknown stage '{stage}'; choose from {choices}")
-    stages = sorted({_NAMES[name] for name in named}, key=STAGES.index)
+    stages = sorted({PRAGMA_STAGES[name] for name in named}, key=STAGES.index)
     texts = {stage: _only(stage, source.text, marks) for stage in stages}
 
     def read(options: ParseOptions) -> list[Program]:
@@ -70,7 +69,7 @@ def _only(stage: str, text: str, marks: list[tuple[str, Span]]) -> str:
     kept = [text[: marks[0][1].start]]
     ends = [span.start for _, span in marks[1:]] + [len(text)]
     for (name, span), end in zip(marks, ends, strict=True):
-        if _NAMES[name] == stage:
+        if PRAGMA_STAGES[name] == stage:
             kept += [re.sub(".", " ", span.text), text[span.end : end]]
         else:
             kept.append("\n" * text.count("\n", span.start, end))

@@ -28,7 +28,8 @@ NAME, TYPE, QUALIFIER, NUMBER, STRING, OPERATOR = "n", "t", "q", "0", '"', "o"
 RESERVED, DIRECTIVE, INVALID, END = "r", "#", "x", "$"
 _WORDS = (
     "if else for while do switch case default break continue return discard demote "
-    "terminateInvocation struct precision true false #if #elif #endif"
+    "terminateInvocation ignoreIntersectionEXT terminateRayEXT "
+    "struct precision true false #if #elif #endif"
 )
 KINDS = {word: chr(ord("A") + index) for index, word in enumerate(_WORDS.split())}
 KINDS |= dict.fromkeys([*BINARY_PRECEDENCE, *ASSIGNMENTS, "++", "--", "!", "~"], OPERATOR)

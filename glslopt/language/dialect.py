@@ -13,6 +13,10 @@ from glslopt.language.stages import Stage
 
 DESKTOP_VERSIONS = (110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460)
 ES_VERSIONS = (100, 300, 310, 320)
+DERIVATIVES = (
+    "frag | comp/task/mesh GL_KHR_compute_shader_derivatives"
+    " | comp/task/mesh GL_NV_compute_shader_derivatives"
+)
 NEVER = "vert frag"  # an availability rule that cannot hold
 
 
@@ -56,7 +60,7 @@ class Dialect:
     @property
     def has_derivatives(self) -> bool:
         """Whether invocations may run in quads, so that a lookup depends on its neighbours."""
-        return self.stage.has_derivatives or self.has_unknown_extension
+        return self.allows(DERIVATIVES) or self.has_unknown_extension
 
     @property
     def shares_outputs(self) -> bool:

@@ -16,7 +16,8 @@ _TWINS = """
     tessellation_point_size tessellation_shader texture_buffer texture_cube_map_array
 """
 _SUBGROUPS = _named(
-    "GL_KHR_shader_subgroup_", "arithmetic ballot clustered quad shuffle shuffle_relative vote"
+    "GL_KHR_shader_subgroup_",
+    "arithmetic ballot clustered quad rotate shuffle shuffle_relative vote",
 )
 _FOR_TYPES = [
     *_named("GL_AMD_", "gcn_shader gpu_shader_half_float gpu_shader_int16"),
@@ -73,7 +74,30 @@ _BY_VENDOR = {
     "GL_OVR_": "multiview multiview2",
 }
 
+# Of present-day Vulkan: ray tracing, mesh shading, and small features of a device.
+_PIPELINES = {
+    "GL_ARB_": "shader_ballot shader_clock sparse_texture2 sparse_texture_clamp",
+    "GL_ARM_": "shader_core_builtins",
+    "GL_EXT_": """
+        control_flow_attributes2 fragment_invocation_density
+        fragment_shader_barycentric fragment_shading_rate maximal_reconvergence mesh_shader
+        nontemporal_keyword null_initializer opacity_micromap ray_cull_mask
+        ray_flags_primitive_culling ray_query ray_tracing ray_tracing_position_fetch
+        shader_invocation_reorder shader_quad_control shader_realtime_clock shared_memory_block
+        subgroup_uniform_control_flow texture_offset_non_const
+    """,
+    "GL_KHR_": "compute_shader_derivatives",
+    "GL_NV_": """
+        cluster_acceleration_structure compute_shader_derivatives
+        conservative_raster_underestimation displacement_micromap fragment_shader_barycentric
+        linear_swept_spheres mesh_shader ray_tracing ray_tracing_motion_blur
+        shader_invocation_reorder shader_sm_builtins shading_rate_image
+    """,
+}
+
 _IMPLIES = {
+    "GL_ARB_sparse_texture_clamp": ["GL_ARB_sparse_texture2"],
+    "GL_NV_shader_subgroup_partitioned": ["GL_KHR_shader_subgroup_basic"],
     "GL_AMD_conservative_depth": ["GL_ARB_conservative_depth"],
     "GL_ANDROID_extension_pack_es31a": [
         "GL_KHR_blend_equation_advanced",
@@ -101,11 +125,14 @@ for _name in _TWINS.split():
     _IMPLIES.setdefault(f"GL_EXT_{_name}", []).append(f"GL_OES_{_name}")
     _IMPLIES[f"GL_OES_{_name}"] = [f"GL_EXT_{_name}"]
 
+_FOR_VULKAN = _FOR_TYPES + [name for item in _PIPELINES.items() for name in _named(*item)]
 KNOWN: frozenset[str] = frozenset(_IMPLIES).union(
-    _FOR_TYPES, *[_named(*item) for item in _BY_VENDOR.items()]
+    _FOR_VULKAN, *[_named(*item) for item in _BY_VENDOR.items()]
 )
 # What `#extension all : warn` turns on in OpenGL. The others would take names and change overloads.
-IN_ALL = frozenset([name for name in KNOWN.difference(_FOR_TYPES) if not name.startswith(EXPLICIT)])
+IN_ALL = frozenset(
+    [name for name in KNOWN.difference(_FOR_VULKAN) if not name.startswith(EXPLICIT)]
+)
 
 
 def enabled_by(name: str) -> frozenset[str]:

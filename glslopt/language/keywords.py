@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from glslopt.language.dialect import Dialect
 from glslopt.language.explicit_types import TYPE_KEYWORDS
+from glslopt.language.payloads import RAY_TRACING
 
 ALWAYS = "110 | 100es"
 MODERN = "130 | 300es"
@@ -16,6 +17,7 @@ IMAGES = "420 | 310es | GL_ARB_shader_image_load_store"
 COUNTERS = "420 | 310es | GL_ARB_shader_atomic_counters"
 COMPUTE = "430 | 310es | GL_ARB_compute_shader"
 STORAGE_BUFFERS = "430 | 310es | GL_ARB_shader_storage_buffer_object"
+WORK_GROUPS = "comp/task/mesh"
 TESSELLATION = "400 | 320es | GL_ARB_tessellation_shader | GL_EXT_tessellation_shader"
 SCOPED_MEMORY = tuple(
     "devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent nonprivate".split()
@@ -72,8 +74,15 @@ _TYPES = {
     " ".join([f"{sign}64image{shape}" for sign in "iu" for shape in _IMAGE_SHAPES.split()]): (
         "GL_EXT_shader_image_int64"
     ),
+    "accelerationStructureEXT accelerationStructureNV": (
+        f"{RAY_TRACING} | GL_EXT_ray_query | GL_NV_displacement_micromap"
+    ),
+    "rayQueryEXT": "GL_EXT_ray_query",
+    "hitObjectEXT": "GL_EXT_shader_invocation_reorder",
+    "hitObjectNV": "GL_NV_shader_invocation_reorder",
 }
 
+_RAY_STORAGES = ("rayPayload", "rayPayloadIn", "hitAttribute", "callableData", "callableDataIn")
 _QUALIFIERS = {
     "const in out inout uniform": ALWAYS,
     "attribute varying": "110 | 100-100es",
@@ -94,6 +103,17 @@ _QUALIFIERS = {
     ),
     " ".join(SCOPED_MEMORY): "GL_KHR_memory_scope_semantics",
     "nonuniformEXT": "GL_EXT_nonuniform_qualifier",
+    "nontemporal": "GL_EXT_nontemporal_keyword",
+    **{
+        " ".join([stem + vendor for stem in _RAY_STORAGES]): f"GL_{vendor}_ray_tracing"
+        for vendor in ("EXT", "NV")
+    },
+    "hitObjectAttributeEXT": "GL_EXT_shader_invocation_reorder",
+    "hitObjectAttributeNV": "GL_NV_shader_invocation_reorder",
+    "taskPayloadSharedEXT perprimitiveEXT": "GL_EXT_mesh_shader",
+    "taskNV perprimitiveNV perviewNV": "GL_NV_mesh_shader",
+    "pervertexEXT": "GL_EXT_fragment_shader_barycentric",
+    "pervertexNV": "GL_NV_fragment_shader_barycentric",
     "layout": (
         "140 | 300es | GL_ARB_explicit_attrib_location | GL_ARB_explicit_uniform_location"
         " | GL_ARB_uniform_buffer_object | GL_ARB_separate_shader_objects"
@@ -112,6 +132,7 @@ _OTHERS = {
     "precision": "130 | 100es",
     "demote": "GL_EXT_demote_to_helper_invocation",
     "terminateInvocation": "GL_EXT_terminate_invocation",
+    "ignoreIntersectionEXT terminateRayEXT": "GL_EXT_ray_tracing",
 }
 
 # A word that is also a keyword is reserved only where it is not one. Words that the specification

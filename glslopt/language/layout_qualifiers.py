@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from glslopt.language.builtins.limits import GEOMETRY
-from glslopt.language.keywords import ALWAYS, COMPUTE, COUNTERS, STORAGE_BUFFERS
+from glslopt.language.keywords import ALWAYS, COMPUTE, COUNTERS, STORAGE_BUFFERS, WORK_GROUPS
+from glslopt.language.payloads import MESH_SHADING
 
 
 class Use(NamedTuple):
@@ -25,6 +26,7 @@ def _formats(channels: str, widths: str) -> str:
 
 
 _ALL = "variable block member default"
+_RAY_STAGES = "rgen/rint/rahit/rchit/rmiss/rcall"
 _ENHANCED = "440 | GL_ARB_enhanced_layouts"
 _VARYING_LOCATIONS = (
     "410 | 310es | vulkan | GL_ARB_separate_shader_objects | GL_EXT_separate_shader_objects"
@@ -35,6 +37,7 @@ _INTERLOCKS = (
     "pixel_interlock_ordered pixel_interlock_unordered"
     " sample_interlock_ordered sample_interlock_unordered"
 )
+_DERIVATIVE_GROUPS = "derivative_group_quads{0} derivative_group_linear{0}"
 _BLEND_MODES = """
     multiply screen overlay darken lighten colordodge colorburn hardlight softlight difference
     exclusion hsl_hue hsl_saturation hsl_color hsl_luminosity all_equations
@@ -68,6 +71,8 @@ MODES = (
     (*PRIMITIVE_VERTICES, "quads", "isolines", "line_strip", "triangle_strip"),
     ("equal_spacing", "fractional_even_spacing", "fractional_odd_spacing"),
     ("cw", "ccw"),
+    tuple(_DERIVATIVE_GROUPS.format("nv").split()),
+    tuple(_DERIVATIVE_GROUPS.format("khr").split()),
     tuple(_INTERLOCKS.split()),
 )
 
@@ -76,7 +81,8 @@ RANGES: dict[str, tuple[int, int | None]] = {
     **dict.fromkeys(
         """
         location index binding offset set constant_id input_attachment_index stream max_vertices
-        xfb_buffer xfb_offset xfb_stride local_size_x_id local_size_y_id local_size_z_id
+        max_primitives xfb_buffer xfb_offset xfb_stride
+        local_size_x_id local_size_y_id local_size_z_id
         """.split(),
         (0, None),
     ),
@@ -105,14 +111,14 @@ _USES = (
     ("scalar", Use("uniform buffer", "block default", "GL_EXT_scalar_block_layout")),
     ("row_major column_major", Use("uniform buffer", "block member default")),
     (" ".join(FORMATS), Use("uniform", "variable")),
-    ("xfb_buffer xfb_stride", Use("out", _ALL, _ENHANCED, "!frag")),
-    ("xfb_offset", Use("out", "variable block member", _ENHANCED, "!frag")),
+    ("xfb_buffer xfb_stride", Use("out", _ALL, _ENHANCED, "!frag/task/mesh")),
+    ("xfb_offset", Use("out", "variable block member", _ENHANCED, "!frag/task/mesh")),
     # Using one of these makes a shader Vulkan GLSL, unless an open conditional guards it.
     ("set", Use("uniform buffer", "variable block")),
     ("push_constant", Use("uniform", "block")),
     ("input_attachment_index", Use("uniform", "variable", stages="frag")),
     ("constant_id", Use("global", "variable")),
-    ("local_size_x_id local_size_y_id local_size_z_id", Use("in", "default", stages="comp")),
+    ("local_size_x_id local_size_y_id local_size_z_id", Use("in", "default", stages=WORK_GROUPS)),
     # One stage's own
     ("num_views", Use("in", "default", "GL_OVR_multiview", "vert")),
     ("vertices", Use("out", "default", stages="tesc")),
@@ -152,8 +158,33 @@ _USES = (
         "noncoherent",
         Use("out global", "variable", "GL_EXT_shader_framebuffer_fetch_non_coherent", "frag"),
     ),
-    ("local_size_x local_size_y local_size_z", Use("in", "default", COMPUTE, "comp")),
+    ("local_size_x local_size_y local_size_z", Use("in", "default", COMPUTE, WORK_GROUPS)),
     ("local_size_variable", Use("in", "default", "GL_ARB_compute_variable_group_size", "comp")),
+    *[
+        (
+            _DERIVATIVE_GROUPS.format(vendor.lower()),
+            Use("in", "default", f"GL_{vendor}_compute_shader_derivatives", WORK_GROUPS),
+        )
+        for vendor in ("NV", "KHR")
+    ],
+    ("quad_derivatives", Use("in", "default", "GL_EXT_shader_quad_control")),
+    ("full_quads", Use("in", "default", "GL_EXT_shader_quad_control", "frag")),
+    (
+        "std140 std430 scalar row_major column_major offset align",
+        Use("shared", "block member", "GL_EXT_shared_memory_block"),
+    ),
+    # Meshes and rays
+    (
+        "points lines triangles max_vertices max_primitives",
+        Use("out", "default", MESH_SHADING, "mesh"),
+    ),
+    ("std140 std430 scalar offset align", Use("in out", "block member", "GL_NV_mesh_shader")),
+    ("location", Use("payload", "variable block")),
+    ("shaderrecordext", Use("buffer", "block", "GL_EXT_ray_tracing", _RAY_STAGES)),
+    ("shaderrecordnv", Use("buffer", "block", "GL_NV_ray_tracing", _RAY_STAGES)),
+    ("hitobjectshaderrecordext", Use("buffer", "block", "GL_EXT_shader_invocation_reorder")),
+    ("hitobjectshaderrecordnv", Use("buffer", "block", "GL_NV_shader_invocation_reorder")),
+    ("primitive_culling", Use("global", "default", "GL_EXT_ray_flags_primitive_culling")),
 )
 
 USES: dict[str, list[Use]] = {}

@@ -63,7 +63,10 @@ class Numeric(Type):
 
 @frozen(eq=False, repr=False)
 class Opaque(Type):
-    """A handle: `family` is sampler, image, texture, subpass, state, atomic or subroutine."""
+    """A handle: `family` is sampler, image, texture, subpass, state, atomic or subroutine.
+
+    For rays there are scene (an acceleration structure), query and hit.
+    """
 
     family: str
     kind: Kind = Kind.FLOAT  # of the texels
@@ -138,6 +141,11 @@ for _kind, _scalar, _prefix in _SPELLINGS:
 
 _NAMED["unsigned int"] = _NAMED["uint"]  # as GL_EXT_gpu_shader4 spells it
 _NAMED["atomic_uint"] = Opaque("atomic_uint", "atomic", Kind.UINT)
+_NAMED["accelerationStructureEXT"] = Opaque("accelerationStructureEXT", "scene")
+_NAMED["accelerationStructureNV"] = _NAMED["accelerationStructureEXT"]
+_NAMED["rayQueryEXT"] = Opaque("rayQueryEXT", "query")
+_NAMED["hitObjectEXT"] = Opaque("hitObjectEXT", "hit")
+_NAMED["hitObjectNV"] = Opaque("hitObjectNV", "hit")
 _NAMED["sampler"] = Opaque("sampler", "state")
 _NAMED["samplerShadow"] = Opaque("samplerShadow", "state", shadow=True)
 
@@ -197,6 +205,12 @@ def contains(type_: Type, wanted: Callable[[Type], bool]) -> bool:
 
 def is_opaque(type_: Type) -> bool:
     return isinstance(type_, Opaque)
+
+
+def is_stateful(type_: Type) -> bool:
+    """Whether it is a ray query or a hit object, or an array of them: built-ins change these."""
+    base = innermost(type_)
+    return isinstance(base, Opaque) and base.family in ("query", "hit")
 
 
 def is_unsized(type_: Type) -> bool:

@@ -384,7 +384,7 @@ class Continue(Statement):
 
 @frozen(eq=False, repr=False)
 class Discard(Statement):
-    keyword: str = "discard"  # or demote, terminateInvocation
+    keyword: str = "discard"  # or demote, terminateInvocation, or one that ends an any-hit shader
 
 
 @frozen(eq=False, repr=False)
@@ -414,6 +414,7 @@ class Function(Statement):
     symbol: FunctionSymbol | None = None
     fully_typed: bool = True  # False when more than opaque statements could not be typed
     default_precisions: tuple[AnyPrecision, AnyPrecision] = (None, None)  # of float and int, in it
+    attributes: str = ""  # such as [[maximally_reconverges]]
 
 
 @frozen(eq=False, repr=False)

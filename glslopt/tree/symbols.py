@@ -22,6 +22,7 @@ class Storage(Enum):
     UNIFORM = "uniform"
     BUFFER = "buffer"
     SHARED = "shared"
+    PAYLOAD = "payload"  # of a ray, a callable, a hit or a task; its qualifier tells which
 
 
 @define(eq=False, repr=False)

@@ -97,7 +97,7 @@ class Inliner(Optimization):
         if len(definitions) != 1 or definitions[0] in self.protection.nodes:
             return None
         original = definitions[0]
-        if self.depths[original] == _DEEPEST:
+        if self.depths[original] == _DEEPEST or original.attributes:
             return None
         self.depths[self.function] = max(self.depths[self.function], self.depths[original] + 1)
         callee = self.done.get(original, original)

@@ -87,6 +87,8 @@ class InterfaceGenerator(Pass):
         # A redeclared built-in changes its meaning, and a `sample` input the rate of shading.
         if item.builtin or item.pinned or item.storage is Storage.OUT or _is_per_sample(item):
             return True
+        if item.storage is Storage.PAYLOAD:  # a trace chooses it by location, and never names it
+            return True
         if self.keep_interface and item.storage in _EXTERNAL:
             return True
         if item.storage is Storage.IN:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from glslopt.analysis.globals import main_of
+from glslopt.language.types import is_stateful
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Access, Function, Node, Program, Reference
 from glslopt.tree.report import Report
@@ -85,7 +86,7 @@ def _ignored_arguments(
 
 
 def _starts_undefined(symbol: Symbol) -> bool:
-    if symbol.pinned or symbol.builtin or symbol.has_rivals:
+    if symbol.pinned or symbol.builtin or symbol.has_rivals or is_stateful(symbol.type):
         return False
     if symbol.storage is Storage.PARAMETER or symbol.storage is Storage.OUT:
         return symbol.qualifiers & {"in", "out", "inout"} == {"out"}

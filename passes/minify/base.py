@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from glslopt.backends.glsl.size_model import Ruler
-from glslopt.language.builtins.entries import Builtin
+from glslopt.language.builtins.entries import Builtin, Effect
 from glslopt.language.types import Numeric
 from glslopt.passes.support.context import Context
 from glslopt.passes.support.function_pass import Optimization
@@ -47,6 +47,9 @@ class ShorteningPass(Optimization):
 
     def can_join(self, node: Expression) -> bool:
         """Whether it may stand beside a comma. WebGL 2 forbids that to void and to arrays."""
+        if isinstance(node, nodes.Call) and isinstance(node.function, Builtin):
+            if node.function.effects & Effect.DISCARDS:
+                return False
         return isinstance(node.type, Numeric) or not self.dialect.has_precision
 
     def expressions_in(self, statements: Iterable[Statement]) -> list[Expression] | None:

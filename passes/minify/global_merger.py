@@ -103,6 +103,8 @@ class GlobalMerger(ShorteningPass):
                 return base.family
             if symbol.storage is Storage.UNIFORM and self.uniforms_keep_order:
                 return symbol.storage
+            if symbol.storage is Storage.PAYLOAD:
+                return symbol.storage
             if symbol.storage in (Storage.IN, Storage.OUT):
                 varying = "vert" if symbol.storage is Storage.OUT else "frag"
                 if self.dialect.stage != varying or not self.dialect.allows(_MATCHED_BY_NAME):

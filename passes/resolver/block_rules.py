@@ -22,9 +22,15 @@ _RULES = {
     Storage.UNIFORM: "140 | 300es | GL_ARB_uniform_buffer_object",
     Storage.IN: _IO_BLOCKS,
     Storage.OUT: _IO_BLOCKS,
+    Storage.SHARED: "GL_EXT_shared_memory_block",
 }
 _STORAGE_WORDS = frozenset("const in out inout attribute varying uniform buffer shared".split())
-_NO_BLOCKS = {"vert": (Storage.IN,), "frag": (Storage.OUT,), "comp": (Storage.IN, Storage.OUT)}
+# The instance that each built-in block is redeclared with, where it is an array.
+_INSTANCES = {
+    f"gl_MeshPer{block}{vendor}": f"gl_Mesh{instance}{vendor}"
+    for block, instance in (("Vertex", "Vertices"), ("Primitive", "Primitives"))
+    for vendor in ("EXT", "NV")
+}
 
 
 class Member(NamedTuple):
@@ -40,9 +46,11 @@ def check_head(
     stage, kind = context.dialect.stage, storage.value
     if context.scopes.depth:
         context.error(node, "an interface block must be at global scope")
-    elif storage in (Storage.GLOBAL, Storage.SHARED) or "varying" in qualified.words:
+    elif storage is Storage.GLOBAL or "varying" in qualified.words:
         context.doubt(node, f"the block '{node.name}' must be in, out, uniform or buffer")
-    elif storage in _NO_BLOCKS.get(stage, ()):
+    elif (stage, storage) in (("vert", Storage.IN), ("frag", Storage.OUT)) or (
+        variable_rules.lacks_varyings(stage, storage, qualified.words)
+    ):
         context.doubt(node, f"a {stage.long_name} shader cannot have an '{kind}' block")
     else:
         return (
@@ -103,9 +111,9 @@ def _check_member(context: Context, whole: Symbol, member: Member, is_last: bool
             variable_rules.check_interface_type(context, node, symbol, in_block=True)
         if qualified.words:
             variable_rules.check_memory(context, node, symbol)
-        variable_rules.check_sizes(
-            context, node, symbol.type, storage is Storage.BUFFER and is_last
-        )
+        if "perviewNV" not in symbol.qualifiers:
+            is_run_time = storage is Storage.BUFFER and is_last
+            variable_rules.check_sizes(context, node, symbol.type, is_run_time)
 
 
 def _default(context: Context, storage: Storage, name: str) -> int | None:
@@ -180,18 +188,21 @@ def _check_builtin(
 ) -> None:
     if node.name == "gl_PerFragment" and context.dialect.stage == "frag":
         return
-    if node.name != "gl_PerVertex" or whole.storage not in (Storage.IN, Storage.OUT):
+    if node.name not in ("gl_PerVertex", *_INSTANCES) or whole.storage not in (
+        Storage.IN,
+        Storage.OUT,
+    ):
         return context.doubt(node, f"names that start with 'gl_', like '{node.name}', are reserved")
     is_array = stage_layouts.is_per_vertex(context.dialect.stage, whole)
-    wanted = f"gl_{whole.storage.value}" if is_array else ""
+    wanted = _INSTANCES.get(node.name, f"gl_{whole.storage.value}" if is_array else "")
     is_nested = isinstance(whole.type, Array) and isinstance(whole.type.element, Array)
     if (node.instance.name if node.instance else "") != wanted or is_nested:
         form = f"as '{wanted}[]'" if wanted else "with no instance name"
-        return context.doubt(node, f"this gl_PerVertex must be redeclared {form}")
+        return context.doubt(node, f"this {node.name} must be redeclared {form}")
     builtin = builtin_variable(wanted, context.dialect)
     original = innermost(builtin.type) if builtin else None
     for variable, _, _ in members:
         if not variable.name.startswith("gl_") or (
             isinstance(original, Struct) and not original.find(variable.name)
         ):
-            context.doubt(variable, f"gl_PerVertex has no member '{variable.name}'")
+            context.doubt(variable, f"{node.name} has no member '{variable.name}'")

@@ -12,7 +12,7 @@ from glslopt.language import keywords
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.builtins.functions import builtin_functions, function_names, function_rules
 from glslopt.language.dialect import unavailable
-from glslopt.language.signatures import Formal, Signature, best_overloads
+from glslopt.language.signatures import Signature, best_overloads
 from glslopt.language.types import (
     UNKNOWN,
     VOID,
@@ -27,7 +27,7 @@ from glslopt.language.types import (
     is_opaque,
     is_unsized,
 )
-from glslopt.passes.resolver import expressions, type_specs
+from glslopt.passes.resolver import expressions, nonuniform, payload_rules, type_specs
 from glslopt.passes.resolver.context import Context, quote
 from glslopt.passes.resolver.places import mark_target, qualifiers_along
 from glslopt.passes.resolver.scopes import Entry, Split
@@ -39,6 +39,7 @@ from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 _LISTED_OVERLOADS = 6
 # From SPIR-V 1.5 on their id need not be constant. One that is stays so, for the older targets.
 _BROADCASTS = ("subgroupBroadcast", "subgroupQuadBroadcast")
+_OFFSETS = "GL_EXT_texture_offset_non_const"
 _CONFLICTS = {"imageLoad": "writeonly", "imageStore": "readonly"}
 
 
@@ -66,8 +67,12 @@ def call(context: Context, node: nodes.Call) -> Expression:
     function = _choose(context, node, entries, tuple([argument.type for argument in arguments]))
     if function is None:
         return _untyped_call(context, node, arguments)
-    if isinstance(function, Builtin) and name in _BROADCASTS and not is_constant(arguments[1]):
-        function = _with_any_arguments(function)
+    if isinstance(function, Builtin) and arguments:
+        may_vary = name in _BROADCASTS or ("Offset" in name and context.dialect.allows(_OFFSETS))
+        pairs = zip(function.formals, arguments, strict=True)
+        if may_vary and any(formal.constant and not is_constant(each) for formal, each in pairs):
+            function = _with_any_arguments(function)
+        payload_rules.check_location(context, name, arguments[-1])
     if isinstance(function, FunctionSymbol):
         context.calls.setdefault(context.function, {}).setdefault(function, node)
         context.problems += function.result is UNKNOWN
@@ -105,7 +110,7 @@ def _choose(
     builtins = builtin_functions(node.name, context.dialect)
     if node.name == "nonuniformEXT" and builtins and len(types) == 1:
         if not isinstance(types[0], Numeric) and types[0] is not VOID:
-            return _identity(builtins[0], types[0])
+            return nonuniform.overload_for(builtins[0], types[0])
     declared: dict[FunctionSymbol, Condition] = {}
     for meaning, condition, _ in entries:
         if isinstance(meaning, FunctionSymbol) and (condition & context.condition).is_possible:
@@ -129,11 +134,6 @@ def _choose(
     if is_sure:
         _report_call(context, node, types, found or candidates, ambiguous=bool(found))
     return None
-
-
-def _identity(builtin: Builtin, type_: Type) -> Builtin:
-    """The overload for a handle, an array or a struct, which no table can list."""
-    return evolve(builtin, result=type_, formals=(Formal(type_),), lanewise=False)
 
 
 @cache
@@ -228,7 +228,8 @@ def _check_reference(context: Context, function: Builtin, place: Expression) -> 
         Storage.BUFFER,
         Storage.SHARED,
     ):
-        context.doubt(place, f"'{function.name}' needs a buffer or shared variable")
+        if not (storage is Storage.PAYLOAD and context.dialect.stage == "task"):
+            context.doubt(place, f"'{function.name}' needs a buffer or shared variable")
 
 
 def subroutine_call(context: Context, node: nodes.SubroutineCall) -> Expression:
@@ -263,6 +264,9 @@ def construct(context: Context, node: nodes.Construct) -> Expression:
         families = [a.type.family if isinstance(a.type, Opaque) else "" for a in arguments]
         if families != ["texture", "state"]:
             context.doubt(node, f"a {type_} is made from a texture and a sampler")
+    elif isinstance(type_, Opaque) and type_.family == "scene":
+        if [each.type.name for each in arguments] not in (["uvec2"], ["uint64_t"]):
+            context.doubt(node, f"an {type_} is made from an address: a uvec2 or a uint64_t")
     elif isinstance(type_, Array | Struct) and not contains(type_, is_opaque):
         if isinstance(type_, Array):
             context.require(node, expressions.WHOLE_ARRAYS, "an array constructor")

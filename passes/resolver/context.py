@@ -51,7 +51,10 @@ class Context:
         self.used: set[Symbol] = set()
         self.highest_index: dict[Symbol, int] = {}  # of arrays that have no size yet
         self.per_vertex: list[Symbol] = []  # arrays that a stage layout gives their size
-        self.vertex_counts: dict[Storage, tuple[int | None, bool]] = {}  # and whether it is open
+        # By `stage_layouts.counted_by`, with whether the number is open.
+        self.vertex_counts: dict[str, tuple[int | None, bool]] = {}
+        self.payloads: list[tuple[Symbol, str, Condition]] = []  # each with its name
+        self.nonuniform_results: set[FunctionSymbol] = set()
         self.has_group_size = False
         # What statements such as `layout(points) in;` have set, each under its condition.
         self.stage_layouts: dict[tuple[Storage, str], list[tuple[object, Condition]]] = {}
@@ -136,7 +139,7 @@ def _builtin_symbol(name: str, dialect: Dialect) -> Symbol | None:
     if entry.storage != "const":
         storage = Storage(entry.storage)
         return Symbol(name, entry.type, storage, precision, entry.qualifiers, builtin=True)
-    constant, words = Constancy(None, entry.value, is_open=True), frozenset({"const"})
+    constant, words = Constancy(None, entry.value, not entry.is_fixed), frozenset({"const"})
     return Symbol(name, entry.type, Storage.GLOBAL, precision, words, {}, constant, builtin=True)
 
 

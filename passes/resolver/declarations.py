@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from glslopt.analysis.constants import is_constant, is_open
 from glslopt.language.builtins.entries import Builtin
+from glslopt.language.payloads import payload_of
 from glslopt.language.precision import PRECISIONS
 from glslopt.language.types import (
     FLOAT,
@@ -23,6 +24,7 @@ from glslopt.passes.resolver import (
     expressions,
     layout_rules,
     names,
+    payload_rules,
     qualifier_rules,
     stage_layouts,
     type_specs,
@@ -48,7 +50,7 @@ def storage_of(context: Context, words: frozenset[str]) -> Storage:
             return _STORAGES[word]
     if "varying" in words:
         return Storage.IN if context.dialect.stage == "frag" else Storage.OUT
-    return Storage.GLOBAL
+    return Storage.PAYLOAD if payload_of(words) else Storage.GLOBAL
 
 
 def variables(context: Context, node: nodes.Declaration) -> nodes.Declaration:
@@ -72,9 +74,11 @@ def variables(context: Context, node: nodes.Declaration) -> nodes.Declaration:
             variable_rules.check_variable(context, variable, symbol)
             if symbol.layout:
                 layout_rules.check_fit(context, variable, symbol)
+            if storage is Storage.PAYLOAD:
+                payload_rules.declare(context, variable, symbol, symbol.name)
         elif not well_qualified and not context.lenient and context.condition is ALWAYS:
             symbol.type = UNKNOWN  # what its qualifiers would forbid is not worth an error
-        symbol.pinned = problems != context.problems
+        symbol.pinned = problems != context.problems or isinstance(initializer, nodes.Text)
         symbol = names.declare_variable(context, variable, symbol)
         if not is_plain:
             stage_layouts.size_per_vertex(context, variable, symbol)
@@ -102,6 +106,8 @@ def _initialize(
             context.error(variable, f"the constant '{name}' needs a value")
             symbol.type = UNKNOWN
         return None
+    if isinstance(variable.initializer, nodes.Text) and variable.initializer.text == "{}":
+        return _zero(context, variable.initializer, symbol)
     problems = context.problems
     value = calls.initializer(context, variable.initializer, symbol.type)
     if value.type is not symbol.type:
@@ -134,6 +140,16 @@ def _initialize(
     return value
 
 
+def _zero(context: Context, braces: nodes.Text, symbol: Symbol) -> nodes.Expression:
+    """`= {}`. It means nothing apart from its variable, so the caller pins that."""
+    if context.require(braces, "GL_EXT_null_initializer", "an empty initializer"):
+        if contains(symbol.type, is_unsized):
+            context.doubt(braces, f"'{symbol.name}' needs a size to start from zero")
+    if "const" in symbol.qualifiers:
+        symbol.constant = Constancy(is_open=True)
+    return braces.replace(type=symbol.type)
+
+
 def _browsers_allow_in_global(part: nodes.Node) -> bool:
     """Uniforms and other globals, under the operations that a constant expression may have."""
     if isinstance(part, nodes.Reference):
@@ -164,6 +180,9 @@ def interface_block(context: Context, node: nodes.InterfaceBlock) -> nodes.Inter
     if block_rules.check_head(context, node, qualified, storage):
         sure = [parts[v] for each in members if each.condition == ALWAYS for v in each.variables]
         block_rules.check_body(context, node, whole, sure)
+        payload_rules.check_record(context, node, whole)
+        if storage is Storage.PAYLOAD:
+            payload_rules.declare(context, node, whole, node.name)
     names.declare_block(context, node, storage)
     is_doubtful = problems != context.problems
 

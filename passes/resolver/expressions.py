@@ -26,7 +26,7 @@ from glslopt.language.types import (
     is_unsized,
     numeric,
 )
-from glslopt.passes.resolver import calls, declarations
+from glslopt.passes.resolver import calls, declarations, nonuniform
 from glslopt.passes.resolver.context import Context, quote, suggestion
 from glslopt.passes.resolver.places import check_readable, mark_target
 from glslopt.tree import nodes
@@ -272,6 +272,7 @@ def _index(context: Context, node: nodes.Index) -> Expression:
     if position is None:
         if isinstance(whole, Array) and not is_constant(index):
             _check_dynamic_index(context, base, whole, index)
+            index = nonuniform.marked_index(context, whole, index)
     elif position < 0 or (size is not None and position >= size):
         context.error(
             index, f"index {position} is out of range for {quote(base)}, which is {whole}"
@@ -299,7 +300,8 @@ def _check_dynamic_index(
     element = innermost(whole)
     if whole.size is None and not _is_runtime_sized(base):
         is_descriptors = context.dialect.allows("GL_EXT_nonuniform_qualifier")
-        if not is_descriptors and not (
+        is_views = context.dialect.allows("mesh GL_NV_mesh_shader")  # as many as the driver has
+        if not (is_descriptors or is_views) and not (
             symbol in context.per_vertex and context.dialect.stage != "geom"
         ):
             context.doubt(index, f"{quote(base)} has no size, so its index must be constant")

@@ -47,6 +47,8 @@ def function(
         names.declare_type(context, nodes.TypeSpec(node.name, span=node.span), type_)
     else:
         symbol = _declare(context, node, symbol)
+        if "nonuniformEXT" in qualified.words:
+            context.nonuniform_results.add(symbol)
         if context.has_memory_qualifiers:
             context.parameter_qualifiers[symbol] = [each.qualifiers for _, each in parameters]
         if subroutine and not node.body:
@@ -79,6 +81,7 @@ def function(
         symbol,
         problems == context.problems,
         (type_specs.default_of(context, "float"), type_specs.default_of(context, "int")),
+        node.attributes,
         span=node.span,
         is_opaque=problems != context.problems and not (context.lenient or context.has_verbatim),
     )

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from glslopt.language.builtins.limits import GEOMETRY
 from glslopt.language.keywords import ALWAYS, COMPUTE, TESSELLATION
+from glslopt.language.payloads import RAY_TRACING
 from glslopt.passes.resolver import channels
 from glslopt.tree.nodes import Program
 
@@ -20,6 +21,7 @@ _PLAUSIBLE_STAGES = {
     "geom": GEOMETRY,
     "tese": TESSELLATION,
     "tesc": TESSELLATION,
+    **dict.fromkeys(("rgen", "rmiss", "rchit", "rahit", "rint", "rcall"), RAY_TRACING),
 }
 
 

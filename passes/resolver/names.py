@@ -14,7 +14,8 @@ _REDECLARABLE = """
     gl_SecondaryColor gl_FrontColor gl_BackColor gl_FrontSecondaryColor gl_BackSecondaryColor
     gl_LastFragData gl_Layer gl_SampleMask gl_Position gl_PointSize gl_ClipVertex
     gl_FogFragCoord gl_TessLevelOuter gl_TessLevelInner gl_ViewportIndex gl_PrimitiveID
-    gl_FragStencilRefARB
+    gl_FragStencilRefARB gl_PrimitiveIndicesNV gl_PrimitivePointIndicesEXT
+    gl_PrimitiveLineIndicesEXT gl_PrimitiveTriangleIndicesEXT
 """.split()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from glslopt.language.types import UNKNOWN, Opaque, Struct, innermost
+from glslopt.passes.resolver import payload_rules
 from glslopt.passes.resolver.context import Context, quote
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Access, Expression
@@ -11,7 +12,7 @@ from glslopt.tree.symbols import Storage
 
 def mark_target(context: Context, place: Expression, access: Access) -> Expression:
     """Check that a resolved expression is an l-value, and mark its root as written."""
-    if place.type is not UNKNOWN and (problem := _why_read_only(place)):
+    if place.type is not UNKNOWN and (problem := _why_read_only(context, place)):
         context.error(place, f"cannot write to {quote(place)}: {problem}")
     elif context.dialect.stage == "tesc":
         _check_own_vertex(context, place)
@@ -50,7 +51,7 @@ def qualifiers_along(place: Expression) -> frozenset[str]:
     return found
 
 
-def _why_read_only(place: Expression) -> str | None:
+def _why_read_only(context: Context, place: Expression) -> str | None:
     part = place
     while isinstance(part, nodes.Member | nodes.Swizzle | nodes.Index):
         if isinstance(part, nodes.Swizzle) and len(set(part.lanes)) < len(part.lanes):
@@ -67,4 +68,4 @@ def _why_read_only(place: Expression) -> str | None:
         return f"'{symbol.name}' is a uniform"
     if symbol.storage is Storage.BUFFER and "readonly" in qualifiers_along(place):
         return "it is readonly"
-    return None
+    return payload_rules.why_read_only(context, symbol)

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from glslopt.language.keywords import SCOPED_MEMORY
+from glslopt.language.dialect import NEVER
+from glslopt.language.keywords import SCOPED_MEMORY, WORK_GROUPS
+from glslopt.language.payloads import PAYLOADS
 from glslopt.language.precision import PRECISIONS
 from glslopt.passes.resolver.context import Context
 from glslopt.tree.nodes import Qualifier
 from glslopt.tree.symbols import Storage
 
-MEMORY = frozenset({"coherent", "volatile", "restrict", "readonly", "writeonly", *SCOPED_MEMORY})
+MEMORY = frozenset(
+    {"coherent", "volatile", "restrict", "readonly", "writeonly", "nontemporal", *SCOPED_MEMORY}
+)
 _INTERPOLATION = ("flat", "smooth", "noperspective")
 _AUXILIARY = ("centroid", "sample", "patch")
-_STORAGE = ("in", "out", "inout", "attribute", "varying", "uniform", "buffer", "shared")
+_STORAGE = ("in", "out", "inout", "attribute", "varying", "uniform", "buffer", "shared", *PAYLOADS)
 
 # A declaration has at most one word from each group. Older versions want them in this order.
 _GROUPS = (
@@ -38,7 +42,15 @@ _AT_GLOBAL_SCOPE = {
     "in": _GLOBAL_IN_OUT,
     "out": _GLOBAL_IN_OUT,
     "inout": _FETCH,
-    "shared": "comp",
+    "shared": WORK_GROUPS,
+    **{word: payload.stages for word, payload in PAYLOADS.items()},
+}
+# The only inputs and outputs that these words are for, as the rules for `in` and for `out`.
+_ONLY_BETWEEN = {
+    **dict.fromkeys(("perprimitiveEXT", "perprimitiveNV"), ("frag", "mesh")),
+    **dict.fromkeys(("pervertexEXT", "pervertexNV"), ("frag", NEVER)),
+    "perviewNV": (NEVER, "mesh"),
+    "taskNV": ("mesh", "task"),
 }
 
 _ANYWHERE = frozenset({*PRECISIONS, "precise", "nonuniformEXT"})
@@ -91,6 +103,10 @@ def _misfit(context: Context, word: str, storage: Storage) -> str | None:
     if word == "patch":
         fits = (stage == "tesc" and is_output) or (stage == "tese" and is_input)
         return None if fits else "is for tessellation control outputs and evaluation inputs"
+    if word in _ONLY_BETWEEN:
+        fits = (is_input or is_output) and context.dialect.allows(_ONLY_BETWEEN[word][is_output])
+        place = f"'{storage.value}' in a {stage.long_name} shader"
+        return None if fits else f"cannot go with {place}"
     if word in _INTERPOLATION or word in _AUXILIARY:
         fits = (is_input and stage != "vert") or (is_output and stage != "frag")
         return None if fits else "is only for what passes from one stage to the next"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from glslopt.language.layout_qualifiers import MODES, PACKINGS, PRIMITIVE_VERTICES
 from glslopt.language.stages import Stage
-from glslopt.language.types import UNKNOWN, Array, array_of, array_of_unknown_size
+from glslopt.language.types import UNKNOWN, Array, array_of, array_of_unknown_size, innermost
 from glslopt.passes.resolver import names
 from glslopt.passes.resolver.context import Context
 from glslopt.tree.conditions import ALWAYS
@@ -17,6 +17,12 @@ from glslopt.tree.symbols import Storage, Symbol
 if TYPE_CHECKING:
     from glslopt.passes.resolver.type_specs import Qualified
 
+PER_VERTEX = ("pervertexEXT", "pervertexNV")
+PER_PRIMITIVE = ("perprimitiveEXT", "perprimitiveNV")
+_ARRAYED = """
+    gl_in gl_out gl_MeshVerticesEXT gl_MeshVerticesNV gl_MeshPrimitivesEXT gl_MeshPrimitivesNV
+    gl_PrimitivePointIndicesEXT gl_PrimitiveLineIndicesEXT gl_PrimitiveTriangleIndicesEXT
+""".split()
 _MAX_PATCH_VERTICES = 32
 # The setting that each name chooses a value for, where that is not the name itself.
 _SETTINGS = {
@@ -28,15 +34,27 @@ _CHANGEABLE = ("packing", "order", "align", "stream", "xfb_buffer", "xfb_stride"
 
 
 def is_per_vertex(stage: Stage, symbol: Symbol) -> bool:
-    if "patch" in symbol.qualifiers or (symbol.builtin and symbol.name not in ("gl_in", "gl_out")):
+    """Whether its outer dimension has an element for each vertex, or each primitive of a mesh."""
+    if symbol.qualifiers & {"patch", "taskNV"} or (symbol.builtin and symbol.name not in _ARRAYED):
         return False
     if symbol.storage is Storage.IN:
-        return stage.has_arrayed_inputs
+        return stage.has_arrayed_inputs or not symbol.qualifiers.isdisjoint(PER_VERTEX)
     return symbol.storage is Storage.OUT and stage.has_arrayed_outputs
 
 
+def counted_by(symbol: Symbol) -> str:
+    """Which of the stage's numbers gives such an array its size."""
+    if symbol.storage is Storage.IN:
+        return "inputs"
+    return "outputs" if symbol.qualifiers.isdisjoint(PER_PRIMITIVE) else "primitives"
+
+
 def start(context: Context, program: Node) -> None:
-    for name in ("gl_in", "gl_out"):
+    if context.dialect.stage is Stage.FRAGMENT:
+        context.vertex_counts["inputs"] = 3, True  # a line or a point has fewer
+    if indices := context.builtin("gl_PrimitiveIndicesNV"):
+        indices.type = array_of_unknown_size(innermost(indices.type))
+    for name in _ARRAYED:
         if symbol := context.builtin(name):
             size_per_vertex(context, program, symbol)
 
@@ -47,14 +65,15 @@ def size_per_vertex(context: Context, node: Node, symbol: Symbol) -> None:
     if not is_per_vertex(stage, symbol) or type_ is UNKNOWN:
         return
     if not isinstance(type_, Array):
+        each = "primitive" if counted_by(symbol) == "primitives" else "vertex"
         return context.doubt(
-            node, f"'{symbol.name}' must be an array, with an element for each vertex"
+            node, f"'{symbol.name}' must be an array, with an element for each {each}"
         )
     if symbol not in context.per_vertex:
         context.per_vertex.append(symbol)
-    if symbol.storage is Storage.IN and stage != "geom":
+    if symbol.storage is Storage.IN and stage in ("tesc", "tese"):
         symbol.type = array_of(type_.element, type_.size or _MAX_PATCH_VERTICES, is_open=True)
-    elif count := context.vertex_counts.get(symbol.storage):
+    elif count := context.vertex_counts.get(counted_by(symbol)):
         _fit(context, node, symbol, *count)
     elif type_.size and not type_.is_open:
         _check_sizes_agree(context, node, symbol, type_.size)
@@ -63,7 +82,11 @@ def size_per_vertex(context: Context, node: Node, symbol: Symbol) -> None:
 def _check_sizes_agree(context: Context, node: Node, symbol: Symbol, size: int) -> None:
     for other in context.per_vertex:
         before = other.type
-        if other.storage is symbol.storage and isinstance(before, Array) and not before.is_open:
+        if (
+            counted_by(other) == counted_by(symbol)
+            and isinstance(before, Array)
+            and not before.is_open
+        ):
             entries = context.scopes.entries(other.name)
             if before.size not in (None, size) and any(e.condition is ALWAYS for e in entries):
                 counts = f"has {size} vertices, but '{other.name}' has {before.size}"
@@ -80,9 +103,8 @@ def _fit(context: Context, node: Node, symbol: Symbol, count: int | None, is_ope
             context, node, symbol, sized if count else array_of_unknown_size(sized.element)
         )
     elif type_.size != count and not (is_open or type_.is_open):
-        context.error(
-            node, f"'{symbol.name}' has {type_.size} vertices, but the layout has {count}"
-        )
+        what = "primitives" if counted_by(symbol) == "primitives" else "vertices"
+        context.error(node, f"'{symbol.name}' has {type_.size} {what}, but the layout has {count}")
 
 
 def _record(context: Context, node: Node, qualified: Qualified, storage: Storage) -> bool:
@@ -114,20 +136,24 @@ def apply(context: Context, node: Node, qualified: Qualified, storage: Storage) 
         return
     if stage == "geom" and storage is Storage.IN:
         if count := next(filter(None, map(PRIMITIVE_VERTICES.get, reversed(layout))), None):
-            _set_vertex_count(context, node, storage, count, context.condition is not ALWAYS)
+            _set_vertex_count(context, node, "inputs", count, context.condition is not ALWAYS)
     elif stage == "tesc" and storage is Storage.OUT and "vertices" in layout:
         if (count := layout["vertices"]) is None or count > 0:
-            _set_vertex_count(context, node, storage, count, is_open)
+            _set_vertex_count(context, node, "outputs", count, is_open)
+    elif stage == "mesh" and storage is Storage.OUT:
+        for name, counted in (("max_vertices", "outputs"), ("max_primitives", "primitives")):
+            if name in layout:
+                _set_vertex_count(context, node, counted, layout[name], is_open)
     elif stage.has_work_groups and any(name.startswith("local_size_") for name in layout):
         _set_group_size(context, layout, is_open or any(name.endswith("_id") for name in layout))
 
 
 def _set_vertex_count(
-    context: Context, node: Node, storage: Storage, count: int | None, is_open: bool
+    context: Context, node: Node, counted: str, count: int | None, is_open: bool
 ) -> None:
-    context.vertex_counts[storage] = count, is_open
+    context.vertex_counts[counted] = count, is_open
     for symbol in context.per_vertex:
-        if symbol.storage is storage:
+        if counted_by(symbol) == counted:
             _fit(context, node, symbol, count, is_open)
 
 

@@ -213,7 +213,8 @@ def _continue(context: Context, node: nodes.Continue) -> Statement:
 
 
 def _discard(context: Context, node: nodes.Discard) -> Statement:
-    context.require(node, "frag", f"'{node.keyword}'")
+    is_for_rays = node.keyword in ("ignoreIntersectionEXT", "terminateRayEXT")
+    context.require(node, "rahit" if is_for_rays else "frag", f"'{node.keyword}'")
     return node
 
 

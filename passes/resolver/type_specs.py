@@ -31,6 +31,7 @@ from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS, defined
 
 _ARRAYS_OF_ARRAYS = "430 | 310es | GL_ARB_arrays_of_arrays"
+_NO_PRECISION = ("subroutine", "scene", "query", "hit")
 _NO_WORDS = frozenset[str]()
 
 
@@ -204,7 +205,7 @@ def precision_family(type_: Type) -> str | None:
     base = innermost(type_)
     if isinstance(base, Numeric):
         return {"float": "float", "int": "int", "uint": "int"}.get(base.kind)
-    return base.name if isinstance(base, Opaque) and base.family != "subroutine" else None
+    return base.name if isinstance(base, Opaque) and base.family not in _NO_PRECISION else None
 
 
 def set_default_precisions(context: Context) -> None:

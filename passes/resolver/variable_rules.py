@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from glslopt.language.dialect import NEVER
 from glslopt.language.layout_qualifiers import FORMATS
+from glslopt.language.stages import Stage
 from glslopt.language.types import (
     UNKNOWN,
     Array,
@@ -14,12 +15,14 @@ from glslopt.language.types import (
     contains,
     innermost,
     is_opaque,
+    is_stateful,
     is_unsized,
 )
+from glslopt.passes.resolver import payload_rules
 from glslopt.passes.resolver.context import Context
 from glslopt.passes.resolver.qualifier_rules import MEMORY
-from glslopt.passes.resolver.stage_layouts import is_per_vertex
-from glslopt.tree.nodes import Node, Variable
+from glslopt.passes.resolver.stage_layouts import PER_PRIMITIVE, PER_VERTEX, is_per_vertex
+from glslopt.tree.nodes import Node, Text, Variable
 from glslopt.tree.symbols import Storage, Symbol
 
 _INTEGERS = "130 | 300es | GL_EXT_gpu_shader4"
@@ -47,6 +50,7 @@ _NESTED_STRUCT = "a struct nested with arrays or structs"
 # ES has these only between the stages that come after the vertex shader and before rasterizing.
 _FIRST_OR_LAST = _BETWEEN_STAGES | {"an array of arrays": "110", _NESTED_STRUCT: "110"}
 _KIND_TRAITS = {"bool": "a bool", "double": "a double"}
+_NOT_INTERPOLATED = ("flat", *PER_VERTEX, *PER_PRIMITIVE)
 
 
 def check_variable(context: Context, node: Variable, symbol: Symbol) -> None:
@@ -57,6 +61,8 @@ def check_variable(context: Context, node: Variable, symbol: Symbol) -> None:
     problems = context.problems
     if storage is Storage.BUFFER:
         context.doubt(node, f"the buffer variable '{name}' must be in a block")
+    elif is_stateful(type_):
+        payload_rules.check_stateful(context, node, symbol)
     elif storage is not Storage.UNIFORM and contains(type_, is_opaque):
         context.doubt(node, f"'{name}' must be a uniform, since {type_} is or holds a handle")
     elif storage in (Storage.IN, Storage.OUT):
@@ -67,7 +73,8 @@ def check_variable(context: Context, node: Variable, symbol: Symbol) -> None:
         _check_may_initialize(context, node, symbol)
     if problems == context.problems:
         check_memory(context, node, symbol)
-        check_sizes(context, node, type_, is_per_vertex(context.dialect.stage, symbol))
+        if "perviewNV" not in symbol.qualifiers:  # which adds a dimension that needs no size
+            check_sizes(context, node, type_, is_per_vertex(context.dialect.stage, symbol))
 
 
 def check_sizes(context: Context, node: Variable, type_: Type, sized_later: bool) -> None:
@@ -96,7 +103,9 @@ def check_memory(context: Context, node: Node, symbol: Symbol) -> None:
 
 
 def _check_may_initialize(context: Context, node: Variable, symbol: Symbol) -> None:
-    if symbol.storage in (Storage.IN, Storage.OUT, Storage.SHARED):
+    if symbol.storage is Storage.SHARED and isinstance(node.initializer, Text):
+        return  # `= {}`
+    if symbol.storage in (Storage.IN, Storage.OUT, Storage.SHARED, Storage.PAYLOAD):
         what = f"the '{symbol.storage.value}' variable '{symbol.name}'"
         context.doubt(node, f"{what} cannot have an initial value")
     elif contains(symbol.type, is_opaque):
@@ -119,13 +128,20 @@ def _check_handle(context: Context, node: Variable, symbol: Symbol, handle: Opaq
             context.doubt(node, f"the {min(formats)} image '{name}' must be readonly or writeonly")
 
 
+def lacks_varyings(stage: Stage, storage: Storage, block_words: frozenset[str]) -> bool:
+    """Whether the stage can have no inputs, or no outputs, of its own."""
+    if storage not in (Storage.IN, Storage.OUT) or "taskNV" in block_words:
+        return False
+    return not stage.has_varyings or stage == "task" or (stage == "mesh" and storage is Storage.IN)
+
+
 def check_interface_type(context: Context, node: Variable, symbol: Symbol, in_block: bool) -> None:
     """For an input or output of the shader's own."""
     stage, is_input = context.dialect.stage, symbol.storage is Storage.IN
     role = f"{'input' if is_input else 'output'} '{symbol.name}'"
     what = f"the {stage.long_name} {role}"
-    if stage == "comp":
-        return context.doubt(node, f"a compute shader cannot declare the {role}")
+    if lacks_varyings(stage, symbol.storage, symbol.qualifiers if in_block else frozenset()):
+        return context.doubt(node, f"a {stage.long_name} shader cannot declare the {role}")
     if stage == ("vert" if is_input else "frag"):
         rules = _VERTEX_INPUT if is_input else _FRAGMENT_OUTPUT
     elif in_block:
@@ -139,7 +155,7 @@ def check_interface_type(context: Context, node: Variable, symbol: Symbol, in_bl
                 return context.doubt(node, f"{what} cannot be or hold {trait}")
             context.require(node, rule, f"{trait} as {what}")
             return
-    if stage == "frag" and is_input and "flat" not in symbol.qualifiers:
+    if stage == "frag" and is_input and symbol.qualifiers.isdisjoint(_NOT_INTERPOLATED):
         if exact := traits & {"an integer", "a double"}:
             context.doubt(node, f"{what} must be 'flat', since it is or holds {min(exact)}")
     elif "inout" in symbol.qualifiers and "noncoherent" not in symbol.layout:

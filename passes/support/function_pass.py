@@ -165,6 +165,8 @@ class FunctionPass(Transformer):
         hazards = self.analyses.hazards
         if hazards.misuses_storage(old, new):
             return False
+        if self.dialect.allows("GL_EXT_nonuniform_qualifier") and hazards.loosens_mark(new):
+            return False
         return not hazards.is_too_deep(old, new) and not hazards.calls_hidden_builtin(old, new)
 
     def dependencies_of(self, function: Function) -> object:

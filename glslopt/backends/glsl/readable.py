@@ -16,6 +16,7 @@ from glslopt.backends.glsl.statements import (
     own_statements,
     tidy_variants,
 )
+from glslopt.frontend.detection import PRAGMA_NAMES
 from glslopt.language.types import Type
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS
@@ -34,9 +35,8 @@ def to_glsl(program: nodes.Program) -> str:
 
 
 def _section(program: nodes.Program) -> str:
-    name = program.dialect.stage.long_name.replace("tessellation ", "tess")
     body = to_glsl(program.replace(version_line="", licences=()))
-    return f"#pragma shader_stage({name.replace('evaluation', 'eval')})\n{body}"
+    return f"#pragma shader_stage({PRAGMA_NAMES[program.dialect.stage]})\n{body}"
 
 
 def statement_marks(program: nodes.Program) -> list[Mark]:

@@ -182,6 +182,8 @@ class StatementPrinter(ExpressionPrinter):
         parameters = self.listed([self.parameter(each, node) for each in node.parameters])
         name = self.name(node.symbol, node.name)
         self.write(f"{self.spaced(self.typed(node.qualifiers, node.result), name)}({parameters})")
+        if node.attributes:
+            self.write(self.gap + node.attributes)
         if node.body:
             self.body(node.body, braces=True)
         else:

@@ -13,7 +13,7 @@ from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.nodes import Node, Program
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 
-_EXTERNAL = (Storage.IN, Storage.OUT, Storage.UNIFORM, Storage.BUFFER)
+_EXTERNAL = (Storage.IN, Storage.OUT, Storage.UNIFORM, Storage.BUFFER, Storage.PAYLOAD)
 _WORD = re.compile(r"\b[A-Za-z_]\w*")
 
 

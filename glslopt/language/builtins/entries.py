@@ -25,7 +25,7 @@ class Effect(IntFlag):
     UNKNOWN = 64  # may do anything, to any global
     COLLECTIVE = 128  # votes and subgroup operations: the result tells who else ran it
     READS_TEXELS = 256  # of a texture, which may be the same memory as an image or a buffer
-    MARKS = 512  # `nonuniformEXT`: it holds only while the code stays as it is written
+    MARKS = 512  # `nonuniformEXT`: on a descriptor or its index: it must stay just there
 
 
 class Follows(StrEnum):
@@ -58,3 +58,4 @@ class BuiltinVariable:
     # Of a constant: the least that the specification allows. Drivers may have more.
     value: Value | None = None
     qualifiers: frozenset[str] = frozenset()  # such as patch
+    is_fixed: bool = False  # `value` is the same on every driver

@@ -51,6 +51,11 @@ def both(first: str, second: str) -> str:
     return " | ".join([" ".join(dict.fromkeys(a + b)) for a, b in pairs])
 
 
+def spell(pattern: str, *parts: str) -> str:
+    """The names that the pattern gives with each word of the parts in place of `*`."""
+    return " ".join([pattern.replace("*", part) for group in parts for part in group.split()])
+
+
 def expand(name: str, family: Family) -> Iterator[Builtin]:
     for signature in family.signatures.split(";"):
         result, _, rest = signature.strip().removesuffix(")").partition(" (")

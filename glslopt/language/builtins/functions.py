@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from functools import cache, partial
 
-from glslopt.language.builtins import explicit
+from glslopt.language.builtins import device_features, explicit, mesh_shading, ray_tracing
 from glslopt.language.builtins.entries import Builtin, Effect
-from glslopt.language.builtins.families import Family, both, expand
+from glslopt.language.builtins.families import Family, both, expand, spell
+from glslopt.language.builtins.sparse_textures import SPARSE_FUNCTIONS
 from glslopt.language.builtins.textures import TEXTURE_FUNCTIONS
-from glslopt.language.dialect import Dialect
+from glslopt.language.dialect import DERIVATIVES, Dialect
 from glslopt.language.explicit_types import ANY_EXTENSION, TYPE_KEYWORDS
 from glslopt.language.keywords import (
     COMPUTE,
@@ -22,6 +23,7 @@ from glslopt.language.keywords import (
     MODERN,
     STORAGE_BUFFERS,
     TESSELLATION,
+    WORK_GROUPS,
     words,
 )
 from glslopt.language.types import builtin_type, innermost
@@ -35,7 +37,7 @@ _PACK = "GL_ARB_shading_language_packing"
 _PACK_UNORM = f"{_SHADER5} | 300es | {_PACK}"
 _PACK_SIGNED = f"420 | 300es | {_PACK}"
 _PACK_BYTES = f"{_SHADER5} | 310es | {_PACK}"
-_DERIVATIVES = "frag 110 | frag 300es | frag GL_OES_standard_derivatives"
+_DERIVATIVES = both(DERIVATIVES, "110 | 300es | GL_OES_standard_derivatives")
 _INTERPOLATION = both("frag", f"{_SHADER5} | 320es | GL_OES_shader_multisample_interpolation")
 _ATOMICS = f"{STORAGE_BUFFERS} | GL_ARB_compute_shader"
 _COUNTER_OPS = "GL_ARB_shader_atomic_counter_ops"
@@ -60,12 +62,8 @@ _barrier = partial(Family, effects=Effect.BARRIER)
 _interpolate = partial(Family, effects=Effect.CONVERGENT, precision="first", by_reference=True)
 
 
-def _spell(pattern: str, *parts: str) -> str:
-    return " ".join([pattern.replace("*", part) for group in parts for part in group.split()])
-
-
 def _scans(operations: str) -> str:
-    return _spell("subgroup* subgroupInclusive* subgroupExclusive*", operations)
+    return spell("subgroup* subgroupInclusive* subgroupExclusive*", operations)
 
 
 _OPERATIONS = "Add Min Max And Or Xor Exchange"
@@ -150,9 +148,9 @@ _FAMILIES = (
     # Fragments
     _derivative("dFdx dFdy fwidth", _UNARY, _DERIVATIVES),
     _derivative(
-        _spell("*Fine *Coarse", "dFdx dFdy fwidth"),
+        spell("*Fine *Coarse", "dFdx dFdy fwidth"),
         _UNARY,
-        "frag 450 | frag GL_ARB_derivative_control",
+        both(DERIVATIVES, "450 | GL_ARB_derivative_control"),
     ),
     _interpolate("interpolateAtCentroid", _UNARY, _INTERPOLATION),
     _interpolate("interpolateAtSample", "genT (genT, int)", _INTERPOLATION),
@@ -179,24 +177,24 @@ _FAMILIES = (
         effects=Effect.EMITS,
     ),
     # Atomics
-    _atomic(_spell("atomic*", _OPERATIONS), "T (inout T, T)", _ATOMICS, "IU", by_reference=True),
+    _atomic(spell("atomic*", _OPERATIONS), "T (inout T, T)", _ATOMICS, "IU", by_reference=True),
     _atomic("atomicCompSwap", "T (inout T, T, T)", _ATOMICS, "IU", by_reference=True),
     _atomic("atomicCounter", "uint (atomic_uint)", COUNTERS, effects=Effect.READS_MEMORY),
     _atomic("atomicCounterIncrement atomicCounterDecrement", "uint (atomic_uint)", COUNTERS),
-    _atomic(_spell("atomicCounter*", _OPERATIONS, "Subtract"), "uint (atomic_uint, uint)", "460"),
+    _atomic(spell("atomicCounter*", _OPERATIONS, "Subtract"), "uint (atomic_uint, uint)", "460"),
     _atomic("atomicCounterCompSwap", "uint (atomic_uint, uint, uint)", "460"),
     _atomic(
-        _spell("atomicCounter*ARB", _OPERATIONS, "Subtract"),
+        spell("atomicCounter*ARB", _OPERATIONS, "Subtract"),
         "uint (atomic_uint, uint)",
         _COUNTER_OPS,
     ),
     _atomic("atomicCounterCompSwapARB", "uint (atomic_uint, uint, uint)", _COUNTER_OPS),
     # Barriers
-    _barrier("barrier", "void ()", f"{both('tesc', TESSELLATION)} | {both('comp', COMPUTE)}"),
+    _barrier("barrier", "void ()", f"{both('tesc', TESSELLATION)} | {both(WORK_GROUPS, COMPUTE)}"),
     _barrier("memoryBarrier", "void ()", f"{IMAGES} | GL_ARB_compute_shader"),
     _barrier("memoryBarrierBuffer memoryBarrierImage", "void ()", COMPUTE),
     _barrier("memoryBarrierAtomicCounter", "void ()", both(COMPUTE, "!vulkan")),
-    _barrier("memoryBarrierShared groupMemoryBarrier", "void ()", both("comp", COMPUTE)),
+    _barrier("memoryBarrierShared groupMemoryBarrier", "void ()", both(WORK_GROUPS, COMPUTE)),
     _barrier(
         "beginInvocationInterlockARB endInvocationInterlockARB",
         "void ()",
@@ -221,11 +219,11 @@ _FAMILIES = (
     ),
     # Subgroups
     _barrier(
-        "subgroupBarrier subgroupMemoryBarrier " + _spell("subgroupMemoryBarrier*", "Buffer Image"),
+        "subgroupBarrier subgroupMemoryBarrier " + spell("subgroupMemoryBarrier*", "Buffer Image"),
         "void ()",
         f"{_GROUP}basic",
     ),
-    _barrier("subgroupMemoryBarrierShared", "void ()", f"comp {_GROUP}basic"),
+    _barrier("subgroupMemoryBarrierShared", "void ()", f"{WORK_GROUPS} {_GROUP}basic"),
     _shared("subgroupElect", "bool ()", f"{_GROUP}basic"),
     _shared("subgroupAll subgroupAny", "bool (bool)", f"{_GROUP}vote"),
     _shared("subgroupAllEqual", "bool (genT)", f"{_GROUP}vote", "FDIUB"),
@@ -233,7 +231,7 @@ _FAMILIES = (
     _shared("subgroupInverseBallot", "bool (uvec4)", f"{_GROUP}ballot"),
     _shared("subgroupBallotBitExtract", "bool (uvec4, uint)", f"{_GROUP}ballot"),
     _shared(
-        _spell("subgroupBallot*", "BitCount InclusiveBitCount ExclusiveBitCount FindLSB FindMSB"),
+        spell("subgroupBallot*", "BitCount InclusiveBitCount ExclusiveBitCount FindLSB FindMSB"),
         "uint (uvec4)",
         f"{_GROUP}ballot",
         precision="highp",
@@ -249,26 +247,31 @@ _FAMILIES = (
             (_scans("Add Mul Min Max"), _UNARY, "arithmetic", "FDIU"),
             (_scans("And Or Xor"), _UNARY, "arithmetic", "IUB"),
             (
-                _spell("subgroupClustered*", "Add Mul Min Max"),
+                spell("subgroupClustered*", "Add Mul Min Max"),
                 "genT (genT, const uint)",
                 "clustered",
                 "FDIU",
             ),
             (
-                _spell("subgroupClustered*", "And Or Xor"),
+                spell("subgroupClustered*", "And Or Xor"),
                 "genT (genT, const uint)",
                 "clustered",
                 "IUB",
             ),
             ("subgroupQuadBroadcast", "genT (genT, const uint)", "quad", "FDIUB"),
-            (_spell("subgroupQuadSwap*", "Horizontal Vertical Diagonal"), _UNARY, "quad", "FDIUB"),
+            (spell("subgroupQuadSwap*", "Horizontal Vertical Diagonal"), _UNARY, "quad", "FDIUB"),
         )
     ],
-    Family("nonuniformEXT", _UNARY, "GL_EXT_nonuniform_qualifier", "FDIUB", Effect.MARKS),
-    Family("nonuniformEXT", "matT (matT)", "GL_EXT_nonuniform_qualifier", "FD", Effect.MARKS),
+    # The checker gives it an effect where the mark matters.
+    _plain("nonuniformEXT", _UNARY, "GL_EXT_nonuniform_qualifier", "FDIUB"),
+    _plain("nonuniformEXT", "matT (matT)", "GL_EXT_nonuniform_qualifier", "FD"),
     # Variadic: its arguments are the checker's business.
     Family("debugPrintfEXT", "void ()", "GL_EXT_debug_printf", effects=Effect.WRITES_MEMORY),
+    *device_features.FUNCTIONS,
+    *mesh_shading.FUNCTIONS,
+    *ray_tracing.FUNCTIONS,
 )
+_DERIVED = TEXTURE_FUNCTIONS | SPARSE_FUNCTIONS
 
 _EXPLICIT_NAMES = frozenset(
     name for names in TYPE_KEYWORDS for name in names.split() if builtin_type(name).name == name
@@ -298,17 +301,17 @@ def function_rules(name: str) -> tuple[str, ...]:
 
 def is_builtin_function(name: str) -> bool:
     """Whether any dialect has a function of this name."""
-    return name in _BY_NAME or (name in TEXTURE_FUNCTIONS and bool(_families(name)))
+    return name in _BY_NAME or (name in _DERIVED and bool(_families(name)))
 
 
 def function_names() -> list[str]:
     """Every name that is a function in some dialect."""
-    return [*_BY_NAME, *filter(is_builtin_function, TEXTURE_FUNCTIONS)]
+    return [*_BY_NAME, *filter(is_builtin_function, _DERIVED)]
 
 
 @cache
 def _families(name: str) -> list[Family]:
-    return _BY_NAME.get(name) or list(TEXTURE_FUNCTIONS[name]())
+    return _BY_NAME.get(name) or list(_DERIVED[name]())
 
 
 @cache

@@ -132,6 +132,13 @@ _MAXIMA = {
         TransformFeedbackInterleavedComponents 64
     """,
     "450 | 320es | GL_OES_sample_variables | GL_ARB_ES3_1_compatibility": "Samples 4",
+    "GL_NV_mesh_shader": """
+        MeshOutputVerticesNV 256
+        MeshOutputPrimitivesNV 256
+        MeshWorkGroupSizeNV 32,1,1
+        TaskWorkGroupSizeNV 32,1,1
+        MeshViewCountNV 1
+    """,
     "GL_EXT_blend_func_extended": "DualSourceDrawBuffersEXT 1",
 }
 

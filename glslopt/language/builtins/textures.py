@@ -8,6 +8,7 @@ from functools import cache, partial
 from glslopt.language.builtins.entries import Effect
 from glslopt.language.builtins.explicit import ORDERED, SCOPES, scope_parameters
 from glslopt.language.builtins.families import Family, both
+from glslopt.language.dialect import DERIVATIVES
 from glslopt.language.keywords import IMAGES, MODERN, TYPE_WORDS
 from glslopt.language.types import Opaque, builtin_type, numeric
 
@@ -93,7 +94,7 @@ def _lookups(sampler: Opaque, form: str, result: str, rule: str) -> Rows:
         yield _read(f"{start})", rule, effects=effects)
         if not has_level and _has_levels(sampler):
             biased = _SHADOW_LOD if crowded and sampler.arrayed else rule
-            yield _read(f"{start}, float)", both(biased, "frag"), effects=effects)
+            yield _read(f"{start}, float)", both(biased, DERIVATIVES), effects=effects)
 
 
 def _texture(form: str) -> Rows:
@@ -194,7 +195,7 @@ def _query_lod(rule: str) -> Rows:
     for sampler in _handles("sampler"):
         if _has_levels(sampler) and sampler.dimension != "ExternalOES":
             signature = f"vec2 ({sampler}, {_vector('float', _axes(sampler))})"
-            yield _query(signature, both(rule, "frag"), effects=Effect.CONVERGENT)
+            yield _query(signature, both(rule, DERIVATIVES), effects=Effect.CONVERGENT)
 
 
 def _samples_identical() -> Rows:

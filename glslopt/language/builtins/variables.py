@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
+from glslopt.language.builtins import device_features, mesh_shading, ray_tracing
 from glslopt.language.builtins.entries import BuiltinVariable
 from glslopt.language.builtins.families import both
 from glslopt.language.builtins.limits import (
@@ -15,7 +16,7 @@ from glslopt.language.builtins.limits import (
     least_value,
 )
 from glslopt.language.dialect import Dialect
-from glslopt.language.keywords import ALWAYS, COMPUTE, TESSELLATION
+from glslopt.language.keywords import ALWAYS, COMPUTE, TESSELLATION, WORK_GROUPS
 from glslopt.language.precision import PRECISIONS, Precision
 from glslopt.language.types import (
     Field,
@@ -50,6 +51,7 @@ def _matrices(stem: str) -> str:
 
 # A declaration is its qualifiers, a type and names. The precision is that in ES, highp unless
 # given. An array is unsized, or has a fixed size, or an open one: that of a limit, or `1+`.
+# A constant has its value after its name: `gl_Name=1`.
 # Each row is a declaration, its stages and its rule. The first row that holds for a name is taken.
 _VARIABLES = (
     # Vertices
@@ -69,6 +71,8 @@ _VARIABLES = (
         "460 | GL_ANGLE_base_vertex_base_instance_shader_builtin",
     ),
     ("in int gl_DrawIDARB gl_BaseVertexARB gl_BaseInstanceARB", "vert", _DRAW_PARAMETERS),
+    ("in int gl_DrawID", "task/mesh", "460"),
+    ("in int gl_DrawIDARB", "task/mesh", _DRAW_PARAMETERS),
     ("out vec4 gl_Position", _BEFORE_RASTER, ALWAYS),
     ("out mediump float gl_PointSize", _BEFORE_RASTER, "100-100es"),
     ("out float gl_PointSize", _BEFORE_RASTER, ALWAYS),
@@ -137,10 +141,10 @@ _VARIABLES = (
     ("in float gl_LastFragDepthARM", "frag", "GL_ARM_shader_framebuffer_fetch_depth_stencil"),
     ("in lowp int gl_LastFragStencilARM", "frag", "GL_ARM_shader_framebuffer_fetch_depth_stencil"),
     # Compute
-    ("in uvec3 gl_NumWorkGroups gl_WorkGroupID", "comp", COMPUTE),
-    ("in uvec3 gl_LocalInvocationID gl_GlobalInvocationID", "comp", COMPUTE),
-    ("in uint gl_LocalInvocationIndex", "comp", COMPUTE),
-    ("const uvec3 gl_WorkGroupSize", "comp", COMPUTE),
+    ("in uvec3 gl_NumWorkGroups gl_WorkGroupID", WORK_GROUPS, COMPUTE),
+    ("in uvec3 gl_LocalInvocationID gl_GlobalInvocationID", WORK_GROUPS, COMPUTE),
+    ("in uint gl_LocalInvocationIndex", WORK_GROUPS, COMPUTE),
+    ("const uvec3 gl_WorkGroupSize", WORK_GROUPS, COMPUTE),
     ("in uvec3 gl_LocalGroupSizeARB", "comp", "GL_ARB_compute_variable_group_size"),
     # Any stage
     ("uniform gl_DepthRangeParameters gl_DepthRange", "", "!vulkan"),
@@ -148,13 +152,16 @@ _VARIABLES = (
     ("in int gl_ViewIndex", "!comp", "GL_EXT_multiview"),
     ("in int gl_DeviceIndex", "", "GL_EXT_device_group"),
     ("in mediump uint gl_SubgroupSize gl_SubgroupInvocationID", "", _SUBGROUP),
-    ("in uint gl_NumSubgroups gl_SubgroupID", "comp", _SUBGROUP),
+    ("in uint gl_NumSubgroups gl_SubgroupID", WORK_GROUPS, _SUBGROUP),
     (
         "in uvec4 gl_SubgroupEqMask gl_SubgroupGeMask gl_SubgroupGtMask gl_SubgroupLeMask"
         " gl_SubgroupLtMask",
         "",
         "GL_KHR_shader_subgroup_ballot",
     ),
+    *device_features.VARIABLES,
+    *mesh_shading.VARIABLES,
+    *ray_tracing.VARIABLES,
     # The fixed pipeline
     *[
         (declaration, stages, COMPATIBILITY)
@@ -214,6 +221,7 @@ _PER_VERTEX = {
     "float[] gl_CullDistance": CULL_DISTANCES,
     f"vec4 gl_ClipVertex {_COLORS}; vec4[] gl_TexCoord; float gl_FogFragCoord": COMPATIBILITY,
 }
+_Row = tuple[frozenset[str], str, str, str, str]  # qualifiers, type, stages, rule and value
 _STORAGES = ("in", "out", "uniform", "const")
 
 
@@ -232,7 +240,7 @@ def variable_rules(name: str) -> tuple[str, ...]:
     """The availability rules of a name, one for each way that it is declared."""
     if name in LIMITS:
         return (LIMITS[name][0],)
-    return tuple([both(stages, rule) for _, _, stages, rule in _by_name().get(name, ())])
+    return tuple([both(stages, rule) for _, _, stages, rule, _ in _by_name().get(name, ())])
 
 
 def variable_names() -> list[str]:
@@ -241,14 +249,16 @@ def variable_names() -> list[str]:
 
 
 @cache
-def _by_name() -> dict[str, list[tuple[frozenset[str], str, str, str]]]:
-    rows: dict[str, list[tuple[frozenset[str], str, str, str]]] = {}
+def _by_name() -> dict[str, list[_Row]]:
+    rows: dict[str, list[_Row]] = {}
     for declaration, stages, rule in _VARIABLES:
         parts = declaration.split()
         at = next(i for i, part in enumerate(parts) if part in _STORAGES) + 1
         at += parts[at] in PRECISIONS
         for name in parts[at + 1 :]:
-            rows.setdefault(name, []).append((frozenset(parts[:at]), parts[at], stages, rule))
+            name, _, value = name.partition("=")
+            row = frozenset(parts[:at]), parts[at], stages, rule, value
+            rows.setdefault(name, []).append(row)
     return rows
 
 
@@ -260,7 +270,7 @@ def _variable(name: str, dialect: Dialect) -> BuiltinVariable | None:
         value = least_value(name, dialect)
         precision = _precision("mediump" if len(value) == 1 else "highp", dialect)
         return BuiltinVariable(name, numeric("int", len(value)), "const", precision, value)
-    for qualifiers, type_name, stages, rule in _by_name().get(name, ()):
+    for qualifiers, type_name, stages, rule, number in _by_name().get(name, ()):
         if dialect.allows(stages) and dialect.allows(rule):
             type_ = _type(type_name, dialect)
             (storage,) = qualifiers.intersection(_STORAGES)
@@ -269,7 +279,8 @@ def _variable(name: str, dialect: Dialect) -> BuiltinVariable | None:
             is_number = isinstance(base, Numeric) and base.kind != "bool"
             precision = _precision(stated, dialect) if is_number else None
             rest = qualifiers - {storage, stated}
-            return BuiltinVariable(name, type_, storage, precision, None, rest)
+            fixed = (int(number),) if number else None
+            return BuiltinVariable(name, type_, storage, precision, fixed, rest, bool(fixed))
     return None
 
 
@@ -285,6 +296,8 @@ def _type(text: str, dialect: Dialect) -> Type:
     if name == "gl_PerVertex":
         members = "; ".join([m for m, rule in _PER_VERTEX.items() if dialect.allows(rule)])
         element = _struct(name, members)
+    elif name in mesh_shading.BLOCKS:
+        element = _struct(name, mesh_shading.BLOCKS[name])
     else:
         element = _struct(name, _STRUCTS[name]) if name in _STRUCTS else builtin_type(name)
     if size in LIMITS:
@@ -299,7 +312,8 @@ def _struct(name: str, members: str) -> Struct:
     fields = []
     for declaration in members.split(";"):
         type_name, *names = declaration.split()
-        element = builtin_type(type_name.removesuffix("[]"))
-        type_ = array_of(element, None) if type_name.endswith("[]") else element
+        type_ = builtin_type(type_name.partition("[")[0])
+        for _ in range(type_name.count("[]")):
+            type_ = array_of(type_, None)
         fields += [Field(member, type_, Precision.HIGH) for member in names]
-    return Struct(name, tuple(fields), is_block=name == "gl_PerVertex")
+    return Struct(name, tuple(fields), is_block=name not in _STRUCTS)
