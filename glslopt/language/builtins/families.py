@@ -97,7 +97,7 @@ def _type(word: str, kind: Kind, rows: int, columns: int) -> Type:
         return array_of(builtin_type(element), int(size))
     if stem in ("gen", "vec") and letter.isalpha():
         return numeric(_KINDS.get(letter, kind), rows)
-    if letter != "T":
+    if letter != "T" or word.endswith("EXT"):
         return builtin_type(word)
     if stem == "signed":
         return numeric(integer_kind(kind.bits, signed=True), rows)
