@@ -14,7 +14,6 @@ _RATE = "GL_EXT_fragment_shading_rate"
 _RATE_FLAGS = """
     2VerticalPixelsEXT=1 4VerticalPixelsEXT=2 2HorizontalPixelsEXT=4 4HorizontalPixelsEXT=8
 """
-_GCN = "GL_AMD_gcn_shader"
 
 _clock = partial(Family, effects=Effect.READS_MEMORY | Effect.WRITES_MEMORY, precision="highp")
 _shared = partial(Family, effects=Effect.COLLECTIVE, precision="highp")
@@ -31,9 +30,6 @@ FUNCTIONS = (
     _clock("clockARB", "uint64_t ()", "GL_ARB_shader_clock"),
     _clock("clockRealtime2x32EXT", "uvec2 ()", "GL_EXT_shader_realtime_clock"),
     _clock("clockRealtimeEXT", "uint64_t ()", "GL_EXT_shader_realtime_clock"),
-    _clock("timeAMD", "uint64_t ()", _GCN),
-    Family("cubeFaceIndexAMD", "float (vec3)", _GCN, effects=Effect.NONE),
-    Family("cubeFaceCoordAMD", "vec2 (vec3)", _GCN, effects=Effect.NONE),
     _shared("ballotARB", "uint64_t (bool)", _BALLOT),
     _shared_lanes("readInvocationARB", "genT (genT, uint)", _BALLOT, "FIU"),
     _shared_lanes("readFirstInvocationARB", "genT (genT)", _BALLOT, "FIU"),
@@ -43,9 +39,6 @@ FUNCTIONS = (
     _shared("subgroupPartitionNV", "uvec4 (genT)", _PARTITIONED, "FDIUB"),
     _shared_lanes(_partitioned("Add Mul Min Max"), "genT (genT, uvec4)", _PARTITIONED, "FDIU"),
     _shared_lanes(_partitioned("And Or Xor"), "genT (genT, uvec4)", _PARTITIONED, "IUB"),
-    # A promise holds only where it stands.
-    Family("assumeEXT", "void (bool)", "GL_EXT_expect_assume", effects=Effect.WRITES_MEMORY),
-    Family("expectEXT", "genT (genT, genT)", "GL_EXT_expect_assume", "IUB", Effect.NONE),
 )
 
 # As in `variables`.
@@ -69,7 +62,6 @@ VARIABLES = (
     ("in bool gl_FragFullyCoveredNV", "frag", "GL_NV_conservative_raster_underestimation"),
     ("in uint gl_SubGroupSizeARB gl_SubGroupInvocationARB", "", _BALLOT),
     ("in uint64_t " + spell("gl_SubGroup*MaskARB", "Eq Ge Gt Le Lt"), "", _BALLOT),
-    ("in int gl_SIMDGroupSizeAMD", "", _GCN),
     (
         "in uint " + spell("gl_*NV", "WarpsPerSM SMCount WarpID SMID"),
         "",
