@@ -20,7 +20,8 @@ STORAGE_BUFFERS = "430 | 310es | GL_ARB_shader_storage_buffer_object"
 WORK_GROUPS = "comp/task/mesh"
 TESSELLATION = "400 | 320es | GL_ARB_tessellation_shader | GL_EXT_tessellation_shader"
 SCOPED_MEMORY = tuple(
-    "devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent nonprivate".split()
+    """devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent
+    nonprivate""".split()
 )
 
 _SHADER4 = "GL_EXT_gpu_shader4"

@@ -133,7 +133,9 @@ def first(name, text="460 frag"):
     return builtin_functions(name, dialect(text))[0]
 
 
-SUBGROUPS = " ".join(sorted(name for name in KNOWN if name.startswith("GL_KHR_shader_subgroup")))
+SUBGROUPS = " ".join(  # glslang 12 lacks the rotations
+    sorted(n for n in KNOWN if n.startswith("GL_KHR_shader_subgroup") and "rotate" not in n)
+)
 DROPPED = "texture2DRect texture2DRectProj shadow2DRect shadow2DRectProj gl_MaxVaryingFloats"
 
 

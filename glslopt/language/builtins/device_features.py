@@ -11,6 +11,13 @@ _BALLOT = "GL_ARB_shader_ballot"
 _ROTATE = "GL_KHR_shader_subgroup_rotate"
 _PARTITIONED = "GL_NV_shader_subgroup_partitioned"
 _RATE = "GL_EXT_fragment_shading_rate"
+_SCOPES = """
+    ScopeDevice=1 ScopeWorkgroup=2 ScopeSubgroup=3 ScopeInvocation=4 ScopeQueueFamily=5
+    SemanticsRelaxed=0 SemanticsAcquire=2 SemanticsRelease=4 SemanticsAcquireRelease=8
+    SemanticsMakeAvailable=8192 SemanticsMakeVisible=16384 SemanticsVolatile=32768
+    StorageSemanticsNone=0 StorageSemanticsBuffer=64 StorageSemanticsShared=256
+    StorageSemanticsImage=2048 StorageSemanticsOutput=4096
+"""
 _RATE_FLAGS = """
     2VerticalPixelsEXT=1 4VerticalPixelsEXT=2 2HorizontalPixelsEXT=4 4HorizontalPixelsEXT=8
 """
@@ -53,8 +60,10 @@ VARIABLES = (
     (
         "const int " + spell("gl_ShadingRateFlag*", _RATE_FLAGS),
         "",
-        f"450 vulkan | {_RATE}",
+        _RATE,
     ),
+    (f"const int {spell('gl_*', _SCOPES)}", "", "GL_KHR_memory_scope_semantics"),
+    ("const int gl_ScopeShaderCallEXT=6", "", "GL_KHR_memory_scope_semantics"),
     ("in ivec2 gl_FragSizeEXT", "frag", "GL_EXT_fragment_invocation_density"),
     ("in int gl_FragInvocationCountEXT", "frag", "GL_EXT_fragment_invocation_density"),
     ("in ivec2 gl_FragmentSizeNV", "frag", "GL_NV_shading_rate_image"),

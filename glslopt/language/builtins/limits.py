@@ -151,20 +151,6 @@ LIMITS = {
 }
 LIMITS["gl_MinProgramTexelOffset"] = (LIMITS["gl_MaxProgramTexelOffset"][0], "-8")
 
-# Enumerations. Like the limits, they stay as names in the output.
-_ENUMERATIONS = {
-    "GL_KHR_memory_scope_semantics": """
-        ScopeDevice=1 ScopeWorkgroup=2 ScopeSubgroup=3 ScopeInvocation=4 ScopeQueueFamily=5
-        SemanticsRelaxed=0 SemanticsAcquire=2 SemanticsRelease=4 SemanticsAcquireRelease=8
-        SemanticsMakeAvailable=8192 SemanticsMakeVisible=16384 SemanticsVolatile=32768
-        StorageSemanticsNone=0 StorageSemanticsBuffer=64 StorageSemanticsShared=256
-        StorageSemanticsImage=2048 StorageSemanticsOutput=4096
-    """,
-}
-for _rule, _pairs in _ENUMERATIONS.items():
-    for _name, _, _value in [pair.partition("=") for pair in _pairs.split()]:
-        LIMITS[f"gl_{_name}"] = _rule, _value
-
 
 def least_value(name: str, dialect: Dialect) -> tuple[int, ...]:
     value, *others = LIMITS[name][1].split()
