@@ -63,7 +63,7 @@ VARIABLES = (
         _RATE,
     ),
     (f"const int {spell('gl_*', _SCOPES)}", "", "GL_KHR_memory_scope_semantics"),
-    ("const int gl_ScopeShaderCallEXT=6", "", "GL_KHR_memory_scope_semantics"),
+    ("const int gl_ScopeShaderCallEXT=6", "", "460 vulkan | GL_KHR_memory_scope_semantics"),
     ("in ivec2 gl_FragSizeEXT", "frag", "GL_EXT_fragment_invocation_density"),
     ("in int gl_FragInvocationCountEXT", "frag", "GL_EXT_fragment_invocation_density"),
     ("in ivec2 gl_FragmentSizeNV", "frag", "GL_NV_shading_rate_image"),

@@ -132,7 +132,7 @@ _MAXIMA = {
         TransformFeedbackInterleavedComponents 64
     """,
     "450 | 320es | GL_OES_sample_variables | GL_ARB_ES3_1_compatibility": "Samples 4",
-    "GL_NV_mesh_shader": """
+    "460 vulkan | GL_NV_mesh_shader": """
         MeshOutputVerticesNV 256
         MeshOutputPrimitivesNV 256
         MeshWorkGroupSizeNV 32,1,1

@@ -164,7 +164,7 @@ def _own_hit_object_functions() -> list[Family]:
             _calls(
                 f"hitObject{form}ReorderExecuteEXT",
                 f"void ({start}, {_LOCATION}); void ({start}, uint, uint, {_LOCATION})",
-                ext,
+                f"rgen {_REORDER_EXT}",
             )
             for form, start in reordering.items()
         ],
@@ -239,7 +239,7 @@ VARIABLES = (
     ("in vec3[3] gl_HitTriangleVertexPositionsEXT", _WITH_HIT, _POSITIONS),
     ("in vec3[3] gl_HitMicroTriangleVertexPositionsNV", _WITH_HIT, _MICROMAPS),
     ("in vec2[3] gl_HitMicroTriangleVertexBarycentricsNV", _WITH_HIT, _MICROMAPS),
-    ("in uint " + spell("gl_HitKind*FacingMicroTriangleNV", "Front Back"), _ALL, _MICROMAPS),
+    ("in uint " + spell("gl_HitKind*FacingMicroTriangleNV", "Front Back"), "", "460 vulkan"),
     ("in int gl_ClusterIDNV", _WITH_HIT, _CLUSTERS),
     ("in bool gl_HitIsSphereNV gl_HitIsLSSNV", _WITH_HIT, _SPHERES),
     ("in vec3 gl_HitSpherePositionNV", _WITH_HIT, _SPHERES),

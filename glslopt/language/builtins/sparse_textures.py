@@ -30,9 +30,10 @@ def _derived(name: str, is_sparse: bool, is_clamped: bool) -> Iterator[Family]:
         lacking = ["External", "Buffer", *["1D"] * is_sparse, *["Rect"] * is_clamped]
         if not any(word in handle for word in lacking):
             parameters[at:at] = ["float"] * is_clamped + [f"out {result}"] * is_sparse
+            rule = "" if "texture" in handle else family.rule  # it needs no sampler
             yield family._replace(
                 signatures=f"{'int' if is_sparse else result} ({', '.join(parameters)})",
-                rule=both(family.rule, _CLAMP if is_clamped else _SPARSE),
+                rule=both(rule, _CLAMP if is_clamped else _SPARSE),
                 precision="highp" if is_sparse else family.precision,
             )
 
