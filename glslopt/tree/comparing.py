@@ -30,6 +30,12 @@ def same_shape(first: Expression, second: Expression) -> bool:
     return True
 
 
+def shape_key(node: Expression) -> object:
+    """Equal for expressions of the same shape, and seldom for others."""
+    leaves = [part for part in node.walk() if not part.child_fields]
+    return tuple([getattr(leaf, "symbol", None) or getattr(leaf, "value", None) for leaf in leaves])
+
+
 def same_code(first: Node, second: Node) -> bool:
     """Whether two nodes differ in nothing but their place in the source."""
     pending: list[tuple[object, object]] = [(first, second)]

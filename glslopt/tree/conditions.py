@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property, partial, reduce
+from typing import Any
+from weakref import WeakValueDictionary
 
-_MOST_STEPS = 2_000
+from glslopt.tree import decisions
+from glslopt.tree.decisions import Diagram
+from glslopt.tree.recursion import deep_recursion
+
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -19,16 +24,40 @@ _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
 }
 
 
-class Condition(NamedTuple):
+class Condition:
     """`op` is "&&", "||" or "!" over `parts`, or "" for an atom such as `defined(GL_ES)`.
 
     Atoms that compare one macro with numbers are reasoned about together. Others are taken to be
-    independent, which can only make an impossible setting look possible.
+    independent, which can only make an impossible setting look possible. Conditions that are
+    written alike are one object.
     """
 
     op: str
-    parts: tuple[Condition, ...] = ()
-    text: str = ""
+    parts: tuple[Condition, ...]
+    text: str
+    _diagram: Diagram | None  # None if it would be too large, and then anything is possible
+
+    def __new__(
+        cls,
+        op: str,
+        parts: tuple[Condition, ...] = (),
+        text: str = "",
+        made_of: Sequence[Condition] = (),
+    ) -> Condition:
+        """`made_of` has larger parts that come to the same, whose diagrams save work."""
+        self = _conditions.get((op, parts, text))
+        if self is None:
+            self = super().__new__(cls)
+            self.op, self.parts, self.text = op, parts, text
+            self._diagram = _diagram_of(op, made_of or parts) if op else _diagram_of_atom(self)
+            self = _conditions.setdefault((op, parts, text), self)
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Condition, (self.op, self.parts, self.text)
+
+    def __repr__(self) -> str:
+        return f"<Condition {self}>"
 
     def __str__(self) -> str:
         if not self.op:
@@ -48,9 +77,18 @@ class Condition(NamedTuple):
         return _join("||", (self, other))
 
     def __invert__(self) -> Condition:
+        return self.parts[0] if self.op == "!" else self._negation
+
+    @cached_property
+    def _negation(self) -> Condition:
         if self in (ALWAYS, NEVER):
             return NEVER if self == ALWAYS else ALWAYS
-        return self.parts[0] if self.op == "!" else Condition("!", (self,))
+        return Condition("!", (self,))
+
+    @cached_property
+    def size(self) -> int:
+        """How many atoms it has, with repeats."""
+        return sum([part.size for part in self.parts]) if self.op else 1
 
     @property
     def tested_macro(self) -> str | None:
@@ -77,16 +115,21 @@ class Condition(NamedTuple):
 
     def example(self) -> dict[str, int | None] | None:
         """A value for each macro that matters, None for undefined, that should make this hold."""
-        return _solve(self, iter(range(_MOST_STEPS)))
+        if not self.is_possible:
+            return None
+        found = decisions.example(self._diagram or True)
+        return {name: value for name, value in found.items() if name.isidentifier()}
 
     @property
     def is_possible(self) -> bool:
-        return _is_possible(self)
+        return self._diagram is not False
 
     def implies(self, other: Condition) -> bool:
+        if self._diagram is None or other._diagram is None:
+            return not (self & ~other).is_possible
         if self.op == other.op == "&&" and self.parts[: len(other.parts)] == other.parts:
             return True  # the usual case: an arm and the conditionals around it
-        return not _is_possible(self & ~other)
+        return decisions.implies(self._diagram, other._diagram)
 
     def given(self, context: Condition) -> Condition:
         """A simpler condition that agrees with this one wherever `context` holds."""
@@ -109,20 +152,40 @@ class Condition(NamedTuple):
     def minimized(self) -> Condition:
         """Without the atoms that make no difference."""
         result = self
-        for fact in dict.fromkeys(self.atoms) if len(set(self.atoms)) < len(self.atoms) else ():
+        for fact in dict.fromkeys(self.atoms) if len(set(self.atoms)) < self.size else ():
             lacking, having = (_assume(result, {fact: truth}) for truth in (NEVER, ALWAYS))
             if lacking.implies(having) and having.implies(lacking):
                 # A test of a value may be valid only after the test that its macro is defined.
                 if not fact.tested_macro or fact.tested_macro not in lacking.macros:
-                    result = min(lacking, having, key=lambda each: len(each.atoms))
+                    result = min(lacking, having, key=lambda each: each.size)
         parts = list(result.parts) if result.op == "||" else []
-        for part in sorted(parts, key=lambda each: -len(each.atoms)):
+        for part in sorted(parts, key=lambda each: -each.size):
             if part.implies(rest := _join("||", tuple([each for each in parts if each != part]))):
                 parts.remove(part)
                 result = rest
         return result.given(ALWAYS)
 
 
+def _diagram_of(op: str, parts: Sequence[Condition]) -> Diagram | None:
+    known = [part._diagram for part in parts if part._diagram is not None]
+    with suppress(decisions.TooLarge), deep_recursion():
+        if op == "!":
+            return decisions.combined("!=", known[0], True) if known else None
+        whole = reduce(partial(decisions.combined, op), known, op == "&&")
+        return whole if len(known) == len(parts) or whole is (op == "||") else None
+    return None
+
+
+def _diagram_of_atom(fact: Condition) -> Diagram:
+    test = re.fullmatch(r"([A-Za-z_]\w*)(?: ([<>]=?|[=!]=) (\d+))?", fact.text)
+    if test is None:  # any other test counts as a macro of its own
+        return decisions.on_macro(fact.tested_macro or fact.text, (), (False, True))
+    holds, limit = _COMPARISONS[test[2] or "!="], int(test[3] or 0)
+    outcomes = [holds(value, limit) for value in (0, limit - 1, limit, limit + 1)]
+    return decisions.on_macro(test[1], (limit, limit + 1), outcomes)
+
+
+_conditions: WeakValueDictionary[Any, Condition] = WeakValueDictionary()
 ALWAYS = Condition("&&")
 NEVER = Condition("||")
 
@@ -135,16 +198,19 @@ def defined(macro: str) -> Condition:
     return atom(f"defined({macro})")
 
 
-def _join(op: str, parts: tuple[Condition, ...]) -> Condition:
+def _join(op: str, given: tuple[Condition, ...]) -> Condition:
     decisive = NEVER if op == "&&" else ALWAYS
-    flat: dict[Condition, None] = {}
-    for part in parts:
-        if part == decisive:
-            return decisive
-        flat.update(dict.fromkeys(part.parts if part.op == op else (part,)))
-    if any(part.op == "!" and part.parts[0] in flat for part in flat):
+    if decisive in given:
         return decisive
-    return next(iter(flat)) if len(flat) == 1 else Condition(op, tuple(flat))
+    flat: tuple[Condition, ...] = ()
+    for each in given:
+        parts = each.parts if each.op == op else (each,)
+        for part in parts if flat else ():
+            opposite = part.parts[0] if part.op == "!" else _conditions.get(("!", (part,), ""))
+            if opposite in flat:
+                return decisive
+        flat += tuple([part for part in parts if part not in flat]) if flat else parts
+    return flat[0] if len(flat) == 1 else Condition(op, flat, made_of=given)
 
 
 def _assume(condition: Condition, truths: dict[Condition, Condition]) -> Condition:
@@ -152,81 +218,3 @@ def _assume(condition: Condition, truths: dict[Condition, Condition]) -> Conditi
         return truths.get(condition, condition)
     parts = tuple([_assume(part, truths) for part in condition.parts])
     return ~parts[0] if condition.op == "!" else _join(condition.op, parts)
-
-
-@lru_cache(maxsize=1 << 16)
-def _is_possible(condition: Condition) -> bool:
-    return condition == ALWAYS or condition.example() is not None
-
-
-def _solve(condition: Condition, steps: Iterator[int]) -> dict[str, int | None] | None:
-    if condition == NEVER:
-        return None
-    if condition == ALWAYS or next(steps, None) is None:  # "possible" is always a safe answer
-        return {}
-    if forced := _forced(condition):
-        rest = _solve(_assume(condition, forced), steps)
-        named = {
-            str(fact.tested_macro): 1 if truth == ALWAYS else None for fact, truth in forced.items()
-        }
-        return None if rest is None else rest | named
-    fact = condition
-    while fact.op:  # the simplest part first, as a lone atom leaves no choice
-        fact = min(fact.parts, key=lambda part: len(part.parts))
-    for setting, truths in _cases(fact, condition):
-        if (rest := _solve(_assume(condition, truths), steps)) is not None:
-            return rest | setting
-    return None
-
-
-def _forced(condition: Condition) -> dict[Condition, Condition]:
-    """The `defined` atoms that a conjunction leaves no choice about, all found in one step."""
-    forced = {}
-    for part in condition.parts if condition.op == "&&" else ():
-        fact = part.parts[0] if part.op == "!" else part
-        if fact.tested_macro:
-            forced[fact] = ALWAYS if fact is part else NEVER
-    for fact in set(condition.atoms) - forced.keys() if forced else ():
-        if test := _macro_test(fact):
-            forced.pop(defined(test.macro), None)
-    return forced
-
-
-def _cases(
-    fact: Condition, condition: Condition
-) -> Iterator[tuple[dict[str, int | None], dict[Condition, Condition]]]:
-    """Each way that the atom and those on the same macro can come out, and a value that does it."""
-    test = _macro_test(fact)
-    if test is None:
-        yield from (({}, {fact: truth}) for truth in (NEVER, ALWAYS))
-        return
-    tests = {
-        each: other
-        for each in condition.atoms
-        if (other := _macro_test(each)) and other.macro == test.macro
-    }
-    limits = [each.limit for each in tests.values()]
-    values = dict.fromkeys([None, 1, *[limit + step for limit in limits for step in (0, 1, -1)]])
-    seen = []
-    for value in values:
-        truths = {each: ALWAYS if other.holds(value) else NEVER for each, other in tests.items()}
-        if truths not in seen:
-            seen.append(truths)
-            yield {test.macro: value}, truths
-
-
-class _MacroTest(NamedTuple):
-    macro: str
-    op: str  # a comparison, or "" for `defined`
-    limit: int
-
-    def holds(self, value: int | None) -> bool:
-        return _COMPARISONS[self.op](value or 0, self.limit) if self.op else value is not None
-
-
-@lru_cache(maxsize=1 << 12)
-def _macro_test(fact: Condition) -> _MacroTest | None:
-    if fact.tested_macro:
-        return _MacroTest(fact.tested_macro, "", 1)
-    parts = re.fullmatch(r"([A-Za-z_]\w*)(?: ([<>]=?|[=!]=) (\d+))?", fact.text)
-    return _MacroTest(parts[1], parts[2] or "!=", int(parts[3] or 0)) if parts else None

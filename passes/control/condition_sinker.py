@@ -21,6 +21,7 @@ from glslopt.tree.nodes import Arm, Block, Node, Program, Statement, Variant
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 
 _MOST_ATOMS = 24  # past this a variable counts as always needed
+_DEEPEST = 32  # in atoms; code under a longer condition counts as under the start of it
 _CALL_COST = 8
 
 
@@ -89,6 +90,10 @@ class ConditionSinker(Optimization):
         elif isinstance(node, Variant):
             arms, reached = [], context
             for arm in node.arms:
+                if reached.size + arm.condition.size > _DEEPEST:
+                    self.note(arm, reached)
+                    arms.append(arm)
+                    continue
                 arms.append(self.block(arm, reached & arm.condition, surely_runs))
                 reached &= ~arm.condition
             return node if tuple(arms) == node.arms else node.replace(arms=tuple(arms))
@@ -115,8 +120,9 @@ class ConditionSinker(Optimization):
         """Everything in a loop comes after everything else in it."""
         if isinstance(node, Variant):
             for arm in node.arms:
-                self.note_all(arm, context & arm.condition)
-                context &= ~arm.condition
+                is_short = context.size + arm.condition.size <= _DEEPEST
+                self.note_all(arm, context & arm.condition if is_short else context)
+                context &= ~arm.condition if is_short else ALWAYS
         elif isinstance(node, nodes.Expression | nodes.Declaration | nodes.ExpressionStatement):
             self.note(node, context)
         else:
@@ -133,9 +139,9 @@ class ConditionSinker(Optimization):
 
 
 def _bounded(condition: Condition) -> Condition:
-    if len(condition.atoms) > _MOST_ATOMS:
+    if condition.size > _MOST_ATOMS:
         condition = condition.minimized()
-    return condition if len(condition.atoms) <= _MOST_ATOMS else ALWAYS
+    return condition if condition.size <= _MOST_ATOMS else ALWAYS
 
 
 def _pays(node: Statement, condition: Condition, model: CostModel) -> bool:
@@ -144,7 +150,7 @@ def _pays(node: Statement, condition: Condition, model: CostModel) -> bool:
     for part in node.walk():
         is_ours = isinstance(part, nodes.Call) and isinstance(part.function, FunctionSymbol)
         cost += _CALL_COST if is_ours else model.own(part)
-    return cost > 0 and len(condition.atoms) <= 2 + cost
+    return cost > 0 and condition.size <= 2 + cost
 
 
 def _can_split(variable: nodes.Variable) -> bool:

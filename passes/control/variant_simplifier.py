@@ -24,6 +24,7 @@ class VariantSimplifier(Transformer):
         if not program.conditionals:
             return program
         self.condition = ALWAYS
+        self.fixed: dict[Node, bool] = {}
         analyses = (context or Context()).analyses(program, self)
         self.done: dict[Node, Condition] = analyses.memory(self)
         return super().run(program)
@@ -39,16 +40,16 @@ class VariantSimplifier(Transformer):
         return SKIP if is_done or nodes.is_hosted(node) else None
 
     def leave_program(self, node: Program) -> Program:
-        statements = _joined(node.statements)
+        statements = self.joined(node.statements)
         return node if statements == node.statements else node.replace(statements=statements)
 
     def leave_block(self, node: Holder) -> Holder:
-        return with_statements(node, _joined(node.statements))
+        return with_statements(node, self.joined(node.statements))
 
     leave_arm = leave_block
 
     def leave_variant(self, node: Variant) -> Statement | list[Statement]:
-        if _is_fixed(node):
+        if self.is_fixed(node):
             return node
         outer = reached = self.condition
         arms: list[Arm] = []
@@ -57,7 +58,7 @@ class VariantSimplifier(Transformer):
             if condition != NEVER and reached.is_possible:
                 self.condition = reached & condition
                 arm = self.transform(arm)
-                is_shorter = len(condition.atoms) < len(arm.condition.atoms)
+                is_shorter = condition.size < arm.condition.size
                 arms.append(arm.replace(condition=condition) if is_shorter else arm)
                 reached &= ~condition
         self.condition = outer
@@ -69,13 +70,27 @@ class VariantSimplifier(Transformer):
         middle = [node if same else node.replace(arms=tuple(arms))] if arms else []
         return [*before, *middle, *after]
 
+    def is_fixed(self, node: Statement) -> bool:
+        """A line that the host expands may define a macro, and so change what a condition means."""
+        if not isinstance(node, Variant):
+            is_directive = isinstance(node, nodes.Directive) and _defines(node)
+            return is_directive or isinstance(node, nodes.Verbatim)
+        if node not in self.fixed:
+            inner = [self.is_fixed(each) for arm in node.arms for each in arm.statements]
+            self.fixed[node] = nodes.is_hosted(node) or any(inner)
+        return self.fixed[node]
 
-def _is_fixed(node: Variant) -> bool:
-    """A line that the host expands may define a macro, and so change what a condition means."""
-    return nodes.is_hosted(node) or any(
-        isinstance(each, nodes.Verbatim) or (isinstance(each, nodes.Directive) and _defines(each))
-        for each in nodes.flatten((node,))
-    )
+    def joined(self, statements: Statements) -> Statements:
+        result: list[Statement] = []
+        for statement in statements:
+            last = result[-1] if result else None
+            if isinstance(statement, Variant) and isinstance(last, Variant):
+                if not (self.is_fixed(last) or self.is_fixed(statement)) and (
+                    arms := _merged(last, statement)
+                ):
+                    statement = result.pop().replace(arms=arms)
+            result.append(statement)
+        return tuple(result)
 
 
 def _defines(directive: nodes.Directive) -> bool:
@@ -109,17 +124,6 @@ def _tidied(arms: list[Arm]) -> list[Arm]:
         case [Arm(condition, []), Arm(other, statements) as arm]:
             return [arm.replace(condition=~condition & other, statements=statements)]
     return arms
-
-
-def _joined(statements: Statements) -> Statements:
-    result: list[Statement] = []
-    for statement in statements:
-        last = result[-1] if result else None
-        if isinstance(statement, Variant) and isinstance(last, Variant):
-            if not (_is_fixed(last) or _is_fixed(statement)) and (arms := _merged(last, statement)):
-                statement = result.pop().replace(arms=arms)
-        result.append(statement)
-    return tuple(result)
 
 
 def _merged(first: Variant, second: Variant) -> tuple[Arm, ...]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import permutations
 from typing import NamedTuple
 
 from glslopt.analysis.effects import EffectAnalysis
@@ -13,7 +12,7 @@ from glslopt.passes.link.boundary import Boundary, LinkPass
 from glslopt.passes.link.editing import indices_in, place
 from glslopt.passes.link.varyings import Use, Varying
 from glslopt.tree import building, nodes
-from glslopt.tree.comparing import same_shape
+from glslopt.tree.comparing import same_shape, shape_key
 from glslopt.tree.nodes import Expression, Statement
 
 _LEAVE_THE_ORDER = nodes.Return, nodes.Break, nodes.Continue, nodes.Case, nodes.Verbatim
@@ -55,8 +54,8 @@ class VaryingMerger(LinkPass):
                 for at, statement in enumerate(run)
                 if isinstance(statement, nodes.ExpressionStatement) and statement in stored_once
             ]
-            for kept, copy in permutations(found, 2):
-                if kept.input in gone or copy.input in gone | taken:
+            for kept, copy in _likely_pairs(found):
+                if kept.input in gone or copy.input in gone or copy.input in taken:
                     continue
                 if _can_stand_in(kept, copy, boundary):
                     if lanes := _matching_lanes(kept, copy, run, effects):
@@ -65,6 +64,25 @@ class VaryingMerger(LinkPass):
                         for use in copy.input.uses:
                             chosen = [lanes[lane] for lane in use.lanes]
                             boundary.consumer.replace(use.node, partial(_read, kept.input, chosen))
+
+
+def _likely_pairs(found: Sequence[_Stored]) -> list[tuple[_Stored, _Stored]]:
+    """Each kept one and copy where every lane that is read looks like one of the kept one's."""
+
+    def keys(node: Expression) -> list[object]:
+        return [(shape_key(source), lane) for source, lane in _lanes_of(node)]
+
+    offering: dict[object, set[int]] = {}
+    for at, each in enumerate(found):
+        for key in keys(each.store.assignment.value) + keys(each.store.whole):
+            offering.setdefault(key, set()).add(at)
+    pairs = []
+    for at, copy in enumerate(found):
+        values, own = keys(copy.store.assignment.value), keys(copy.store.whole)
+        read = {lane for use in copy.input.uses for lane in use.lanes}
+        offers = [offering[values[lane]] | offering[own[lane]] for lane in read]
+        pairs += [(other, at) for other in set.intersection(*offers or [set()]) if other != at]
+    return [(found[kept], found[copy]) for kept, copy in sorted(pairs)]
 
 
 def _is_whole_store(use: Use) -> bool:
