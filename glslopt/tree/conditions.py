@@ -14,6 +14,7 @@ from glslopt.tree import decisions
 from glslopt.tree.decisions import Diagram
 from glslopt.tree.recursion import deep_recursion
 
+_LARGEST_SIMPLIFIED = 32  # in atoms; nobody reads a longer one, and each costs its square
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -141,7 +142,7 @@ class Condition:
             return NEVER
         if self.op == "!":
             return ~self.parts[0].given(context)
-        if not self.op:
+        if not self.op or self.size > _LARGEST_SIMPLIFIED:
             return self
         kept = []
         for part in self.parts:

@@ -552,9 +552,10 @@ def declares_interface(statement: Statement) -> bool:
 
 def flatten(statements: tuple[Statement, ...]) -> Iterator[Statement]:
     """The statements of one scope, with those of every arm in place of each Variant."""
-    for statement in statements:
+    pending = list(statements[::-1])
+    while pending:
+        statement = pending.pop()
         if isinstance(statement, Variant):
-            for arm in statement.arms:
-                yield from flatten(arm.statements)
+            pending += [each for arm in statement.arms for each in arm.statements][::-1]
         else:
             yield statement

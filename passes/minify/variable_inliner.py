@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -62,9 +63,16 @@ class VariableInliner(ShorteningPass):
         if has_labels(originals):
             return node
         result: list[Statement | None] = list(node.statements)
+        mentioned: dict[Symbol, list[int]] = {}
+        for position, each in enumerate(node.statements):
+            for symbol in self.mentions(each):
+                mentioned.setdefault(symbol, []).append(position)
         for position, statement in enumerate(result):
             definition = self.definition(statement) if statement else None
             if statement is None or definition is None:
+                continue
+            places = mentioned.get(definition[0], [])
+            if bisect_right(places, position) == bisect_right(places, position + _FARTHEST):
                 continue
             ends_here = isinstance(statement, nodes.Declaration) and isinstance(node, Block)
             saved = self.cost_of_storing(statement)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from glslopt.backends.glsl.compact import CompactPrinter
-from glslopt.backends.glsl.conflicts import Conflicts
+from glslopt.backends.glsl.conflicts import Coloring, Conflicts
 from glslopt.backends.glsl.letters import LETTERS, short_names
 from glslopt.backends.glsl.naming import settle_names
 from glslopt.backends.glsl.statements import own_statements
@@ -26,6 +26,7 @@ _LANES = "\ue000\ue001\ue002\ue003"
 _CONTEXTS = ((1, 0), (0, 1), (1, 1), (3, 0), (0, 3), (5, 1))
 _RESOURCES = (Storage.UNIFORM, Storage.BUFFER)
 _CHOICES = 24
+_REUSED = 100  # names; past these, a new one is as short and far quicker to find
 _POLISH = 1_000_000  # characters that may be compressed in the search for better names
 
 
@@ -51,6 +52,24 @@ class NamedPrinter(CompactPrinter):
         return self.alphabet or node.alphabet
 
 
+class _Pool:
+    """The names to try, shortest first."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names, self.taken = names, set[str]()
+        self.unused_from = _REUSED
+
+    def __iter__(self) -> Iterator[str]:
+        rest = map(self.names.__getitem__, range(self.unused_from, len(self.names)))
+        return chain(self.names[:_REUSED], rest)
+
+    def take(self, name: str) -> str:
+        self.taken.add(name)
+        while self.unused_from < len(self.names) and self.names[self.unused_from] in self.taken:
+            self.unused_from += 1
+        return name
+
+
 class Renamer:
     def __init__(
         self, program: nodes.Program, visibility: Visibility, host_names: Mapping[str, str]
@@ -58,11 +77,11 @@ class Renamer:
         self.program, self.visibility, self._host_names = program, visibility, host_names
         conflicts = Conflicts()
         conflicts.run(program)
-        self.rivals: dict[Any, set[Any]] = {**conflicts.rivals}
+        self.graph = conflicts.graph
         self.settled: Names = {}
         self.taken = set(visibility.fixed)
         self.free: list[Any] = []
-        for item in conflicts.rivals:
+        for item in self.graph.bits:
             self._classify(item)
         self.taken.update(
             self.host_name(node.name)
@@ -115,8 +134,9 @@ class Renamer:
             self.settled[struct] = self.host_name(struct.name)
             return
         fields = [(struct, each.name) for each in struct.fields if each.name not in fixed]
+        earlier = 0
         for each in fields:
-            self.rivals[each] = set(fields) - {each}
+            earlier |= self.graph.add(each, earlier)
         self.free += fields
         if struct.name not in fixed:
             self.free.append(struct)
@@ -124,11 +144,8 @@ class Renamer:
     def _separate_types(self, structs: list[Struct]) -> None:
         """Parsers treat a type's name as a keyword, so nothing else gets one."""
         self.taken.update(self.host_name(name) for name in self.visibility.host_names if structs)
-        everything = {*self.free, *self.settled}
-        for struct in everything.intersection(structs):
-            self.rivals[struct] = everything - {struct}
-            for other in self.rivals[struct]:
-                self.rivals.setdefault(other, set()).add(struct)
+        for struct in {*self.free, *self.settled}.intersection(structs):
+            self.graph.add(struct, ~0)
 
     def alphabets(self) -> list[str | None]:
         """A fixed name may be a macro, so no swizzle may come to be spelled like one."""
@@ -146,23 +163,19 @@ class Renamer:
         table.update(zip(map(ord, _LANES), alphabet or "xyzw", strict=True))
         return table
 
-    def _candidates(self, item: Any, names: Names, pool: list[str]) -> Iterator[str]:
-        used = {names.get(rival) for rival in self.rivals[item]}
-        return (name for name in pool if name not in used)
-
-    def _pool(self, letters: str) -> list[str]:
-        most = max([len(self.rivals[item]) for item in self.free], default=0)
-        return list(islice(short_names(self.taken, letters), most + _CHOICES))
+    def _pool(self, letters: str) -> _Pool:
+        count = len(self.free) + len(self.settled) + _CHOICES
+        return _Pool(list(islice(short_names(self.taken, letters), count)))
 
     def _by_frequency(self) -> list[Any]:
         return sorted(self.free, key=lambda item: -self.uses[item])
 
     def by_frequency(self, letters: str = LETTERS) -> Names:
         """The first name that is free goes to whatever is mentioned most."""
-        names, pool = dict(self.settled), self._pool(letters)
+        coloring, pool = Coloring(self.graph, self.settled), self._pool(letters)
         for item in self._by_frequency():
-            names[item] = next(self._candidates(item, names, pool))
-        return names
+            coloring.give(item, pool.take(next(coloring.allowed(item, pool))))
+        return coloring.names
 
     def by_context(self, alphabet: str | None) -> Names:
         """Each gets the name that has most often stood between the same characters."""
@@ -171,7 +184,7 @@ class Renamer:
         for position, character in enumerate(text):
             if character in self._items:
                 places[self._items[character]].append(position)
-        names, pool = dict(self.settled), self._pool(LETTERS)
+        coloring, pool = Coloring(self.graph, self.settled), self._pool(LETTERS)
         seen: dict[tuple[str, str], set[str]] = {}
         for item in self._by_frequency():
             contexts = dict.fromkeys(
@@ -180,32 +193,38 @@ class Renamer:
                 for before, after in _CONTEXTS
             )
             votes = Counter([name for context in contexts for name in seen.get(context, ())])
-            choices = islice(self._candidates(item, names, pool), _CHOICES)
-            names[item] = name = min(choices, key=lambda name: (len(name), -votes[name]))
+            choices = islice(coloring.allowed(item, pool), _CHOICES)
+            name = pool.take(min(choices, key=lambda name: (len(name), -votes[name])))
+            coloring.give(item, name)
             for context in contexts:
                 seen.setdefault(context, set()).add(name)
             for at in places[item]:
                 text[at] = name
-        return names
+        return coloring.names
 
     def polished(self, names: Names, alphabet: str | None, cost: Callable[[str], int]) -> Names:
         """Try other names one at a time, against the compressor, for a fixed amount of work."""
-        names, text = dict(names), self.filled(names, alphabet)
+        coloring, text = Coloring(self.graph, names), self.filled(names, alphabet)
+        names = coloring.names
         best, tries = cost(text), min(_POLISH // (len(text) + 1), 12 * len(self.free))
-        popular = [name for name, _ in Counter([names[item] for item in self.free]).most_common()]
+        popular = [
+            name for name, _ in Counter([names[item] for item in self.free]).most_common(_REUSED)
+        ]
         table = self._table(names, alphabet)
         blanks = {item: ord(blank) for blank, item in self._items.items()}
         order = [item for item in self._by_frequency() if self.uses[item]]
         for rank in range(len(popular)):
-            for item in order:
-                choices = self._candidates(item, names, popular)
-                name = next(islice(choices, rank, None), None)
+            order, left = [], order
+            for item in left:
+                name = next(islice(coloring.allowed(item, popular), rank, None), None)
+                order += [item] if name else []
                 if name is None or name == names[item] or len(name) > len(names[item]):
                     continue
                 if (tries := tries - 1) < 0:
                     return names
                 table[blanks[item]] = name
                 if (now := cost(self.draft.translate(table))) < best:
-                    best, names[item] = now, name
+                    best = now
+                    coloring.give(item, name)
                 table[blanks[item]] = names[item]
         return names

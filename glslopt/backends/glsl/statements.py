@@ -231,7 +231,7 @@ def tidy_variants(statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
     result: list[Statement] = []
     for statement in statements:
         if isinstance(statement, Variant):
-            arms = [Arm(arm.condition, tidy_variants(arm.statements)) for arm in statement.arms]
+            arms = [arm if _has_code(arm) else Arm(arm.condition) for arm in statement.arms]
             while arms and not arms[-1].statements:
                 arms.pop()
             if not arms:
@@ -246,6 +246,10 @@ def tidy_variants(statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
             statement = Variant(tuple(arms))
         result.append(statement)
     return tuple(result)
+
+
+def _has_code(arm: Arm) -> bool:
+    return next(nodes.flatten(arm.statements), None) is not None
 
 
 def _conditions(arms: tuple[Arm, ...]) -> list[Condition]:
