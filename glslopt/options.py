@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from glslopt.backends.name_map import NameMap
 
 HIGHEST_LEVEL = 2
+CACHE_MEGABYTES = 256
 DEFAULT_TOLERANCE = 1 / 255
 
 _Uniforms = Mapping[str, float | Iterable[Any]]

@@ -6,6 +6,7 @@ import math
 
 from glslopt.language import values
 from glslopt.language.builtins.entries import Builtin
+from glslopt.language.builtins.float_kernels import evaluate_on_floats
 from glslopt.language.kinds import Kind
 from glslopt.language.types import Array, Numeric, Struct, Type, lane_count, lane_offset
 from glslopt.language.values import RoughHalf, Undefined, Value
@@ -148,6 +149,8 @@ def apply(node: Expression, operands: list[Value]) -> Value:
         case nodes.Call(name=name, function=Builtin()) if name in _SLOPES:
             return (0.0,) * lane_count(type_)
         case nodes.Call(function=Builtin(constant=True) as builtin):
+            if value := evaluate_on_floats(builtin, operands):
+                return value
             from glslopt.language.builtins.kernels import evaluate_builtin  # NumPy is slow to load
 
             return evaluate_builtin(builtin, operands)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from attrs import fields
 
 from glslopt.frontend.options import ParseOptions
+from glslopt.options import CACHE_MEGABYTES
 
 T = TypeVar("T")
 
@@ -69,6 +70,13 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         help="workers (default: all cores)",
     )
     parser.add_argument("--cache-dir", metavar="DIR", type=Path, help="reuse results kept in DIR")
+    parser.add_argument(
+        "--cache-size",
+        metavar="MB",
+        type=positive,
+        default=CACHE_MEGABYTES,
+        help=f"keep DIR below this (default: {CACHE_MEGABYTES})",
+    )
 
 
 def source_options(arguments: argparse.Namespace) -> ParseOptions:

@@ -37,6 +37,7 @@ class Builder:
     wanted: Wanted
     workers: int
     cache_dir: Path | None = None
+    cache_size: int
     name_map: Path | None = None
 
     def build(self, programs: Sequence[Sequence[Input]]) -> tuple[list[Built], int]:
@@ -50,7 +51,7 @@ class Builder:
             if self.cache_dir:
                 from glslopt.driver.batch.cache import Cache
 
-                runner.cache = Cache(self.cache_dir)
+                runner.cache = Cache(self.cache_dir, self.cache_size)
             for (inputs, _), outcome in zip(readable, self._outcomes(tasks, runner), strict=True):
                 messages = [outcome.error] if outcome.error else map(str, outcome.diagnostics)
                 for message in [*outcome.notes, *messages]:

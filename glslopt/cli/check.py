@@ -27,5 +27,6 @@ def main(words: list[str]) -> int:
         wanted=Wanted(form=None, mistakes=True),
         workers=arguments.jobs,
         cache_dir=arguments.cache_dir,
+        cache_size=arguments.cache_size,
     )
     return builder.build(programs_of(inputs, arguments.inputs, arguments.link))[1]

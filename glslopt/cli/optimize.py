@@ -33,6 +33,7 @@ def main(words: list[str]) -> int:
         wanted=wanted,
         workers=arguments.jobs,
         cache_dir=arguments.cache_dir,
+        cache_size=arguments.cache_size,
         name_map=arguments.name_map,
     )
     sources = Sources([each.path for each in layout.inputs], builder.options)

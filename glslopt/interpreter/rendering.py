@@ -53,6 +53,10 @@ def render(
             constant[port.name] = (width, height, 1, 1)[: port.shape[0] if port.shape else 1]
     varying = [port for port in unset if port.role == "input" and port.used]
     picture = np.zeros((height, width, 4), dtype)
+    # An endless loop reaches the step limit far sooner on one quad than on a whole tile.
+    x, y = _quad_order(1, 1)
+    middle = _interpolated(shader, varying, width // 4 * 2 + x, height // 4 * 2 + y, size)
+    shader.run(constant | middle, rows=len(x))
     for bottom, left in itertools.product(range(0, height, _TILE), range(0, width, _TILE)):
         tile = picture[bottom : bottom + _TILE, left : left + _TILE]
         x, y = quad_order(*tile.shape[:2])

@@ -6,7 +6,7 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property, partial, reduce
+from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -172,7 +172,9 @@ def _diagram_of(op: str, parts: Sequence[Condition]) -> Diagram | None:
     with suppress(decisions.TooLarge), deep_recursion():
         if op == "!":
             return decisions.combined("!=", known[0], True) if known else None
-        whole = reduce(partial(decisions.combined, op), known, op == "&&")
+        whole: Diagram = op == "&&"
+        for each in known:
+            whole = decisions.combined(op, whole, each)
         return whole if len(known) == len(parts) or whole is (op == "||") else None
     return None
 

@@ -97,7 +97,8 @@ def combined(
 
 def implies(first: Diagram, second: Diagram) -> bool:
     """False is always a safe answer, and is given where the search takes too long."""
-    seen, pending = set(), [(first, second)]
+    seen: set[tuple[Diagram, Diagram]] = set()
+    pending = [(first, second)]
     while pending:
         a, b = pair = pending.pop()
         if a is False or b is True or a is b or pair in seen:

@@ -197,7 +197,7 @@ def test_verifying_reads_the_minified_text(monkeypatch, rename_interface):
         code, marks = output.to_minified(program, **given)
         return output.Minified(code.replace("-", "+"), marks)
 
-    monkeypatch.setattr("glslopt.minify.to_minified", damaged)
+    monkeypatch.setattr("glslopt.backends.glsl.minified.to_minified", damaged)
     with pytest.raises(glslopt.GlslError, match="the printer"):
         glslopt.optimize(text, stage="frag", **options)
 

@@ -222,7 +222,14 @@ def test_a_plain_run_loads_nothing_that_it_does_not_need():
         "import sys, glslopt.cli.main as m; m.main(['in.glsl', '-o', 'o']); print(*sys.modules)"
     )
     loaded = set(call(sys.executable, "-c", script).split())
-    slow = {"numpy", "PIL", "tqdm", "multiprocessing", "glslopt.minify", "glslopt.interpreter"}
+    slow = {
+        "numpy",
+        "PIL",
+        "tqdm",
+        "multiprocessing",
+        "glslopt.driver.minifier",
+        "glslopt.interpreter",
+    }
     assert "glslopt.driver.building" in loaded and not loaded & slow
 
 

@@ -1,8 +1,10 @@
+import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
+import glslopt
 from glslopt.driver.batch import cache, runner
 from tests.commands import GLSLOPT, fragment, listing, read, run, write
 
@@ -136,3 +138,19 @@ def test_runs_side_by_side_share_a_cache(performed):
     assert run("in -o d --cache-dir cache")[0] == 0
     assert not performed and len(listing("cache")) == 20
     assert len({tuple(read(f"{out}/{n}.frag") for n in range(20)) for out in "abcd"}) == 1
+
+
+def test_the_entries_that_were_used_least_recently_go_first(tmp_path):
+    def run(*numbers, megabytes=1):
+        sources = [f"void main() {{ gl_FragColor = vec4({n}.0); }}" for n in numbers]
+        glslopt.optimize_many(sources, cache_dir=tmp_path, cache_size=megabytes)
+        kept = [path.read_text() for path in tmp_path.glob("??/*")]
+        return {n for n in range(10) if any(f"vec4({n}.0)" in text for text in kept)}
+
+    (tmp_path / "notes.txt").write_text("mine" * 1000)
+    assert run(1, 2, 3, 4) == {1, 2, 3, 4}
+    for path in tmp_path.glob("??/*"):
+        os.utime(path, (1, 1))
+    run(1)
+    assert run(5, megabytes=path.stat().st_size * 3.2e-6) == {1, 5}
+    assert (tmp_path / "notes.txt").exists()

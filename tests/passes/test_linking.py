@@ -4,10 +4,10 @@ import pytest
 from attrs import evolve
 
 import glslopt
-from glslopt import api
+from glslopt.driver.building import build
 from glslopt.driver.verification import verify_program
 from glslopt.frontend.options import ParseOptions
-from glslopt.options import Goals
+from glslopt.options import Goals, SourceText
 from glslopt.testing.properties import QUICK
 from glslopt.tree.validator import validate
 from glslopt.verify import Agreement
@@ -18,9 +18,9 @@ OPEN = "GL_EXT_shadow_samplers"  # only the driver knows whether it is defined
 def link(stages, verify=True, reading=ParseOptions(), **goals):  # noqa: B008
     """The code of each stage on one line. The tree is checked after each pass."""
     sources = [
-        api.SourceText(text, evolve(reading, name=f"p.{stage}")) for stage, text in stages.items()
+        SourceText(text, evolve(reading, name=f"p.{stage}")) for stage, text in stages.items()
     ]
-    built = api.build(sources, Goals(**goals), [lambda step, before, after: validate(after)])
+    built = build(sources, Goals(**goals), [lambda step, before, after: validate(after)])
     results = [result for each in built for result in each]
     if verify:
         assert isinstance(verify_program(results, reading, QUICK), Agreement)

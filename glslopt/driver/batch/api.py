@@ -19,7 +19,7 @@ from glslopt.driver.batch.tasks import Task, Wanted, unmatched_in_batch
 from glslopt.driver.kept_names import unmatched_warning
 from glslopt.driver.levels import passes_for
 from glslopt.frontend.includes import make_source
-from glslopt.options import goals_of, texts_of
+from glslopt.options import CACHE_MEGABYTES, goals_of, texts_of
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -51,6 +51,7 @@ def optimize_many(
     *,
     executor: Executor | None = None,
     cache_dir: str | PathLike[str] | None = None,
+    cache_size: float = CACHE_MEGABYTES,
     progress: Callable[[], object] | None = None,
     reflection: bool = False,
     source_map: bool = False,
@@ -64,7 +65,7 @@ def optimize_many(
         raise TypeError("expected several sources; glslopt.optimize takes one")
     wanted = Wanted(reflection=reflection, source_map=source_map)
     tasks = [_task(job if isinstance(job, Job) else Job(job), options, wanted) for job in jobs]
-    cache = None if cache_dir is None else Cache(Path(cache_dir))
+    cache = None if cache_dir is None else Cache(Path(cache_dir), cache_size)
     runner, goals = Runner(executor, cache), goals_of(options)
     register = Register(goals.name_map or NameMap()) if goals.rename_interface else None
     arriving = renamed_outcomes(tasks, runner, register) if register else runner.outcomes(tasks)
