@@ -54,7 +54,7 @@ def render(
     varying = [port for port in unset if port.role == "input" and port.used]
     picture = np.zeros((height, width, 4), dtype)
     # An endless loop reaches the step limit far sooner on one quad than on a whole tile.
-    x, y = _quad_order(1, 1)
+    x, y = quad_order(1, 1)
     middle = _interpolated(shader, varying, width // 4 * 2 + x, height // 4 * 2 + y, size)
     shader.run(constant | middle, rows=len(x))
     for bottom, left in itertools.product(range(0, height, _TILE), range(0, width, _TILE)):
