@@ -70,6 +70,7 @@ def add_running_options(parser: argparse.ArgumentParser) -> None:
         default=DEFAULT_SUBGROUP_SIZE,
         help=f"invocations in a subgroup, a power of two (default: {DEFAULT_SUBGROUP_SIZE})",
     )
+    add("--make-up", action="store_true", help="invent the results of traces, queries and clocks")
     add_source_options(parser)
 
 
@@ -86,7 +87,11 @@ def with_shader(arguments: argparse.Namespace, action: Action, output: Path | No
             cause = "it is desktop GLSL, or bytecode that records no precisions"
             report(f"{arguments.file}: warning: nothing runs in 16 bits: {cause}")
         shader = Interpreter(
-            module, arguments.step_limit, arguments.precision, subgroup_size=arguments.subgroup_size
+            module,
+            arguments.step_limit,
+            arguments.precision,
+            subgroup_size=arguments.subgroup_size,
+            make_up=arguments.make_up,
         )
         action(shader, given_values(shader, arguments), arguments)
     except (BytecodeError, InputError) as error:

@@ -4,10 +4,11 @@ from glslopt.backends.bytecode import Port, Unsupported
 from glslopt.interpreter.errors import Hazard, InputError, StepLimitExceeded
 from glslopt.interpreter.interpreter import Interpreter
 from glslopt.interpreter.rendering import render
-from glslopt.interpreter.results import Result, Vertices
+from glslopt.interpreter.results import Event, Result, Vertices
 from glslopt.interpreter.textures import Sampler, Texture, texel_axes
 
 __all__ = [
+    "Event",
     "Hazard",
     "InputError",
     "Interpreter",

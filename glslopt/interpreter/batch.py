@@ -48,6 +48,7 @@ class Batch:
     handles: list[Any]  # the textures, samplers and images that handles stand for
     emissions: list[Emission] = field(factory=list)
     prints: list[tuple[int, str]] = field(factory=list)  # each with its lane
+    events: list[tuple[int, str, tuple[Components, ...]]] = field(factory=list)
 
     @classmethod
     def of(cls, rows: Any, group_size: int, banks: list[Bank], handles: list[Any]) -> Batch:

@@ -37,6 +37,7 @@ class Options(NamedTuple):
     has_quads: bool  # whether any instruction looks at neighbouring lanes
     tracker: Tracker | None
     subgroup_size: int = DEFAULT_SUBGROUP_SIZE
+    makes_up: bool = False  # the results of what it cannot compute
 
 
 class ControlUnit:
@@ -53,7 +54,8 @@ class ControlUnit:
         self.module = module
         self.steps = steps
         self.batch = batch
-        self.step_limit, self.fill, self.has_quads, self.tracker, self.subgroup_size = options
+        self.step_limit, self.fill, self.has_quads, self.tracker = options[:4]
+        self.options = options
         self.spaces = {"global": cells, "local": []}
         self.stack: list[Components] = []
         self.lanes = np.arange(len(batch.rows))  # which of the batch's lanes the components hold
@@ -230,6 +232,10 @@ class ControlUnit:
         # unless asked to find where a shader relies on that.
         if self.tracker is not None:
             self.mask = NONE
+        return address + 1
+
+    def control_terminate(self, address: int, operands: tuple[()]) -> int:
+        self.mask = NONE
         return address + 1
 
     def control_demote(self, address: int, operands: tuple[()]) -> int:

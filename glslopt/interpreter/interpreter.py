@@ -38,7 +38,8 @@ class Interpreter:
 
     `step_limit` is the most instructions that a batch of invocations may execute. With the
     `precision` "half", mediump and lowp operations are computed in 16 bits. `subgroup_size` is
-    a power of two up to 128.
+    a power of two up to 128. With `make_up`, a built-in that cannot be computed, such as a trace,
+    gives invented results; otherwise reaching it raises Unsupported.
     """
 
     def __init__(
@@ -48,6 +49,7 @@ class Interpreter:
         precision: str = "full",
         *,
         subgroup_size: int = DEFAULT_SUBGROUP_SIZE,
+        make_up: bool = False,
     ) -> None:
         if precision not in PRECISION_MODES:
             raise ValueError(f"precision is 'full' or 'half', not {precision!r}")
@@ -55,7 +57,7 @@ class Interpreter:
             raise ValueError(f"subgroup_size is a power of two up to 128, not {subgroup_size!r}")
         self.precision = precision
         self.module = module
-        self.subgroup_size = subgroup_size
+        self.subgroup_size, self.make_up = subgroup_size, make_up
         self.step_limit = step_limit
         self.inputs: tuple[Port, ...] = module.inputs
         self.outputs: tuple[Port, ...] = module.outputs
@@ -144,7 +146,9 @@ class Interpreter:
         return frozenset(found)
 
     def _options(self, fill: float, tracker: Tracker | None) -> Options:
-        return Options(self.step_limit, fill, self.has_quads, tracker, self.subgroup_size)
+        return Options(
+            self.step_limit, fill, self.has_quads, tracker, self.subgroup_size, self.make_up
+        )
 
     def _dispatch_size(self, groups: Sequence[int]) -> tuple[int, int, int]:
         if not 1 <= len(groups) <= 3 or not all(0 < count <= _MOST_GROUPS for count in groups):

@@ -16,7 +16,7 @@ from glslopt.interpreter.errors import DESCRIPTIONS, InputError
 from glslopt.interpreter.images import Image
 from glslopt.interpreter.inputs import Bindings, cells_of, handle_for
 from glslopt.interpreter.machine import Machine
-from glslopt.interpreter.results import Result, Vertices
+from glslopt.interpreter.results import Event, Result, Vertices
 from glslopt.interpreter.subgroups import system_value
 from glslopt.language.builtins.kernels import DTYPES
 from glslopt.language.builtins.kernels_linear import Component
@@ -27,7 +27,11 @@ from glslopt.tree.source import Diagnostic
 # Wider batches spread Python's cost for each instruction, and narrower ones stay in the cache.
 BATCH_WIDTH = 1 << 14
 _CELL_BUDGET = 1 << 25  # scalars that a batch may hold in variables
-_ROW_NUMBERS = ("gl_VertexID", "gl_VertexIndex", "gl_PrimitiveID", "gl_PrimitiveIDIn")
+_ROW_NUMBERS = (
+    *("gl_VertexID", "gl_VertexIndex", "gl_PrimitiveID", "gl_PrimitiveIDIn"),
+    *("gl_WorkGroupID", "gl_LaunchIDEXT", "gl_LaunchIDNV"),
+)
+_ROW_COUNTS = ("gl_NumWorkGroups", "gl_LaunchSizeEXT", "gl_LaunchSizeNV")
 _DEFAULTS = {
     "gl_FragCoord": (0.5, 0.5, 0.5, 1.0),
     "gl_FrontFacing": (True,),
@@ -68,6 +72,7 @@ class Launch:
         self.outputs: dict[Port, Any] = {}
         self.discarded, self.hazards = np.zeros(rows, bool), np.zeros(rows, np.uint16)
         self.prints: list[tuple[int, str]] = []
+        self.events: list[Event] = []
         self.emitted: list[Any] = []  # tables of the row, the stream, the strip flag, the outputs
 
     def place(
@@ -92,7 +97,9 @@ class Launch:
                 varying.append((targets, value.reshape(len(value), len(targets)).T))
                 return
         elif port.name in _ROW_NUMBERS and self.rows > 1:
-            varying.append(([port.offset], np.arange(self.rows, dtype=np.int32)[None]))
+            varying.append(
+                ([port.offset], np.arange(self.rows, dtype=DTYPES[port.type.kind])[None])
+            )
             return
         elif default := port.default or self._default(port.name):
             targets, value = cells_of(port), np.array(default, DTYPES[port.type.kind])
@@ -102,6 +109,8 @@ class Launch:
             cells[cell] = component
 
     def _default(self, name: str) -> tuple[float, ...] | None:
+        if name in _ROW_COUNTS:
+            return self.rows, 1, 1
         if name != "gl_PatchVerticesIn":
             return _DEFAULTS.get(name)
         lengths = [
@@ -173,6 +182,9 @@ class Launch:
         size = math.prod(self.group_size)
         local = np.unravel_index(numbers % size, self.group_size, "F")
         group = np.unravel_index(numbers // size % math.prod(self.groups), self.groups, "F")
+        for port in self.module.inputs:
+            if port.name == "gl_WorkGroupID":
+                group = tuple([cells[cell] for cell in cells_of(port)])
         values: dict[str, Any] = {
             "gl_NumWorkGroups": np.array(self.groups),
             "gl_WorkGroupID": group,
@@ -209,6 +221,8 @@ class Launch:
             np.bitwise_or.at(self.hazards, batch.rows[:real], batch.hazards[:real])
         for lane, message in sorted(batch.prints, key=lambda pair: pair[0]):
             self.prints.append((int(batch.rows[lane]), message))
+        for lane, name, arguments in sorted(batch.events, key=lambda event: event[0]):
+            self.events.append(Event(int(batch.rows[lane]), name, arguments))
         if batch.emissions:
             tables = [
                 np.array([batch.rows[ids], np.full(len(ids), stream), starts, *values], float).T
@@ -237,6 +251,7 @@ class Launch:
                 for hazard, address in first_addresses.items()
             },
             frozenset(tracker.reached if tracker else ()),
+            tuple(self.events),
         )
 
     def _final_value(self, port: Port) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -21,6 +21,7 @@ from glslopt.interpreter.printing import format_message
 from glslopt.interpreter.sampling import Lookup
 from glslopt.interpreter.subgroups import Subgroups
 from glslopt.interpreter.textures import Levels, Sampler
+from glslopt.interpreter.uninterpreted import made_up
 from glslopt.language.builtins.kernels_linear import Component, Components
 from glslopt.language.stages import Stage
 from glslopt.language.types import Opaque, builtin_type
@@ -119,11 +120,11 @@ class Machine(ArithmeticUnit):
 
     def _subgroups(self, with_helpers: bool) -> Subgroups:
         active = (with_helpers | ~self.batch.helpers[self.lanes]) & self.mask
-        return Subgroups(self.subgroup_size, *self._in_subgroups(self.lanes), active)
+        return Subgroups(self.options.subgroup_size, *self._in_subgroups(self.lanes), active)
 
     def _in_subgroups(self, lanes_: Any) -> tuple[Any, Any]:
         """Each lane's subgroup and its number there. Without groups, rows make up subgroups."""
-        size, span = self.subgroup_size, self.batch.group_size
+        size, span = self.options.subgroup_size, self.batch.group_size
         if span == 1 and not Stage(self.module.stage).has_work_groups:
             span = len(self.batch.rows)
         group, index = np.divmod(lanes_, span)
@@ -224,11 +225,25 @@ class Machine(ArithmeticUnit):
         self._open_strips[stream, self.lanes[self.running()]] = False
 
     def op_print(self, text: str, count: int) -> None:
+        for lane, values in self._by_lane(self.pop(count)):
+            numbers = [[scalar.item() for scalar in value] for value in values]
+            self.batch.prints.append((lane, format_message(text, numbers)))
+
+    def op_event(self, name: str, count: int) -> None:
+        for lane, values in self._by_lane(self.pop(count)):
+            self.batch.events.append((lane, name, values))
+
+    def _by_lane(self, values: list[Components]) -> Iterator[tuple[int, tuple[Components, ...]]]:
         positions = self.running()
-        arguments = [[x.tolist() for x in self._spread(v, positions)] for v in self.pop(count)]
+        columns = [self._spread(value, positions) for value in values]
         for number, lane in enumerate(self.lanes[positions].tolist()):
-            values = [[component[number] for component in value] for value in arguments]
-            self.batch.prints.append((lane, format_message(text, values)))
+            yield lane, tuple([tuple([x[number] for x in value]) for value in columns])
+
+    def op_uninterpreted(self, name: str, kinds: str, count: int) -> None:
+        if not self.options.makes_up:
+            message = f"the interpreter cannot compute '{name}', but --make-up invents its results"
+            raise Unsupported.at(self.module.code[self.address].span, message)
+        self.stack.append(made_up(name, kinds, self.pop(count)))
 
 
 def _opaque(name: str) -> Opaque:

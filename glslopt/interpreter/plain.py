@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from glslopt.backends.bytecode.module import Module
-from glslopt.interpreter.results import Result
+from glslopt.interpreter.results import Event, Result
 from glslopt.language.types import Numeric
 
 _NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
@@ -43,4 +43,10 @@ def plain_result(module: Module, result: Result) -> dict[str, Any]:
         by_row["#stream"] = result.vertices.stream
     if result.rows == 1:
         by_row = {name: value[0] for name, value in by_row.items()}
-    return {name: plain(value) for name, value in (by_row | shared).items()}
+    shown = {name: plain(value) for name, value in (by_row | shared).items()}
+    return shown | ({"#events": list(map(plain_event, result.events))} if result.events else {})
+
+
+def plain_event(event: Event) -> dict[str, Any]:
+    arguments = [value if len(value) > 1 else value[0] for value in event.arguments]
+    return {"row": event.row, "call": event.name, "arguments": plain(arguments)}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import frozen
 
@@ -18,6 +18,14 @@ class Vertices:
     count: Any  # (rows,)
     stream: Any  # (rows, most vertices)
     starts_strip: Any  # (rows, most vertices)
+
+
+class Event(NamedTuple):
+    """A call whose work is done outside the shader, such as a trace."""
+
+    row: int
+    name: str
+    arguments: tuple[tuple[Any, ...], ...]  # the scalars of each; a payload stands for its location
 
 
 @frozen(eq=False)
@@ -37,6 +45,7 @@ class Result(Mapping[str, Any]):
     hazards: Any  # (rows,), the Hazard flags that each row met
     warnings: Mapping[Hazard, Diagnostic]  # where each was first met
     branches: frozenset[tuple[int, int]]  # those of `Interpreter.branches` that some lane took
+    events: tuple[Event, ...] = ()  # in order of invocation
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.outputs:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from glslopt.backends.bytecode.instructions import EVENT_COUNTER
 from glslopt.backends.bytecode.module import PATCH_CAPACITY, Module, Port
 from glslopt.interpreter.textures import Sampler, Texture, spatial_axes, texel_axes
 from glslopt.language.builtins.kernels import DTYPES
@@ -55,6 +56,7 @@ class Round(NamedTuple):
     def affordable_rows(self, module: Module, rows: int) -> int:
         cases = Cases(self, module, QUAD)
         scalars = sum([math.prod(cases._shape(p, p.name)) for p in module.inputs if p.used])
+        scalars += sum([memory.size for memory in module.memories if memory.scope == "patch"])
         affordable = _SCALAR_BUDGET // (scalars + 64 * cases.invocations)
         return max(min(rows, affordable) // QUAD, 2) * QUAD
 
@@ -133,6 +135,8 @@ class Cases:
         low, high, most, edges, hinted = self.tempers.T[..., None]
         if kind == "bool":
             values: Any = random.random(shape) < 0.5
+        elif port.name == EVENT_COUNTER:
+            values = random.integers(0, 1 << 16, shape)
         elif kind.is_integer:
             values = np.floor(random.random(shape) * (most + 1))
             values = np.where((low < -1) & (random.random(shape) < 0.2), -values, values)

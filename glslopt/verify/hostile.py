@@ -20,7 +20,11 @@ from glslopt.interpreter.textures import Levels, Sampler, Texture
 from glslopt.language.builtins.kernels import DTYPES, KERNELS
 from glslopt.language.builtins.kernels_linear import Component, Components, choose
 from glslopt.language.types import Opaque
+from glslopt.verify.cases import QUAD
+from glslopt.verify.events import EventTapes
 from glslopt.verify.texels import TextureByRow
+
+_MOST_LISTED = 4096
 
 
 def _guarded(handler: Callable[..., None], count: int) -> Callable[..., None]:
@@ -33,6 +37,8 @@ def _guarded(handler: Callable[..., None], count: int) -> Callable[..., None]:
 class HostileMachine(Machine):
     volatile: Collection[object] = ()  # numbers of memories, and images
     reads: dict[object, Any]  # how often each lane has read each of those
+    tapes: EventTapes
+    first_invocation = 0  # of the batch, on the tapes
     _hazard = Hazard(0)
     _flagged: Component = NONE  # where the current instruction met that
 
@@ -49,6 +55,18 @@ class HostileMachine(Machine):
 
     def op_subgroup(self, operation: str, count: int) -> None:
         self._run_guarded(Machine.op_subgroup, (operation, count), count, False)
+
+    def op_event(self, name: str, count: int) -> None:
+        self._record(name, count, ())
+
+    def _record(self, name: str, count: int, causes: Components) -> None:
+        values, positions = self.pop(count), self.running()
+        scalars = self._spread(tuple([x for value in values for x in value]), positions)
+        invocations = self.first_invocation + self.lanes[positions]
+        self.tapes.record(invocations, name, scalars, self._spread(causes, positions))
+        if self.tapes.rows <= QUAD and len(self.batch.events) < _MOST_LISTED:  # for a witness
+            self.stack += values
+            super().op_event(name, count)
 
     def flag(self, hazard: Hazard, where: Component) -> None:
         if np.count_nonzero(where) and np.count_nonzero(where & self.mask):

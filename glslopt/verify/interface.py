@@ -10,8 +10,10 @@ from typing import NamedTuple
 from glslopt.analysis.constants import value_of
 from glslopt.analysis.static_uses import with_implicit_sizes
 from glslopt.backends.bytecode.setting import Setting
+from glslopt.backends.bytecode.storage import INCOMING, payload_role
 from glslopt.language.block_layout import location_count, placements, stride, vectors_of
 from glslopt.language.layout_qualifiers import FORMATS, MODES, PACKINGS
+from glslopt.language.payloads import payload_of
 from glslopt.language.types import Array, Numeric, Opaque, Struct, Type, innermost, lane_offset
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Declaration, InterfaceBlock, Program, Qualifier
@@ -20,8 +22,16 @@ from glslopt.tree.symbols import Storage, Symbol
 Facts = dict[str, object]
 Layout = dict[str, int | None]
 
-_VISIBLE = (Storage.IN, Storage.OUT, Storage.UNIFORM, Storage.BUFFER)
-_INTERPOLATION = ("flat", "noperspective", "centroid", "sample", "patch")
+_VISIBLE = (Storage.IN, Storage.OUT, Storage.UNIFORM, Storage.BUFFER, Storage.PAYLOAD)
+_INTERPOLATION = (
+    "flat",
+    "noperspective",
+    "centroid",
+    "sample",
+    "patch",
+    "taskNV",
+    *[f"per{each}" for each in ("primitiveEXT", "primitiveNV", "vertexEXT", "vertexNV", "viewNV")],
+)
 _FIXED_PACKINGS = ("std140", "std430", "scalar")  # the driver lays out the others
 _INHERITED = ("stream", "xfb_buffer")  # by the outputs after `layout(...) out;`
 # What holds when nothing is said, so that saying it changes nothing.
@@ -155,6 +165,9 @@ class _Reader:
     ) -> None:
         words = words.union(self.named_qualifiers.get(symbol.name, ()))
         root = Leaf(symbol.name, symbol.storage.value, None, {}, (), symbol in self.used, words)
+        if symbol.storage is Storage.PAYLOAD:
+            self._add_payload(root, symbol, symbol.type)
+            return
         if symbol.storage in (Storage.IN, Storage.OUT):
             self._add_varying(root, symbol.type, self._varying_layout(root, layout))
             if "inout" in words:
@@ -179,6 +192,16 @@ class _Reader:
             slot = "location", layout["location"]
         for number, (leaf, _) in enumerate(_members(root._replace(facts=facts), symbol.type)):
             self._add(leaf._replace(slot=slot and (*slot, number)))
+
+    def _add_payload(self, root: Leaf, symbol: Symbol, type_: Type) -> None:
+        """A stage has one of each kind. One that only goes out with a call is compared there."""
+        role, payload = payload_role(symbol, self.dialect.stage), payload_of(symbol.qualifiers)
+        if role and payload:
+            for storage in (
+                ("in", "out") if symbol.qualifiers & INCOMING else (role.removesuffix("put"),)
+            ):
+                for number, (leaf, _) in enumerate(_members(root._replace(storage=storage), type_)):
+                    self._add(leaf._replace(slot=(payload.kind, number)))
 
     def _varying_layout(self, leaf: Leaf, layout: Layout) -> Layout:
         defaults = self.defaults.get(leaf.storage, {})
@@ -207,7 +230,9 @@ class _Reader:
         sizes = _dimensions(instance.type) if instance else ()
         root = Leaf(name, storage, None, {}, sizes, True, _words(node.qualifiers), node.name)
         start, layout = len(self.leaves), _layout(node.qualifiers)
-        if storage in ("in", "out"):
+        if storage == "payload":
+            self._add_payload(root, node.symbols[0], block)
+        elif storage in ("in", "out"):
             self._add_varying_block(root, block, layout)
         else:
             block = with_implicit_sizes(self.program, node, block)
@@ -245,7 +270,7 @@ class _Reader:
             (n for n in layout if n in PACKINGS), usual if self.dialect.vulkan else "shared"
         )
         facts: Facts = {n: layout[n] for n in ("set", "binding", "push_constant") if n in layout}
-        is_bound = is_pushed or "binding" in layout
+        is_bound = is_pushed or "binding" in layout or any("shaderrecord" in n for n in layout)
         home = (layout.get("set") or 0, layout.get("binding")) if is_bound else (root.block,)
         placed = _members(root, block, packing, "row_major" in layout, layout.get("align"))
         for number, (leaf, offset) in enumerate(placed):

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from glslopt.backends.bytecode import Port
+from glslopt.verify.events import CALLS
 from glslopt.verify.runs import Run
 
 Tables = dict[str, Any]
 DISCARD, VERTEX_COUNT = "#discarded", "#vertices"
 # What decides which other results exist at all.
-STRUCTURE = (DISCARD, VERTEX_COUNT)
+STRUCTURE = (DISCARD, VERTEX_COUNT, CALLS)
 
 
 class Column(NamedTuple):
@@ -59,11 +60,17 @@ def tables_of(run: Run, most_vertices: int) -> Tables:
         found[VERTEX_COUNT] = vertices.count[:, None]
         found["#starts_strip"] = _by_vertex(run, vertices.starts_strip, most_vertices, 0)
         found["#stream"] = _by_vertex(run, vertices.stream, most_vertices, 0)
-    found |= laid_out(run, result, most_vertices)
+    found |= run.events | laid_out(run, result, most_vertices)
     digests = found["#prints"] = np.zeros((result.rows, 1), np.uint32)
     for row, message in result.prints:
         digests[row] = zlib.crc32(message.encode(errors="replace"), int(digests[row, 0]))
     return found
+
+
+def initial_tables(run: Run) -> Tables:
+    """What would show if the run did nothing, where that is defined."""
+    nothing = {name: np.zeros_like(table) for name, table in run.events.items()}
+    return laid_out(run, run.initial, 0) | nothing
 
 
 def most_emitted(*runs: Run) -> int:

@@ -12,7 +12,8 @@ _CATCHES = {"loop": ("break", "continue", "while"), "switch": ("break",), "body"
 _JUMPS = ("break", "continue", "while", "return")
 # These may change more than a list of cells can say.
 _EFFECTS = frozenset(
-    "store_at write atomic barrier discard demote emit end_primitive print refuse".split()
+    "store_at write atomic barrier discard demote emit end_primitive print refuse"
+    " event terminate".split()
 )
 
 

@@ -52,6 +52,7 @@ class Run:
             for machine in launch.machines():
                 machine.call(subject.module.main)
             self.result, self.initial = launch.result(), launch.initial
+        self.events = launch.tapes.tables() if launch.tapes else {}
         self.is_endless = self.in_quads(self.result.hazards & Hazard.STEP_LIMIT != 0)
 
     def _launch(self, steps: Sequence[Step]) -> HostileLaunch:
@@ -91,6 +92,7 @@ class TracedRun(Run):
         super().__init__(subject, inputs, under, upstream, sources, subject.tracing_steps)
         launch = self._traced
         self.undefined = {p.name: launch.causes_in(p) for p in subject.module.outputs if p.used}
+        self.undefined_arguments = launch.tapes.causes() if launch.tapes else {}
         self.lost, self.strayed = launch.lost, self.in_quads(launch.strayed)
         self.defined = (self.result.hazards & _FATAL == 0) & (self.lost == 0) & ~self.is_endless
         if upstream and not upstream.is_usable().any():

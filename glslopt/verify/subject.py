@@ -11,6 +11,7 @@ import numpy as np
 
 from glslopt.backends.bytecode import Port
 from glslopt.backends.bytecode.compiler import compile_with_names
+from glslopt.backends.bytecode.storage import INCOMING
 from glslopt.interpreter.batch import Batch, Tracker
 from glslopt.interpreter.control import Options, Step
 from glslopt.interpreter.images import Image
@@ -18,11 +19,13 @@ from glslopt.interpreter.inputs import Bindings, cells_of
 from glslopt.interpreter.interpreter import Interpreter
 from glslopt.interpreter.launch import Launch, word_grid
 from glslopt.interpreter.machine import Machine, decode
+from glslopt.language.builtins.kernels import DTYPES
 from glslopt.language.stages import Stage
 from glslopt.language.types import Opaque
 from glslopt.tree.nodes import Program
 from glslopt.verify.cases import QUAD, image_texels
 from glslopt.verify.causes import Causes
+from glslopt.verify.events import EventTapes
 from glslopt.verify.feeding import Feed
 from glslopt.verify.hostile import HostileMachine
 from glslopt.verify.matching import Key
@@ -82,19 +85,26 @@ class HostileLaunch(Launch):
     ) -> None:
         module, self.subject = subject.module, subject
         limit, has_quads = subject.step_limit, subject.shader.has_quads
-        options = Options(limit, under.fill, has_quads, Tracker(), under.subgroup_size)
+        options = Options(limit, under.fill, has_quads, Tracker(), under.subgroup_size, True)
         sizes = (_ONE, _ONE) if under.sharing else (under.groups, module.group_size)
         bindings = Bindings(module.inputs, inputs, "the shader")
         super().__init__(module, steps, options, bindings, under.rows, *sizes)
         self.volatile: set[object] = set()
         if under.sharing:
             self._share(under.sharing)
-        # Of buffers and images, to tell what a run changed.
+        # Of buffers, images and incoming payloads, to tell what a run changed.
         self.initial = {
             port.name: self._final_value(port)
             for port in module.outputs
             if port.used and port.role != "output"
         }
+        for port in module.inputs:
+            if port.used and port.qualifiers & INCOMING:
+                given = bindings.values.get(port, DTYPES[port.type.kind](0))
+                self.initial[port.name] = np.broadcast_to(given, (self.rows, *port.shape))
+        has_events = any(op == "event" for op, _, _ in module.code)
+        invocations = math.prod([*self.groups, *self.group_size])
+        self.tapes = EventTapes(self.rows, invocations) if has_events else None
 
     def _share(self, sharing: Sharing) -> None:
         ports = {self.subject.name_of(port): port for port in self.module.inputs if port.used}
@@ -131,6 +141,9 @@ class HostileLaunch(Launch):
         machine = super()._machine(batch, kind)
         assert isinstance(machine, HostileMachine)
         machine.volatile, machine.reads = self.volatile, {}
+        if self.tapes:
+            machine.tapes = self.tapes
+            machine.first_invocation = batch.rows[0] * math.prod([*self.groups, *self.group_size])
         return machine
 
 

@@ -353,6 +353,15 @@ class TracingMachine(HostileMachine):
         pairs = zip(outputs, self.unwritten_outputs, strict=True)
         return [-cause_of(now) if now is first else cause_of(now) for now, first in pairs]
 
+    def op_event(self, name: str, count: int) -> None:
+        causes = self._unwrap(count)
+        self._record(name, count, tuple([cause for each in causes for cause in each]))
+
+    def op_uninterpreted(self, name: str, kinds: str, count: int) -> None:
+        cause = _any(self._unwrap(count))
+        super().op_uninterpreted(name, kinds, count)
+        self._spoil(cause)
+
     def op_print(self, text: str, count: int) -> None:
         self._lose(_any(self._unwrap(count)))
         super().op_print(text, count)

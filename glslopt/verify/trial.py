@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from glslopt.interpreter.errors import DESCRIPTIONS, Hazard
+from glslopt.verify.events import ARGUMENTS, CALLS
 from glslopt.verify.noise import ROUNDING_NOISE, sees_signed_zeros
 from glslopt.verify.observations import (
     DISCARD,
@@ -15,6 +16,7 @@ from glslopt.verify.observations import (
     Tables,
     columns_of,
     distance,
+    initial_tables,
     laid_out,
     most_emitted,
     tables_of,
@@ -33,6 +35,8 @@ _REASONS = {
     "#starts_strip": "they end their strips in different places",
     "#stream": "they emit to different streams",
     "#prints": "they print different messages",
+    CALLS: "they make different calls out of the shader",
+    **dict.fromkeys(ARGUMENTS, "they give different arguments to a call out of the shader"),
 }
 
 
@@ -53,9 +57,10 @@ class Trial:
         self.before, self.after, self.exact, self.hidden = before, after, exact, hidden
         self.most_vertices = most_emitted(before, after)
         self.expected, self.found = self._tables(before), self._tables(after)
-        self.initial = laid_out(before, before.initial, 0)
+        self.initial = initial_tables(before)
         # Positive where an entry is undefined, and negative where nothing was stored in it.
         self.causes = laid_out(before, before.undefined, self.most_vertices, padding=-1)
+        self.causes |= before.undefined_arguments
         self.invariant = {
             name for name, column in columns_of(before) if "invariant" in column.port.qualifiers
         }
@@ -84,7 +89,7 @@ class Trial:
         table = self.found.get(name, like[:, :0])
         if table.shape == like.shape:
             return table
-        if name in self.initial and self.before.under.sharing:
+        if name in self.initial and self.before.under.sharing and name not in self.before.events:
             return like  # it may have changed under another name
         padded = self.initial[name].copy() if name in self.initial else self._unwritten(like)
         padded[:, : table.shape[1]] = table[:, : like.shape[1]]
@@ -101,7 +106,7 @@ class Trial:
 
     def _add_new_results(self) -> None:
         self.new = [name for name in self.found if name not in self.expected]
-        initial = laid_out(self.after, self.after.initial, 0) if self.new else {}
+        initial = initial_tables(self.after) if self.new else {}
         for name in self.new:
             table = self.found[name]
             self.expected[name] = initial[name] if name in initial else self._unwritten(table)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,11 @@ from attrs import evolve
 
 from glslopt.backends.bytecode import Port
 from glslopt.interpreter.errors import InputError
-from glslopt.interpreter.plain import plain
+from glslopt.interpreter.plain import plain, plain_event
 from glslopt.interpreter.textures import Sampler, Texture, spatial_axes
 from glslopt.language.types import Opaque
 from glslopt.verify.cases import QUAD, rows_of
+from glslopt.verify.events import ARGUMENTS, CALLS
 from glslopt.verify.observations import STRUCTURE, Column, columns_of
 from glslopt.verify.runs import Run, TracedRun
 from glslopt.verify.trial import PLAIN_GAP, Mismatch, Trial
@@ -40,6 +42,8 @@ def witness(trial: Trial, mismatch: Mismatch) -> Difference:
         notes = [f"only the first invocation runs, and {under.sharing}"]
     if before.subject.has_subgroups:
         notes.append(f"--subgroup-size {under.subgroup_size}")
+    if any(op == "uninterpreted" for op, _, _ in before.subject.module.code):
+        notes.append("--make-up")
     if under.fill:
         notes.append(f"what is undefined holds {under.fill}")
     fixed = before.subject.fixed
@@ -237,10 +241,19 @@ def _differing(trial: Trial) -> tuple[dict[str, Any], dict[str, Any]]:
         for name in names:
             if name == "#prints":
                 shown[name] = [message for _, message in run.result.prints]
+            elif name in (CALLS, *ARGUMENTS):
+                shown["#events"] = _first_other_event(run, *runs)
             else:
                 gap = trial.gaps[name][trial.open_rows].any(axis=0)
                 shown |= _shown(name, columns.get(name), side[name], gap, trial)
     return sides
+
+
+def _first_other_event(run: Run, *both: Run) -> list[Any]:
+    """Empty for the side that makes no more calls."""
+    events = zip_longest(*[map(plain_event, each.result.events) for each in both])
+    pair = next((pair for pair in events if pair[0] != pair[1]), (None, None))
+    return list(filter(None, [pair[both.index(run)]]))
 
 
 def _shown(name: str, column: Column | None, table: Any, gap: Any, trial: Trial) -> dict[str, Any]:

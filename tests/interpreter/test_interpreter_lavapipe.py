@@ -1,9 +1,11 @@
 """The interpreter shares its kernels with the folder, so a real driver judges both."""
 
 import numpy as np
+import pytest
 
 import glslopt
 from glslopt.language.builtins.kernels import DTYPES
+from glslopt.language.kinds import KINDS
 from tests import lavapipe
 from tests.running import shader
 
@@ -102,3 +104,70 @@ def test_shuffles():
     # Every invocation must take part, so they come before the branches.
     before = f"T moved[] = {{ {', '.join(moves)} }};"
     assert_all_agree("uint", [f"moved[{at}]" for at in range(len(moves))], before=before)
+
+
+EXPLICIT = HEAD + "".join(
+    f"#extension GL_EXT_shader_{name} : require\n"
+    for name in (
+        "explicit_arithmetic_types",
+        *[f"subgroup_extended_types_{each}" for each in ("int8", "int16", "int64", "float16")],
+    )
+)
+
+
+@pytest.mark.parametrize("kind", [f"{u}int{bits}_t" for bits in (8, 16, 64) for u in ("", "u")])
+def test_integers_wrap_at_their_width(kind):
+    bits, positive = KINDS[kind].bits, "(a & T(127))"
+    # Where both operands are constants, the optimizer's folder is judged too.
+    operators = [
+        f"{a} {op} {b}" for op in "+-*&|^" for a, b in (("a", "b"), ("T(-100)", "T(0x7FFFFF77)"))
+    ]
+    assert_all_agree(
+        kind,
+        [
+            *operators,
+            *["-a", "~a", "a / (b & T(7) | T(2))", f"{positive} % T(9)", "a < b", "a * b >> 3"],
+            *[f"a << i % {bits}", f"a >> i % {bits}", f"T(-77) >> {bits - 2}"],
+            *["min(a, b)", "max(a, b)", "clamp(a, T(3), T(99))", "mix(a, b, a > b)"],
+            *["int(a) >> 20", "uint8_t(a)", "int16_t(a)", "int64_t(a) >> 60", "bool(a & T(1))"],
+            *[f"float({positive}) / 2", f"float16_t({positive})", "subgroupAdd(a)"],
+        ],
+        EXPLICIT,
+    )
+
+
+def test_halves_round_at_each_step():
+    exact = [
+        *["a + b", "a * b * 1.37hf", "a * 333.0hf + b", "-a", "a * 6e4hf", "1023.0hf * 3.0hf"],
+        *["min(a, b)", "abs(a)", "floor(a)", "fract(a)", "step(a, b)", "float(a) * 1.001"],
+        *["int16_t(a)", "float16BitsToUint16(a) >> 8", "unpackFloat2x16(0x3555u + i).x"],
+        "packFloat2x16(f16vec2(a, b)) >> 22",
+    ]
+    assert_all_agree("float16_t", exact, EXPLICIT)
+    close = ["a / 3.0hf", "sqrt(abs(a))", "sin(a)", "exp2(a)", "length(f16vec2(a, b))"]
+    assert_all_agree("float16_t", close, EXPLICIT, tolerance=1 / 128)
+
+
+def test_packing_and_bit_patterns():
+    assert_all_agree(
+        "uint64_t",
+        [
+            *["pack64(u32vec2(a, b))", "unpack32(a).y", "unpack16(uint(a)).y", "unpack8(int(a)).z"],
+            *["pack32(u8vec4(a, b, i, n))", "pack16(i8vec2(a, b))", "packInt2x32(ivec2(a, b))"],
+            *["doubleBitsToUint64(double(a >> 12))", "floatBitsToUint(float(int(a)))"],
+            *["abs(int64_t(a))", "sign(int16_t(a))", "pack32(u16vec2(258, 65535))"],
+        ],
+        EXPLICIT,
+    )
+
+
+def test_scoped_atomics():
+    steps = """
+        const int S = gl_ScopeDevice, B = gl_StorageSemanticsBuffer, R = gl_SemanticsRelaxed;
+        atomicAdd(first[i], b, S, B, R);
+        T added = atomicLoad(first[i], S, B, R);
+        atomicStore(first[i], b, S, B, R);
+        T old = atomicCompSwap(first[i], i % 2 == 0 ? b : a, added, S, B, R, B, R);
+        controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, B, gl_SemanticsAcquireRelease);"""
+    head = HEAD + "#extension GL_KHR_memory_scope_semantics : require\n"
+    assert_all_agree("uint", ["added", "old"], head, steps)

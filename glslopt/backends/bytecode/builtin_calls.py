@@ -5,52 +5,47 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from glslopt.analysis.constants import value_of
 from glslopt.backends.bytecode import places
-from glslopt.backends.bytecode.instructions import SUBGROUP_OPERATION
+from glslopt.backends.bytecode.external_calls import ExternalCallCompiler
+from glslopt.backends.bytecode.instructions import (
+    IMAGE_ACTIONS,
+    MESH_COUNTS,
+    SUBGROUP_OPERATION,
+    TASK_COUNTS,
+)
 from glslopt.backends.bytecode.module import Unsupported
-from glslopt.backends.bytecode.places import Place
-from glslopt.backends.bytecode.statements import StatementCompiler
-from glslopt.language.builtins.entries import Builtin, Effect
+from glslopt.language.builtins.entries import Builtin
 from glslopt.language.builtins.kernels import KERNELS
-from glslopt.language.types import Numeric, Opaque, builtin_type, lane_count
+from glslopt.language.kinds import KINDS
+from glslopt.language.types import VOID, Numeric, Opaque, builtin_type, lane_count, numeric
 from glslopt.tree.nodes import Call, Text
-from glslopt.tree.symbols import Storage, Symbol
+from glslopt.tree.symbols import Storage
 
+_WORK_GROUP_SCOPE = 2
 _TARGET = "(?:1D|2D|3D|Cube|2DRect|1DArray|2DArray|Buffer)?"
 
 
-class BuiltinCallCompiler(StatementCompiler):
+class BuiltinCallCompiler(ExternalCallCompiler):
     counter_memory: int | None
 
     def builtin_call(self, node: Call, builtin: Builtin) -> None:
         if builtin.name in KERNELS:
             self._kernel(node, builtin)
             return
-        for pattern, compile_ in _SPECIAL:
+        for pattern, compile_ in _SPECIAL if _has_plain_texels(builtin) else ():
             if match := re.fullmatch(pattern, builtin.name):
                 compile_(self, node, match)
                 return
-        if builtin.effects != Effect.BARRIER:
-            raise Unsupported.at(node.span, f"the interpreter cannot run '{builtin.name}'")
-        # Memory barriers and interlocks have nothing to order when lanes run in step.
+        self.external_call(node, builtin)
 
     def _kernel(self, node: Call, builtin: Builtin) -> None:
         out, first = self.out, builtin.formals[0].type
         assert isinstance(first, Numeric)
         targets = self.arguments(builtin.formals, node.arguments)
         out.emit("builtin", builtin.name, len(node.arguments) - len(targets), first.rows)
-        if not targets:
-            return
-        start = size = builtin.result.size if isinstance(builtin.result, Numeric) else 0
-        for formal, target in zip(builtin.formals[-len(targets) :], targets, strict=True):
-            out.emit("dup")
-            out.pick(range(start, start + lane_count(formal.type)))
-            self.copy_back(formal.type, target)
-            start += lane_count(formal.type)
-        if size:
-            out.pick(range(size))
-        else:
-            out.emit("pop")
+        types = [formal.type for formal in builtin.formals if formal.direction != "in"]
+        self.hand_out(builtin.result, list(zip(types, targets, strict=True)))
 
     def _push_all(self, node: Call) -> None:
         for argument in node.arguments:
@@ -72,8 +67,7 @@ class BuiltinCallCompiler(StatementCompiler):
             ("gl_ModelViewProjectionMatrix", "mat4", Storage.UNIFORM),
             ("gl_Vertex", "vec4", Storage.IN),
         ):
-            symbol = Symbol(name, builtin_type(type_), storage, builtin=True)
-            places.load(self.out, Place.of(self.home_of(symbol, node)))
+            places.load(self.out, self.system_place(name, builtin_type(type_), storage, node))
         self.out.emit("product", 4)
 
     def _derivative(self, node: Call, match: re.Match[str]) -> None:
@@ -126,16 +120,45 @@ class BuiltinCallCompiler(StatementCompiler):
             self.value(argument)
         self.out.emit("print", node.arguments[0].text[1:-1], len(node.arguments) - 1)
 
+    def _fence(self, node: Call, match: re.Match[str]) -> None:
+        """Memory barriers and interlocks have nothing to order when lanes run in step."""
+        if match[0] == "controlBarrier" and value_of(node.arguments[0]) == (_WORK_GROUP_SCOPE,):
+            self.out.emit("barrier")
+
+    def _hint(self, node: Call, match: re.Match[str]) -> None:
+        self.effect(node.arguments[0])
+
+    def _mesh_counts(self, node: Call, match: re.Match[str]) -> None:
+        count, ends = len(node.arguments), match[0] == "EmitMeshTasksEXT"
+        self._push_all(node)
+        self.out.join(count)
+        name, type_ = TASK_COUNTS if ends else MESH_COUNTS, numeric("uint", count)
+        places.store(self.out, self.system_place(name, type_, Storage.OUT, node), self.depth)
+        if ends:
+            self.out.emit("terminate")
+
+    def _report(self, node: Call, match: re.Match[str]) -> None:
+        assert isinstance(node.function, Builtin)
+        self.report_intersection(node, node.function, match[1])
+
     def _atomic(self, node: Call, match: re.Match[str]) -> None:
-        place = self.place(node.arguments[0])
+        """Scopes and semantics are left out, as they only order what runs in step here."""
+        out, operation = self.out, match[1]
+        if operation == "Load":
+            self.value(node.arguments[0])
+            return
+        place = self.target(node.arguments[0])
         if not isinstance(place.space, int):
             raise Unsupported.at(node.span, f"'{node.name}' needs a buffer or shared variable")
-        places.push_offset(self.out, place)
-        self.out.constant("int", place.cells[0])
-        self.out.emit("add")
-        for argument in node.arguments[1:]:
-            self.value(argument)
-        self.out.emit("atomic", place.space, match[1], len(node.arguments) - 1)
+        data = [self.stash(each) for each in node.arguments[1 : 2 + (operation == "CompSwap")]]
+        for at in range(lane_count(place.type)):
+            memory = places.push_word(out, place, at)
+            for cells in data:
+                out.emit("load", "local", cells[at : at + 1])
+            out.emit("atomic", memory, operation.replace("Store", "Exchange"), len(data))
+        out.join(lane_count(place.type))
+        if operation == "Store":
+            out.emit("pop")
 
     def _counter(self, node: Call, match: re.Match[str]) -> None:
         out, operation = self.out, match[1]
@@ -155,10 +178,18 @@ class BuiltinCallCompiler(StatementCompiler):
             out.emit("sub")
 
     def _image(self, node: Call, match: re.Match[str]) -> None:
-        self._push_all(node)
-        self.out.emit("image", match[1], node.arguments[0].type.name, len(node.arguments) - 1)
-        if match[1] == "Store":
+        is_atomic, action = match[1], match[2]
+        if is_atomic:
+            action = action.replace("Store", "Exchange")
+        data = {"Load": 0, "CompSwap": 2}.get(action, 1)
+        arguments = node.arguments[: 2 + _handle(node).multisample + data]
+        for argument in arguments:
+            self.value(argument)
+        self.out.emit("image", action, _handle(node).name, len(arguments) - 1)
+        if node.type is VOID:
             self.out.emit("pop")
+        elif is_atomic and action == "Load":
+            self.out.pick((0,))
 
     def _texture(self, node: Call, action: str, names: list[str]) -> None:
         """`names` lists the arguments that the function may take, in order."""
@@ -195,6 +226,11 @@ class BuiltinCallCompiler(StatementCompiler):
         self._texture(node, action, ["position" if action == "lod" else "level"])
 
 
+def _has_plain_texels(builtin: Builtin) -> bool:
+    """Textures and images hold only scalars of 32 bits."""
+    return all(KINDS[each.kind].bits == 32 for each in builtin.types if isinstance(each, Opaque))
+
+
 def _handle(node: Call) -> Opaque:
     handle = node.arguments[0].type
     assert isinstance(handle, Opaque)
@@ -208,11 +244,15 @@ _SPECIAL: list[tuple[str, Callable[[_Compiler, Call, re.Match[str]], None]]] = [
     ("textureGather(Offsets?)?", _Compiler._gather),
     (f"texture(?:Query)?(Size|Levels|Samples|Lod|LOD){_TARGET}", _Compiler._query),
     ("(dFdx|dFdy|fwidth)(Fine|Coarse)?", _Compiler._derivative),
-    (r"image(?:Atomic)?(\w+)", _Compiler._image),
+    (f"image(Atomic)?({'|'.join(IMAGE_ACTIONS)})", _Compiler._image),
     (r"atomicCounter(\w*?)(?:ARB)?", _Compiler._counter),
     (r"atomic(\w+)", _Compiler._atomic),
     (f"subgroup({SUBGROUP_OPERATION.pattern})", _Compiler._subgroup),
     ("(any|all)Invocations?(|Equal)(?:ARB|EXT)?", _Compiler._vote),
+    (r"\w*[mM]emoryBarrier\w*|subgroupBarrier|controlBarrier|\w+Interlock\w+", _Compiler._fence),
+    ("assumeEXT", _Compiler._hint),
+    ("SetMeshOutputsEXT|EmitMeshTasksEXT", _Compiler._mesh_counts),
+    ("reportIntersection(EXT|NV)", _Compiler._report),
     ("barrier", _Compiler._barrier),
     ("(Emit|End)(?:Stream)?(?:Vertex|Primitive)", _Compiler._primitive),
     ("ftransform", _Compiler._ftransform),

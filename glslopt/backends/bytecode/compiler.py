@@ -11,13 +11,14 @@ from glslopt.analysis.constants import value_of
 from glslopt.analysis.evaluation_precision import EvaluationPrecisions
 from glslopt.backends.bytecode import places
 from glslopt.backends.bytecode.builtin_calls import BuiltinCallCompiler
+from glslopt.backends.bytecode.expressions import direction_of
 from glslopt.backends.bytecode.flat import kinds_of, leaves
 from glslopt.backends.bytecode.module import Module, Port, Routine, Unsupported
 from glslopt.backends.bytecode.places import Place
 from glslopt.backends.bytecode.precisions import spelled
 from glslopt.backends.bytecode.setting import Setting
 from glslopt.backends.bytecode.statements import symbol_of
-from glslopt.backends.bytecode.storage import GlobalStorage, Home
+from glslopt.backends.bytecode.storage import MESH_STAGES, GlobalStorage, Home
 from glslopt.language.types import UNKNOWN, VOID, Type
 from glslopt.language.values import Value
 from glslopt.tree import nodes
@@ -76,7 +77,7 @@ class _Compiler(BuiltinCallCompiler):
         self.statements = setting.select(program.statements)
         self.layout = dict(self._stage_layout())
         stage = program.dialect.stage
-        self.storage = GlobalStorage(stage, self.statements, self.layout.get("vertices", 1))
+        self.storage = GlobalStorage(stage, self.statements, self.layout)
         self.definitions = {
             s.symbol: s for s in self.statements if isinstance(s, Function) and s.body and s.symbol
         }
@@ -89,6 +90,8 @@ class _Compiler(BuiltinCallCompiler):
     def run(self) -> Module:
         initialized = [variable for variable in self._globals() if self._add_global(variable)]
         self.counter_memory = self.storage.counter_memory
+        symbols = [variable.symbol for variable in self._globals() if variable.symbol]
+        self.payloads = [symbol for symbol in symbols if symbol.storage is Storage.PAYLOAD]
         main = next((f for f in self.definitions if f.name == "main" and not f.formals), None)
         if main is not None:
             self.routine_of(main, self.definitions[main])
@@ -128,6 +131,8 @@ class _Compiler(BuiltinCallCompiler):
             raise Unsupported.at(node.span, f"'{symbol.name}' is not declared with these macros")
         if symbol.name == "gl_LocalGroupSizeARB":
             raise Unsupported.at(node.span, f"the interpreter has no '{symbol.name}'")
+        if symbol.name == "gl_GlobalInvocationID" and self.storage.stage in MESH_STAGES:
+            self.system_place("gl_WorkGroupID", symbol.type, Storage.IN, node)
         return self.storage.add(symbol, node.span)
 
     def place(self, node: Expression) -> Place:
@@ -139,7 +144,7 @@ class _Compiler(BuiltinCallCompiler):
         elif symbol.name == "gl_WorkGroupSize":
             self.out.constant("uint", *self._group_size())
         elif symbol.constant is not None:
-            self.out.constant("int", *_constant(node))
+            self.out.constant(getattr(node.type, "kind", "int"), *_constant(node))
         else:
             return super().place(node)
         return Place("stack", node.type)
@@ -197,7 +202,7 @@ class _Compiler(BuiltinCallCompiler):
             except Unsupported as refusal:
                 self.refusals[symbol] = refusal
                 return False
-        return symbol.storage is Storage.GLOBAL and not is_set_by_host
+        return self.storage.is_private(symbol) and not is_set_by_host
 
     def _may_specialize(self, symbol: Symbol) -> bool:
         """Sizes are fixed by now, so a constant that one depends on must keep its default."""
@@ -272,10 +277,10 @@ class _Compiler(BuiltinCallCompiler):
         """The name, direction and place of those copied in, and of those copied out."""
         parts: list[tuple[str, str, Place]] = []
         for parameter, formal in zip(definition.parameters, symbol.formals, strict=True):
-            variable, depth = parameter.variable, 0 if formal.direction == "in" else -1
+            variable, depth = parameter.variable, 0 if direction_of(formal) == "in" else -1
             local = variable.symbol or Symbol("", formal.type, Storage.PARAMETER)
             name = variable.name or f"argument{len(parts) + 1}"
-            parts.append((name, formal.direction, self.add_local(local, depth)))
+            parts.append((name, direction_of(formal), self.add_local(local, depth)))
         return [p for p in parts if p[1] != "out"], [p for p in parts if p[1] != "in"]
 
     def _function_or_refusal(self, symbol: FunctionSymbol) -> None:
@@ -287,7 +292,7 @@ class _Compiler(BuiltinCallCompiler):
             out.sites = {address: node for address, node in out.sites.items() if address < start}
             out.span = self.definitions[symbol].span
             out.emit("refuse", refusal.diagnostics[0].message)
-            directions = [formal.direction for formal in symbol.formals]
+            directions = list(map(direction_of, symbol.formals))
             returns = symbol.result is not VOID
             takes = ((),) * (len(directions) - directions.count("out"))
             gives = ((),) * (len(directions) - directions.count("in") + returns)

@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 
 from glslopt.backends.bytecode import places
 from glslopt.backends.bytecode.assembler import Assembler
-from glslopt.backends.bytecode.flat import kinds_of
+from glslopt.backends.bytecode.flat import carrier, kinds_of
 from glslopt.backends.bytecode.module import Unsupported
 from glslopt.backends.bytecode.places import Place
 from glslopt.backends.bytecode.storage import Home
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.signatures import Formal
-from glslopt.language.types import UNKNOWN, VOID, Numeric, Opaque, Type
+from glslopt.language.types import UNKNOWN, VOID, Numeric, Opaque, Type, is_stateful
 from glslopt.language.values import is_linear_product
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
@@ -115,11 +115,11 @@ class ExpressionCompiler:
         """Push what goes into a call, and give the places that it copies back to."""
         targets = []
         for formal, argument in zip(formals, given, strict=True):
-            if formal.direction == "in":
+            if direction_of(formal) == "in":
                 self.value(argument)
                 continue
             targets.append(self.target(argument))
-            if formal.direction == "inout":
+            if direction_of(formal) == "inout":
                 places.load(self.out, targets[-1])
         return targets
 
@@ -240,7 +240,7 @@ class ExpressionCompiler:
             return
         targets = self.arguments(function.formals, node.arguments)
         self.out.emit("call", self.routine_of(function, node))
-        outputs = [formal for formal in function.formals if formal.direction != "in"]
+        outputs = [formal for formal in function.formals if direction_of(formal) != "in"]
         for formal, target in zip(outputs, targets, strict=True):
             self.copy_back(formal.type, target)
 
@@ -257,6 +257,10 @@ class ExpressionCompiler:
         out = self.out
         for argument in node.arguments:
             self.value(argument)
+        if carrier(node.type) is not node.type:  # from an address
+            if node.arguments[0].type.name == "uvec2":
+                out.emit("builtin", "pack64", 1, 2)
+            return
         if isinstance(node.type, Opaque):
             # A texture's handle, with that of the sampler state in its upper half.
             out.constant("int", 16)
@@ -327,6 +331,11 @@ class ExpressionCompiler:
         nodes.Length: _length,
         nodes.Binding: _binding,
     }
+
+
+def direction_of(formal: Formal) -> str:
+    """A ray query or a hit object is passed as itself, so its changes come back."""
+    return "inout" if is_stateful(formal.type) else formal.direction
 
 
 def refusal(node: Expression) -> GlslError:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from glslopt.backends.bytecode.instructions import LETTERS
 from glslopt.backends.bytecode.module import Unsupported
-from glslopt.language.types import Array, Numeric, Opaque, Struct, Type, lane_count
+from glslopt.language.types import Array, Numeric, Opaque, Struct, Type, lane_count, numeric
 from glslopt.tree.source import Span
 
 MOST_CELLS = 1 << 20
+_NUMBERED = ("scene", "query", "hit", "subpass")  # families that only made-up results depend on
 
 
 class Leaf(NamedTuple):
@@ -23,11 +24,19 @@ class Leaf(NamedTuple):
     strides: tuple[int, ...]
 
 
+def carrier(type_: Type) -> Type:
+    """The type that holds a value of this one, if the machine has no such values."""
+    if isinstance(type_, Opaque) and type_.family in _NUMBERED:
+        return numeric("uint64_t")
+    return type_
+
+
 def kinds_of(type_: Type, span: Span) -> str:
     """A letter for each scalar. An unsized array counts as one element."""
+    type_ = carrier(type_)
     if isinstance(type_, Numeric):
         return LETTERS[type_.kind] * type_.size
-    if isinstance(type_, Opaque) and type_.family not in ("subpass", "subroutine"):
+    if isinstance(type_, Opaque) and type_.family != "subroutine":
         return "i"
     if not isinstance(type_, Array | Struct):
         raise Unsupported.at(span, f"the interpreter cannot hold a value of type '{type_}'")
@@ -49,6 +58,7 @@ def leaves(
         path, dimensions = f"{path}[]", (*dimensions, type_.size)
         type_ = type_.element
         strides = (*strides, lane_count(type_))
+    type_ = carrier(type_)
     if isinstance(type_, Struct):
         for member in type_.fields:
             yield from leaves(member.type, f"{path}.{member.name}", offset, dimensions, strides)

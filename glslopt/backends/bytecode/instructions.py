@@ -39,6 +39,8 @@ TEXTURE_ARGUMENTS = (
 )
 IMAGE_ACTIONS = ("Load", "Store", "Size", "Samples", *ATOMIC_OPERATIONS)
 DERIVATIVES = ("x", "y", "coarse_x", "coarse_y")
+# Ports that stand for no variable of the shader's.
+EVENT_COUNTER, MESH_COUNTS, TASK_COUNTS = "#seed", "#mesh_outputs", "#mesh_tasks"
 # A subgroup operation is named as its function is, without "subgroup".
 SUBGROUP_REDUCTION = re.compile("(|Inclusive|Exclusive|Clustered)(Add|Mul|Min|Max|And|Or|Xor)")
 SUBGROUP_OPERATION = re.compile(
@@ -104,7 +106,7 @@ FORMS = {
     **_forms("while", "", 1, 0),
     **_forms("switch", "labels label label", 2, 0),
     **_forms("body", "live label", 0, 0),
-    **_forms("break continue return discard demote", "", 0, 0),
+    **_forms("break continue return discard demote terminate", "", 0, 0),
     **_forms("call", "routine", 0, 0),  # and what the routine takes and gives
     **_forms("refuse", "text", 0, 0),
     # The rest of the pipeline
@@ -114,7 +116,8 @@ FORMS = {
     **_forms("texture", "texture handle arguments", 1, 1),
     **_forms("image", "image handle arity", 1, 1),
     **_forms("emit end_primitive", "", 1, 0),
-    **_forms("print", "text arity", 0, 0),
+    **_forms("print event", "text arity", 0, 0),
+    **_forms("uninterpreted", "text kinds arity", 0, 1),
 }
 
 

@@ -69,13 +69,15 @@ def _takes(op: str, operands: tuple[Any, ...], values: list[str]) -> bool:
             return values in (["i"], ["u"])
         case "write":
             return len(values[0]) == len(operands[1])
-    return op == "print" or not values
+    return op in ("print", "event") or not values
 
 
 def _result(op: str, operands: tuple[Any, ...], values: list[str]) -> str | None:
     match op:
         case "unset":
             return str(operands[0])
+        case "uninterpreted":
+            return str(operands[1])
         case "convert":
             return str(operands[0]) * len(values[0])
         case "read":

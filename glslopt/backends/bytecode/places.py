@@ -75,6 +75,15 @@ def push_offset(out: Assembler, place: Place) -> None:
         out.constant("int", 0)
 
 
+def push_word(out: Assembler, place: Place, scalar: int) -> int:
+    """Push the offset of one scalar of a saved place in a memory, and give that memory."""
+    assert isinstance(place.space, int)
+    push_offset(out, place)
+    out.constant("int", place.cells[scalar])
+    out.emit("add")
+    return place.space
+
+
 def load(out: Assembler, place: Place) -> None:
     if place.is_dynamic or isinstance(place.space, int):
         push_offset(out, place)

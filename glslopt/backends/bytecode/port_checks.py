@@ -12,7 +12,7 @@ from glslopt.backends.bytecode.storage import IMAGE_FORMAT, SYSTEM_VALUES
 from glslopt.language.types import Numeric, Opaque
 from glslopt.language.values import fit
 
-_PATH = re.compile(r"[\w.\[\]]*")
+_PATH = re.compile(r"#?[\w.\[\]]*")
 _ROLES = ("input", "uniform", "constant", "output")  # of a port in cells
 
 

@@ -164,7 +164,11 @@ class StatementCompiler(ExpressionCompiler):
         self.out.emit("continue")
 
     def _discard(self, node: nodes.Discard) -> None:
-        self.out.emit("demote" if node.keyword == "demote" else "discard")
+        if node.keyword in ("ignoreIntersectionEXT", "terminateRayEXT"):
+            self.out.emit("event", node.keyword, 0)
+            self.out.emit("terminate")
+        else:
+            self.out.emit("demote" if node.keyword == "demote" else "discard")
 
     # What is not here declares things and does nothing.
     _STATEMENTS: ClassVar[dict[type[Statement], Callable[[Any, Any], None]]] = {

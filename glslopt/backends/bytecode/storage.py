@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from attrs import evolve
 from glslopt.analysis.constants import value_of
 from glslopt.backends.bytecode.flat import MOST_CELLS, Leaf, kinds_of, leaves, offsets_of
 from glslopt.backends.bytecode.module import PATCH_CAPACITY, Memory, Port, Unsupported
+from glslopt.language.payloads import PAYLOADS
+from glslopt.language.stages import Stage
 from glslopt.language.types import (
     UINT,
     Array,
@@ -45,6 +47,12 @@ SYSTEM_VALUES = {
     **dict.fromkeys(["gl_NumSubgroups", "gl_SubgroupID"], 1),
     **dict.fromkeys([f"gl_Subgroup{each}Mask" for each in ("Eq", "Ge", "Gt", "Le", "Lt")], 4),
 }
+# In these a row is one work group, so the host says which.
+MESH_STAGES = ("task", "mesh")
+_GROUP_NUMBERS = ("gl_WorkGroupID", "gl_NumWorkGroups")
+INCOMING = frozenset(word for word, payload in PAYLOADS.items() if payload.kind.endswith("_in"))
+_IN_AND_OUT = INCOMING | {"inout"}
+_DESCRIPTOR_COUNT = 8  # in an array that the host sizes, and that is indexed by a variable
 _BUILTIN_ARRAY_SIZE = 8  # of gl_TexCoord, gl_ClipDistance and the like, unless redeclared
 IMAGE_FORMAT = re.compile(r"(r|rg|rgba?)\d\w*")
 
@@ -61,10 +69,12 @@ class Home(NamedTuple):
 
 
 class GlobalStorage:
-    def __init__(self, stage: str, statements: Sequence[Statement], patch_size: int) -> None:
+    def __init__(
+        self, stage: str, statements: Sequence[Statement], layout: Mapping[str, int]
+    ) -> None:
         self.stage = stage
         self.statements = statements
-        self.patch_size = patch_size
+        self.layout = layout
         self.kinds = ""
         self.memories: list[Memory] = []
         self.homes: dict[Symbol | str, Home] = {}  # built-in variables go by name
@@ -77,7 +87,7 @@ class GlobalStorage:
         self, symbol: Symbol, span: Span, default: Value | None = None, role: str | None = None
     ) -> Home:
         key = symbol.name if symbol.builtin else symbol
-        role = "system" if key in SYSTEM_VALUES else role or _ROLES.get(symbol.storage)
+        role = role or self._role(symbol)
         type_ = self._sized(symbol)
         kinds = kinds_of(type_, span)
         found = list(leaves(type_, self._host_name(symbol, role)))
@@ -97,9 +107,20 @@ class GlobalStorage:
         for leaf in found if role else ():
             port = self._port(symbol, role or "", leaf, home.offset, memory, default)
             self.ports.append((key, port))
-            if role == "output" and "inout" in symbol.qualifiers:
+            if role == "output" and symbol.qualifiers & _IN_AND_OUT:
                 self.ports.append((key, evolve(port, role="input")))
         return home
+
+    def _role(self, symbol: Symbol) -> str | None:
+        if symbol.builtin and symbol.name in SYSTEM_VALUES:
+            is_given = self.stage in MESH_STAGES and symbol.name in _GROUP_NUMBERS
+            return "input" if is_given else "system"
+        if symbol.storage is not Storage.PAYLOAD:
+            return _ROLES.get(symbol.storage)
+        return payload_role(symbol, self.stage)
+
+    def is_private(self, symbol: Symbol) -> bool:
+        return self._role(symbol) is None and self._scope(symbol) is None
 
     def _port(
         self,
@@ -167,7 +188,7 @@ class GlobalStorage:
         ]
 
     def _scope(self, symbol: Symbol) -> str | None:
-        if symbol.storage is Storage.OUT and self.stage == "tesc":
+        if self._role(symbol) == "output" and Stage(self.stage).shares_outputs:
             return "patch"
         return {Storage.BUFFER: "buffer", Storage.SHARED: "group"}.get(symbol.storage)
 
@@ -196,8 +217,10 @@ class GlobalStorage:
         if isinstance(type_, Array):
             if self._is_patch_input(symbol):
                 type_ = array_of(type_.element, PATCH_CAPACITY)
+            elif symbol.name == "gl_PrimitiveIndicesNV":
+                type_ = array_of(type_.element, 3 * self.layout.get("max_primitives", 1))
             elif type_.size is None and self._scope(symbol) == "patch":
-                type_ = array_of(type_.element, self.patch_size)
+                type_ = array_of(type_.element, self.layout.get("vertices", 1))
             elif symbol.builtin and type_.is_open and isinstance(type_.element, Numeric):
                 # Its size is the least that a driver may offer, and shaders count on more.
                 type_ = array_of(type_.element, max(type_.size or 0, _BUILTIN_ARRAY_SIZE))
@@ -232,12 +255,24 @@ class GlobalStorage:
             if not isinstance(node, Index) or not is_unsized(node.base.type):
                 continue
             base = node.base
-            if isinstance(base, Reference | Member) and (index := value_of(node.index)):
+            if isinstance(base, Reference | Member):
+                index = value_of(node.index) or (_DESCRIPTOR_COUNT - 1,)
                 name = (
                     base.symbol.name if isinstance(base, Reference) and base.symbol else base.name
                 )
                 highest[name] = max(highest.get(name, 0), int(index[0]))
         return highest
+
+
+def payload_role(symbol: Symbol, stage: str) -> str | None:
+    """None for one that only goes out with a trace, a call or a report."""
+    if symbol.qualifiers & INCOMING or stage == "task":
+        return "output"
+    return "input" if stage == "mesh" or (stage != "rint" and _is_attribute(symbol)) else None
+
+
+def _is_attribute(symbol: Symbol) -> bool:
+    return not symbol.qualifiers.isdisjoint(("hitAttributeEXT", "hitAttributeNV"))
 
 
 def interleaved_blocks(type_: Type) -> int:
