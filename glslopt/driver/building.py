@@ -39,6 +39,10 @@ def build(
     else:
         results = _optimized(stages, goals, observers)
     results = [_with_read_warnings(each) for each in results]
+    if goals.minify and len(results) == 1:
+        from glslopt.driver.pieces import with_respaced_input
+
+        results = [with_respaced_input(results[0], sources[0].options)]
     if goals.rename_interface:
         from glslopt.backends.name_map import NameMap
 

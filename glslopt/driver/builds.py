@@ -35,6 +35,7 @@ class Result:
     history: History = field(repr=False)  # the typed input, then each pass that changed it
     goals: Goals = field(repr=False)
     verdict: Verdict | None = None  # an Agreement or Unverified, when verifying was asked for
+    respaced: Minified | None = field(default=None, repr=False)  # the input, if it could serve
 
     @cached_property
     def code(self) -> str:
@@ -44,7 +45,9 @@ class Result:
     def minified(self) -> Minified:
         from glslopt.backends.glsl.minified import to_minified
 
-        return to_minified(self.program, keep=self.goals.keep, name_map=self.goals.name_map)
+        printed = to_minified(self.program, keep=self.goals.keep, name_map=self.goals.name_map)
+        # The input's macros can make it shorter than anything that we print.
+        return min(printed, self.respaced or printed, key=lambda each: len(each.code))
 
     @property
     def marks(self) -> Sequence[tuple[int, Span]]:
@@ -84,8 +87,10 @@ class Result:
     def reflection(self) -> dict[str, Any]:
         from glslopt.backends.reflection import reflect
 
+        original = self.history[0][1]
+        is_input = self.respaced is not None and self.minified is self.respaced
         with deep_recursion():
-            return reflect(self.history[0][1], self.program, self.names)
+            return reflect(original, original if is_input else self.program, self.names)
 
     @property
     def stats(self) -> Stats:

@@ -1,4 +1,4 @@
-"""Text for an unknown host, which may be any piece of a shader and so is never parsed."""
+"""Results made from the input's own text: for an unknown host, or where that is the shortest."""
 
 from __future__ import annotations
 
@@ -6,15 +6,17 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from glslopt.backends.glsl.minified import Minified
 from glslopt.backends.glsl.respacing import respaced, without_comments
 from glslopt.driver.builds import Build, Result
 from glslopt.driver.levels import checking_passes
+from glslopt.frontend.options import ParseOptions
 from glslopt.frontend.parser import kept_spans, read_program
 from glslopt.options import Goals, SourceText
 from glslopt.tree.source import GlslError, Span
+from glslopt.tree.text_needs import NO_NEEDS
 
 
 @frozen(eq=False, kw_only=True)
@@ -52,3 +54,15 @@ def build_piece(source: SourceText, goals: Goals) -> Result:
         verdict = Unverified("text for an unknown host cannot be run")
     kept = kept_spans(build.program.source, source.options)
     return PieceResult(build.program, tuple(build.history), goals, verdict, kept=kept)
+
+
+def with_respaced_input(result: Result, options: ParseOptions) -> Result:
+    """Offer the input as an output, unless that must differ from it by more than its size."""
+    program, source = result.program, result.program.source
+    plain = evolve(result.goals, level=0, fast_math=False, keep=(), keep_interface=False)
+    if plain != Goals(level=0, minify=True, verify=plain.verify):
+        return result
+    if program.lookups or any(name.partition("(")[0] in source.text for name in options.defines):
+        return result
+    text = respaced(source, kept_spans(source, options), is_piece=program.needs != NO_NEEDS)
+    return evolve(result, respaced=Minified(*text))

@@ -72,7 +72,14 @@ class JoinedResult(Result):
         texts = {pragma.text for pragma in shared}
         names = frozenset(re.findall(r"\w+", " ".join(texts)))
         pieces = [
-            ("", evolve(self.parts[0], program=self.program.replace(statements=tuple(shared))))
+            (
+                "",
+                evolve(
+                    self.parts[0],
+                    respaced=None,
+                    program=self.program.replace(statements=tuple(shared)),
+                ),
+            )
         ]
         for macro, result in self.stages.items():
             program = result.program
@@ -86,7 +93,7 @@ class JoinedResult(Result):
                 reserved=program.reserved | names,
             )
             line = f"#{'elif' if len(pieces) > 1 else 'if'} defined({macro})\n"
-            pieces.append((line, evolve(result, program=program)))
+            pieces.append((line, evolve(result, program=program, respaced=None)))
         return pieces
 
     @property

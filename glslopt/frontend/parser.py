@@ -199,7 +199,11 @@ class _Reading:
             version = _VERSION.match(text)
             preprocessor.read(each, text, version.end() if version else 0)
         if host.undeclared_names:
-            preprocessor.output.append(HostToken("#unseen", Span(Source("<host>", "", True), 0, 0)))
+            preprocessor.output.append(
+                HostToken(
+                    "#include <what the host declares>", Span(Source("<host>", "", True), 0, 0)
+                )
+            )
         if any(re.search(pattern, stripped) for pattern in host.chunks):
             preprocessor.chunks = [re.compile(pattern) for pattern in host.chunks]
         preprocessor.read(source, stripped, start)

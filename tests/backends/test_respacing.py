@@ -64,7 +64,18 @@ def test_without_minify_only_the_comments_go():
     assert glslopt.optimize(text, host="unknown").code == "\nif (a) {\n\tb =  1.0;\n"
 
 
-PARTS = [*'+-*/<>=&|.(){}[];,#\n \\"', "a", "in", "1.0", "e", "define", "if", "__hole1__", "//"]
+PARTS = [
+    "float f(){float name",
+    *'+-*/<>=&|.(){}[];,#\n \\"',
+    "a",
+    "in",
+    "1.0",
+    "e",
+    "define",
+    "if",
+    "__hole1__",
+    "//",
+]
 
 
 @seed(0)
@@ -74,3 +85,47 @@ def test_nothing_is_refused_and_nothing_grows(text):
     code = short(text)
     assert len(code) <= len(text)
     assert re.findall(r"__hole\d+__", code) == re.findall(r"__hole\d+__", text)
+
+
+def test_the_locals_of_a_function_that_is_all_in_sight_get_short_names():
+    text = """\n#define GAIN 2.0\nstruct Ray { vec3 total; }; uniform float level;
+        float sum(Ray ray) { const float total = level, extra[2] = float[2](0.5, GAIN);
+            for (int index = 0; index < 2; index++) { float part = extra[index] * ray.total.x; }
+            return total; }"""
+    assert short(text).endswith(
+        "float sum(Ray ray){const float a=level,b[2]=float[2](.5,GAIN);"
+        "for(int c=0;c<2;c++){float d=b[c]*ray.total.x;}return a;}"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "float f() { float total = 1.0; return total + PERHAPS_A_MACRO; }",
+        "#define TWICE (total * 2.0)\nuniform int n; float f() { float total = 1.0; return TWICE; }",
+        "float total; float f() { float total = total; return total; }",
+        "float f() { { float total = 1.0; } return total; }",
+        "float f() {\n#ifdef A\nfloat total = 1.0;\n#endif\nreturn total; }",
+        "float f() { float total = 1.0;\n#include <chunk>\nreturn total; }",
+        "float f() { float total = __hole0__; return total; }",
+        "float f() { float total = 1.0; if (total > 0.0) { return total; }",
+        "#define inline\nfloat f() { float total = 1.0; return total; }",
+        "float f(float total) { return total; }",
+        "void main() { float total = 1.0; gl_FragColor = vec4(total); }",
+    ],
+)
+def test_a_name_that_other_text_could_mean_stays(text):
+    assert short(text).count("total") == text.count("total")
+
+
+def test_minified_text_is_never_longer_than_the_input_without_its_spaces():
+    text = """#version 330\n#define T( v ) if ( x > v ) { c.x += x; discard; } c.y *= v;
+        uniform float x, y; out vec4 c; // unused: y
+        void main() { c = vec4( x ); T( 1.5 ) T( 2.5 ) T( 3.5 ) T( 4.5 ) T( 5.5 ) T( 6.5 ) }\n"""
+    result = glslopt.optimize(text, minify=True, verify=True)
+    assert result.code == (
+        "#version 330\n#define T(v)if(x>v){c.x+=x;discard;}c.y*=v;\nuniform float x,y;out vec4 c;"
+        "void main(){c=vec4(x);T(1.5)T(2.5)T(3.5)T(4.5)T(5.5)T(6.5)}"
+    )
+    assert [each["name"] for each in result.reflection["uniforms"]] == ["x", "y"]
+    assert "#define" not in glslopt.optimize(text, minify=True, defines={"y": "z"}).code
