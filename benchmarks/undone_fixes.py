@@ -2,8 +2,9 @@
 
     python benchmarks/undone_fixes.py [--examples 150] [--seed 1] [NAME...]
 
-Each fix is undone in a copy of the package. The run with nothing undone, "none", must find nothing,
-or the other rows mean nothing. A row whose text is no longer in the source needs rewriting.
+To save time, the fixes that are not yet caught are undone together, in a copy of the package. When
+an example fails, it is replayed to find a fix whose undoing alone makes it fail; it must pass with
+none undone. Name one fix to undo only that. A row whose text has left the source needs rewriting.
 """
 
 import argparse
@@ -21,9 +22,10 @@ CHOOSER = "passes/minify/precision_chooser.py"
 
 # Each edit is a file, a text in it, and what takes its place.
 UNDOINGS = {
-    "none": [],
     "volatile-read": [(EFFECTS, '"volatile": READS_MEMORY | WRITES_MEMORY', '"volatile": 0')],
-    "nonuniform-variable": [(EFFECTS, '"nonuniformEXT": MARKS', '"nonuniformEXT": 0')],
+    "nonuniform-variable": [
+        ("passes/resolver/nonuniform.py", "MARK in symbol.qualifiers", "False")
+    ],
     "fetch-before-store": [(EFFECTS, "Effects(frozenset([TEXELS]), flags", "Effects(flags")],
     "compute-derivatives": [(EFFECTS, "= dialect.has_derivatives", "= dialect.stage == 'frag'")],
     "subgroup-in-each-arm": [(EFFECTS, " | int(Effect.COLLECTIVE)", "")],
@@ -101,25 +103,50 @@ FUZZ = """
 import gc, sys
 from glslopt.testing import fuzz
 gc.set_threshold(200_000, 50, 50)
-report = fuzz(examples=int(sys.argv[1]), seed=int(sys.argv[2]), shrinks=False)
-problem = report.finding and report.finding.problem.splitlines()[0]
-print(f"caught after {report.examples}: {problem[:90]}" if problem else "missed")
+seed, first, examples = map(int, sys.argv[1:])
+if finding := fuzz(examples=examples, seed=seed, first=first, shrinks=False).finding:
+    print(finding.example, finding.problem.splitlines()[0][:90])
 """
 
 
-def outcome(edits, examples, seed):
+def source_of(name):
+    return ROOT / name if name.startswith("passes/") else ROOT / "glslopt" / name
+
+
+def stale_undoings():
+    return [
+        name
+        for name, edits in UNDOINGS.items()
+        if any(source_of(file).read_text("utf-8").count(old) != 1 for file, old, _ in edits)
+    ]
+
+
+def first_finding(names, seed, first, examples=1):
+    """With these fixes undone: the number of the first example that fails and why, or None."""
     with tempfile.TemporaryDirectory() as folder:
         package = Path(folder, "glslopt")
         shutil.copytree(ROOT / "glslopt", package)
         shutil.copytree(ROOT / "passes", package / "passes")
-        for name, old, new in edits:
-            text = (package / name).read_text(encoding="utf-8")
-            if text.count(old) != 1:
-                return f"does not apply: {name} has {old!r} {text.count(old)} times"
-            (package / name).write_text(text.replace(old, new), encoding="utf-8")
-        command = [sys.executable, "-c", FUZZ, str(examples), str(seed)]
+        for file, old, new in [edit for name in names for edit in UNDOINGS[name]]:
+            text = (package / file).read_text("utf-8")
+            (package / file).write_text(text.replace(old, new), "utf-8")
+        command = [sys.executable, "-c", FUZZ, str(seed), str(first), str(examples)]
         settings = {**os.environ, "PYTHONPATH": folder}
-        return subprocess.check_output(command, cwd=folder, env=settings, text=True).strip()
+        printed = subprocess.check_output(command, cwd=folder, env=settings, text=True)
+    number, _, problem = printed.strip().partition(" ")
+    return (int(number), problem) if number else None
+
+
+def culprit(names, seed, number):
+    """One of the undoings that makes this example fail by itself, and how; or None."""
+    if len(names) == 1:
+        found = first_finding(names, seed, number)
+        return found and (names[0], found[1])
+    front, back = names[: len(names) // 2], names[len(names) // 2 :]
+    in_front = (len(front) == 1 or first_finding(front, seed, number)) and culprit(
+        front, seed, number
+    )
+    return in_front or culprit(back, seed, number)
 
 
 def main():
@@ -130,13 +157,22 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - UNDOINGS.keys():
         parser.error(f"no undoing is named {min(unknown)!r}")
-    results = {}
-    for name in arguments.names or UNDOINGS:
-        results[name] = outcome(UNDOINGS[name], arguments.examples, arguments.seed)
-        print(f"{name:30}{results[name]}", flush=True)
-    results.pop("none", None)
-    caught = sum(result.startswith("caught") for result in results.values())
-    print(f"{caught} of {len(results)} caught")
+    if stale := stale_undoings():
+        sys.exit(f"these no longer apply to the source: {', '.join(stale)}")
+    left, seed, number = arguments.names or [*UNDOINGS], arguments.seed, 0
+    count = len(left)
+    while left and (found := first_finding(left, seed, number, arguments.examples - number)):
+        number = found[0]
+        if first_finding([], seed, number):
+            sys.exit(f"example {number} fails with nothing undone")
+        if caught := culprit(left, seed, number):
+            print(f"{caught[0]:30}caught after {number + 1}: {caught[1]}", flush=True)
+            left.remove(caught[0])
+        else:
+            number += 1
+    for name in left:
+        print(f"{name:30}missed")
+    print(f"{count - len(left)} of {count} caught")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ MOST_REPEATS = 32
 _NAMES = "a b c t v x y i n p g0 tint step length mix f".split()
 # Built-in functions that only an operation calls, so that a global may take their name.
 HIDEABLE = "step length mix min floor sign sqrt inversesqrt pow normalize distance cross".split()
-_HIDEABLE_CALL = re.compile(rf"\b({'|'.join(HIDEABLE)}|f)\(")
+HIDEABLE_CALL = re.compile(rf"\b({'|'.join(HIDEABLE)}|f)\(")
 _FLOATS = "1.0 0.5 2.0 0.0 0.25 1.5 0.75 0.3 -1.0 3.0 -0.5 1.1 0.1 -1.7 0.7 1.25".split()
 _INTEGERS = (1, 0, 2, 3, 4, 5, 7, -1, -3)
 
@@ -131,7 +131,7 @@ class Context:
         )
 
     def calls_hidden_function(self, text: str) -> bool:
-        return any(map(self.lookup, _HIDEABLE_CALL.findall(text)))
+        return any(map(self.lookup, HIDEABLE_CALL.findall(text)))
 
     def fresh_name(self) -> str:
         free = [name for name in _NAMES if name not in self.scopes[-1]]

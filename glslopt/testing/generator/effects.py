@@ -46,9 +46,11 @@ class EffectWriter(ConditionalWriter):
         stage = self.dialect.stage
         is_top_of_main = self.at.result is None and self.at.nesting == 0
         may_wait = self.may_take_derivatives and (stage == "comp" or is_top_of_main)
+        may_sample = may_declare and self.has_neighbours
         return [
             (10 * bool(self.canvas), self._image_store),
             (10 * (self.has_sampler_array and may_declare), self._chosen_sampler),
+            ((30 if stage == "comp" else 5) * may_sample, self._sampled_by_few),
             (6 * bool(self.common_counter), self._count),
             (3 * (stage == "comp"), self._memory_barrier),
             (25 * (may_wait and may_declare and bool(self.neighbours)), self._exchange),
@@ -111,6 +113,16 @@ class EffectWriter(ConditionalWriter):
         read = combine("textureLod(maps[$0], vec2(0.3), 0.0).x", FLOAT, [index], degree=0)
         return lines + self.added(read)
 
+    def _sampled_by_few(self) -> Lines:
+        """All of a derivative group take the sample, and only some use it."""
+        value, name = self.tamed(self.from_neighbours(FLOAT)), f"texel{next(self.numbers)}"
+        line, condition = f"float {name} = {value.text};", self._splitting_the_group()
+        if self.choose.chance(50):
+            with self.within(is_uniform=False):
+                store = self.added(Value(name, FLOAT, degree=1))
+            return [line, *braced(f"if ({condition.text})", store)]
+        return [line, *self.added(combine(f"$0 ? {name} : 0.5", FLOAT, [condition], degree=1))]
+
     def _splitting_the_group(self) -> Value:
         lane = self.lookup("lane")
         return self.on_some_round(lane) if lane and self.choose.chance(75) else self.read(BOOL, -1)
@@ -139,17 +151,22 @@ class EffectWriter(ConditionalWriter):
         """Emitting leaves the outputs undefined, so each is written anew, often from a copy."""
         lines: Lines = []
         with self.scope(), self.within(may_call=False):
-            copies = []
+            copies: dict[Variable, Variable] = {}
             for output in self.outputs:
                 if self.choose.chance(60):
                     copy = self.declare(Variable(self.fresh_name(), output.type, False))
                     lines.append(f"{self.declarator(copy.type, copy.name)} = {output.name};")
-                    copies.append(copy)
+                    copies[copy] = output
                 output.is_readable = False
             lines += ["EmitVertex();"] + ["EndPrimitive();"] * self.choose.chance(25)
             self.reads.update(self.outputs)
+            if copies and self.choose.chance(50):  # its one use is right after the vertex
+                copy, output = copies.popitem()
+                lines.append(f"{output.name} = {copy.name} * 0.5 + 0.25;")
+                copy.is_readable, output.is_readable = False, True
+                self.writes.add(output)
             for output in self.outputs:
-                lines += self.first_stores(output)
+                lines += [] if output.is_readable else self.first_stores(output)
             lines += self.passed_on(copies, outside=True)
         if self.at.result is None and not self.at.in_loop and self.vertices_left:
             self.vertices_left -= 1

@@ -39,14 +39,14 @@ class InterfaceWriter(EffectWriter):
     def extensions(self) -> Lines:
         names = []
         if self.dialect.allows("450 comp"):
-            self.has_subgroups = self.choose.chance(35)
-            self.samples_implicitly = self.choose.chance(35)
+            self.has_subgroups = self.choose.chance(60)
+            self.samples_implicitly = self.choose.chance(45)
             names += ["GL_KHR_shader_subgroup_arithmetic"] * self.has_subgroups
             names += ["GL_NV_compute_shader_derivatives"] * self.samples_implicitly
         if self.dialect.allows("450 vulkan") and self.choose.chance(25):
             self.has_sampler_array = True
             names.append("GL_EXT_nonuniform_qualifier")
-        if self.dialect.version == 330 and self.has_resources and self.choose.chance(50):
+        if self.dialect.version == 330 and self.has_resources and self.choose.chance(75):
             names.append("GL_ARB_gpu_shader_fp64")  # which adds overloads
         if self.dialect.allows("100-100es frag") and self.has_resources and self.choose.chance(50):
             self.sampler_types.append(builtin_type("samplerExternalOES"))
@@ -156,7 +156,8 @@ class InterfaceWriter(EffectWriter):
     def _volume(self) -> Lines:
         """Of types that have no default precision in GLSL ES."""
         lines, word = [], "texture3D" if self.dialect.vulkan else "sampler3D"
-        for each in dict.fromkeys((word, "sampler3D")) if self.dialect.es else ():
+        words = [word] + ["sampler3D"] * (self.dialect.vulkan and self.choose.chance(25))
+        for each in words if self.dialect.es else ():
             lines.append(f"precision {self.choose.pick(self.precisions)} {each};")
         lines.append(f"{self._layout()}uniform {word} volume;")
         if self.dialect.vulkan:

@@ -68,6 +68,8 @@ class LoopWriter(TrapWriter):
     def _loop_body(self) -> Lines:
         skips = not self.at.must_stay_uniform and self.choose.chance(20)
         first = [f"if ({self.condition().text}) continue;"] if skips else []
+        if self.choose.chance(30):  # what is the same in every round, yet names the loop's own
+            first += self.choose.pick((self._local_struct, self._local_size))()
         return first + self.body_in_scope()
 
     def _counted(self, name: str, count: int) -> Lines:

@@ -10,7 +10,7 @@ from attrs import evolve, field, frozen
 from glslopt.language.dialect import Dialect, parse_version
 from glslopt.language.types import FLOAT, INT, VOID, Array, Numeric, Type, numeric
 from glslopt.testing.generator.choices import Choices
-from glslopt.testing.generator.context import HIDEABLE, Situation
+from glslopt.testing.generator.context import HIDEABLE, HIDEABLE_CALL, Situation
 from glslopt.testing.generator.interface import InterfaceWriter
 from glslopt.testing.generator.model import QUAD, Function, Variable, combine, kind_of
 from glslopt.testing.generator.statements import Lines, braced
@@ -85,6 +85,7 @@ def dialects(versions: Sequence[str], stage: str) -> list[Dialect]:
 class _ProgramWriter(InterfaceWriter):
     def program(self, size: int, has_resources: bool) -> Lines:
         self.begin_interface(has_resources)
+        self.getters = {}
         self.called_builtins: list[str] = []
         lines = self._preamble()
         lines += self._several(lambda: self.size_constant(2 + self.choose.below(3)), 20, 1)
@@ -92,9 +93,10 @@ class _ProgramWriter(InterfaceWriter):
         lines += self._several(self.uniform, 60, 3)
         lines += self.interface()
         lines += self._several(self._global, 60, 4)
+        lines += self._getters()
         lines += self._several(lambda: self._function(size // 3), 75, 4)
         lines += self._several(self._table, 15, 1)
-        lines += self._several(self._hiding_global, 35, 2)
+        lines += self._several(self._hiding_global, 55, 2)
         lines += self._main(size)
         return self._without_idle_declarations(lines)
 
@@ -156,7 +158,7 @@ class _ProgramWriter(InterfaceWriter):
             return []
         is_called = self.called_builtins and self.choose.chance(85)
         name = self.choose.pick(self.called_builtins if is_called else HIDEABLE)
-        if self.lookup(name):
+        if name not in HIDEABLE or self.lookup(name):
             return []
         if self.has_resources and not self.dialect.vulkan and self.choose.chance(70):
             return [f"uniform float {self.input(name, FLOAT).name};"]
@@ -186,7 +188,7 @@ class _ProgramWriter(InterfaceWriter):
         self.functions.append(
             Function(name, result, tuple(parameters), reads, writes, self.most_repeats)
         )
-        self.called_builtins += [each for each in HIDEABLE if f" {each}(" in " ".join(lines)]
+        self.called_builtins += HIDEABLE_CALL.findall("\n".join(lines))
         returned = (
             f"{result} {name}" if isinstance(result, Array) else self.declarator(result, name)
         )
@@ -196,9 +198,18 @@ class _ProgramWriter(InterfaceWriter):
             lines = ["#pragma optimize(off)", *lines, "#pragma optimize(on)"]
         return before + [f"{header};"] * self.choose.chance(10) + lines
 
+    def _getters(self) -> Lines:
+        lines = []
+        for root in self.writable():
+            if kind_of(root.type) == "float" and self.choose.chance(50):
+                name, text = f"get{next(self.numbers)}", self.part_of(root, FLOAT, -1).value.text
+                self.getters[root] = Function(name, FLOAT, (), frozenset([root]), frozenset(), 1)
+                lines.append(self._optional(name, f"float {name}() {{ return {text} * 0.75; }}"))
+        return lines
+
     def _table(self) -> Lines:
         """A flat list of early returns, which may be longer than a driver lets code be nested."""
-        count = self.choose.weighted([(1, 3), (1, 12), (1, 130)])
+        count = self.choose.weighted([(1, 4), (1, 130)])
         lines = [f"if (n == {n}) return {self.literal(FLOAT).text};" for n in range(count)]
         self.functions.append(Function("table", FLOAT, (("in", INT),), frozenset(), frozenset(), 1))
         return braced("float table(int n)", [*lines, "return 0.5;"])
@@ -301,7 +312,7 @@ class _ProgramWriter(InterfaceWriter):
         lines: Lines = []
         for function in reversed(self.functions):
             count = int(function not in self.called and self.choose.chance(95))
-            if count and function.writes and self.choose.chance(35):
+            if count and function.writes and self.choose.chance(60):
                 lines += self.repeated_call(function)
                 continue
             for _ in range(count + bool(function.writes and self.choose.chance(50))):

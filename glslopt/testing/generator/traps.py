@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from glslopt.language.types import FLOAT, INT, Array, Numeric, Type, numeric
+from glslopt.language.types import BOOL, FLOAT, INT, Array, Numeric, Type, numeric
 from glslopt.testing.generator.context import parts_of
-from glslopt.testing.generator.model import Value, Variable, combine, kind_of
+from glslopt.testing.generator.model import Function, Value, Variable, combine, kind_of
 from glslopt.testing.generator.places import Place
-from glslopt.testing.generator.statements import WEIGHTS, Lines, StatementWriter
+from glslopt.testing.generator.statements import WEIGHTS, Lines, StatementWriter, braced
 
 _SPELT_OUT = (
     "{0} = {1}.yzx * {2}.zxy - {1}.zxy * {2}.yzx;",
@@ -21,19 +21,21 @@ _SPELT_OUT = (
 
 
 class TrapWriter(StatementWriter):
+    getters: dict[Variable, Function]  # each only returns a part of its global
+
     def traps(self, may_declare: bool) -> list[tuple[int, Callable[[], Lines]]]:
         return [
             (5, self._lane_stores),
             (7 * may_declare, self._across_a_store),
-            ((20 if self._has_neighbours else 9) * may_declare, self._used_once),
+            ((20 if self.has_neighbours else 9) * may_declare, self._used_once),
             (4 * (self.dialect.version != 100), self._indexed_store),
             (3 * may_declare, self._spelt_out),
             (4 * (may_declare and self.is_modern and bool(self.precisions)), self._shift_count),
-            (6 * (may_declare and bool(self.functions)), self._beside_a_call),
+            (12 * (may_declare and bool(self.functions)), self._beside_a_call),
         ]
 
     @property
-    def _has_neighbours(self) -> bool:
+    def has_neighbours(self) -> bool:
         return self.samples_implicitly and self.may_take_derivatives
 
     def _beside_a_call(self) -> Lines:
@@ -49,12 +51,21 @@ class TrapWriter(StatementWriter):
         if not found:
             return []
         function, root = self.choose.pick(found)
-        value = self.tamed(self.part_of(root, FLOAT, -1).value.wrapped("$0 * 0.75", 1.5, 1))
-        name = f"kept{next(self.numbers)}"
-        if (call := self.call(function, 0)) is None:
-            return []
-        pair = combine(f"dot(vec2({name}, float($0)), vec2(0.5, -0.375))", FLOAT, [call])
-        return [f"{self.declarator(FLOAT, name)} = {value.text};", *self.added(pair)]
+        lines: Lines = []
+        if (getter := self.getters.get(root)) and self.may_call(getter):
+            first = self.call(getter, 0)
+        else:
+            value, name = self.part_of(root, FLOAT, -1).value, f"kept{next(self.numbers)}"
+            lines.append(f"{self.declarator(FLOAT, name)} = {value.operand} * 0.75;")
+            first = Value(name, FLOAT, degree=1)
+        # In an arm of `?:`, a call cannot become the statements before it.
+        guard = self.read(BOOL, -1) if self.choose.chance(60) else None
+        with self.within(is_uniform=self.at.is_uniform and not guard):
+            call = self.call(function, 0) if self.may_call(function) else None
+        if first is None or call is None:
+            return lines
+        pair = combine("dot(vec2($0, float($1)), vec2(0.5, -0.375))", FLOAT, [first, call])
+        return lines + self.added(combine("$0 ? $1 : 0.5", FLOAT, [guard, pair]) if guard else pair)
 
     def _shift_count(self) -> Lines:
         """A variable that is all that gives the shift of a literal a precision."""
@@ -62,7 +73,7 @@ class TrapWriter(StatementWriter):
         if self.dialect.allows("400 | 310es"):
             value = value.wrapped(self.choose.pick(("$0", "bitCount($0)", "findMSB($0 | 1)")), 7)
         line = f"{self.declarator(INT, name)} = {value.text};"
-        count = self.reference(self.declare(Variable(name, INT, is_writable=False, degree=0)))
+        count = self.reference(self.declare(Variable(name, INT, False, False, degree=0)))
         return [line, *self.added(combine("float(1 << $0) * 0.03125", FLOAT, [count]))]
 
     def _spelt_out(self) -> Lines:
@@ -87,6 +98,12 @@ class TrapWriter(StatementWriter):
         root = self.recent(found)
         elements = _elements(root.type)
         whole = self.part_of(root, root.type, -1, writing=True).value
+        if self.choose.chance(50):
+            start, cursor = self.choose.below(len(elements) - 1), f"cursor{next(self.numbers)}"
+            index = Value(f"{cursor}++", INT, degree=0)
+            element = combine(f"{root.name}[$1]", elements[0], [whole, index])
+            store = self.assignment(Place(element, root, index), 1).text
+            return braced("", [f"int {cursor} = {start};", f"{store};", *self.passed_on([root])])
         index = self.in_range(self.with_side_effect(INT), len(elements))
         if index.clashes_with(whole):
             index = self.index(len(elements), 0)
@@ -125,7 +142,7 @@ class TrapWriter(StatementWriter):
             [
                 (3, lambda: self.expression(type_, 2)),
                 (1, lambda: self.with_side_effect(type_)),
-                (8 if self._has_neighbours else 2, lambda: self.from_neighbours(type_)),
+                (8 if self.has_neighbours else 2, lambda: self.from_neighbours(type_)),
             ]
         )
         value, name = self.tamed(make()), self.fresh_name()
