@@ -40,6 +40,7 @@ class Keeper(Preprocessor):
         self.kept_names: set[str] = set()  # those in kept code
         self.switches: set[str] = set()  # the host's options that have no value
         self._keeping = keeping
+        self._options: set[Span] = set()  # the lines so far, as a file may be included again
         self._needed: dict[str, Condition] = {}  # when each name's definition is in the output
 
     def _read_file(self, source: Source, text: str, at: int) -> None:
@@ -79,10 +80,12 @@ class Keeper(Preprocessor):
         macros = self._open_macros
         if name in macros.settled and not type_:
             return True
-        if name and text.startswith("#", kept.start) and name not in macros.kept:
-            is_include_guard = name in macros.asked and not value
-            if is_include_guard or self.is_macro(name):
+        if name and text.startswith("#", kept.start) and span not in self._options:
+            # A line that guards an include, or overrides a macro, is not for the user to set.
+            is_tested = macros.tests[name] or (name in macros.asked and not value)
+            if is_tested or any(macro for _, macro in self._macros.choices(name, self._context)):
                 return False
+            self._options.add(span)
         self._flush()
         if name:
             self._open_option(name, type_, value, span)
@@ -118,21 +121,25 @@ class Keeper(Preprocessor):
         self._read_lines(evolve(span.source, hosted=True), text, at, span.end)
         self._close(outer)
 
-    def _definitions(self, text: str, span: Span) -> Iterator[Item]:
+    def _definitions(self, text: str, span: Span, within: tuple[str, ...] = ()) -> Iterator[Item]:
         """Those that the text needs, and that the output does not have yet."""
         for name in dict.fromkeys(re.findall(r"\w+", text)):
             had = self._needed.get(name, NEVER)
-            if had is not NEVER and self._context.implies(had):
+            is_open = name in self._open_macros.kept
+            if name in within or (had is not NEVER and self._context.implies(had) and not is_open):
                 continue
             self._needed[name] = had | self._context
             for condition, macro in self._macros.choices(name, self._context):
                 if macro and macro.span and not macro.span.source.hosted:
-                    yield from self._definitions(" ".join(macro.body), span)
-                    line, when = _line(name, macro, span), condition.given(self._context)
-                    yield line if when == ALWAYS else Region(span, [(when, [line])])
+                    yield from self._definitions(" ".join(macro.body), span, (*within, name))
+                    lines: list[Item] = [_line(name, None, span)] * is_open
+                    lines.append(_line(name, macro, span))
+                    when = condition.given(self._context)
+                    yield from lines if when == ALWAYS else [Region(span, [(when, lines)])]
 
     def _note_change(self, name: str, macro: Macro | None, span: Span) -> None:
-        if name in self._needed and not span.source.hosted:
+        # Our conditions speak of an open macro's first value, which must therefore last.
+        if name in self._needed and name not in self._open_macros.kept and not span.source.hosted:
             if macro:
                 self.output += self._definitions(" ".join(macro.body), span)
             self.output.append(_line(name, macro, span))

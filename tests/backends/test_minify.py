@@ -193,8 +193,8 @@ def test_verifying_reads_the_minified_text(monkeypatch, rename_interface):
     options = {"minify": True, "verify": True, "rename_interface": rename_interface}
     assert isinstance(glslopt.optimize(text, stage="frag", **options).verdict, Agreement)
 
-    def damaged(program, **given):
-        code, marks = output.to_minified(program, **given)
+    def damaged(program, real=output.to_minified, **given):
+        code, marks = real(program, **given)
         return output.Minified(code.replace("-", "+"), marks)
 
     monkeypatch.setattr("glslopt.backends.glsl.minified.to_minified", damaged)

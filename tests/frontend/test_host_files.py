@@ -210,3 +210,23 @@ def test_iris_options_constants_and_comments_stay(tmp_path, minify):
     assert {"#ifdef BLOOM", "#ifdef GRAIN", "uniform sampler2D gdepth;"} <= set(lines(code))
     assert re.search(r"(?s)DRAWBUFFERS:0 .*#if [^\n]*STYLE[^\n]*\n\s*/\* DRAWBUFFERS:01", code)
     assert code.count("GAIN") == code.count("shadowDistance") == 2 and "SETTINGS" not in code
+
+
+@pytest.mark.parametrize("first", ["#define A", "//#define A"])
+@pytest.mark.parametrize(
+    "override",
+    ["#ifdef A\n#undef A\n#define N 2\n#endif", "#ifndef A\n#define N 2\n#define A\n#endif"],
+)
+def test_an_iris_option_that_the_pack_overrides_is_right_either_way(first, override):
+    text = f"""#version 120\n#define A\n{override}\nvoid main() {{ gl_FragColor = vec4(0);
+        #ifdef N\ngl_FragColor.x = 1.0;\n#endif\n#ifdef A\ngl_FragColor.y = 1.0;\n#endif\n}}"""
+    code = glslopt.optimize(text, host="iris", minify=True).code
+    as_played = [each.replace("#define A", first, 1) for each in (text, code)]
+    assert len({glslopt.optimize(each, stage="frag").code for each in as_played}) == 1
+
+
+def test_no_pass_looks_into_a_hosts_function():
+    text = "void main() { gl_FragColor = vec4(luminance(vec3(1)), toneMapping(vec3(0))); }"
+    for minify in (False, True):
+        code = glslopt.optimize(text, host="threejs", minify=minify, fast_math=True).code
+        assert "luminance(" in code and "toneMapping(" in code

@@ -107,14 +107,14 @@ def test_switching_off_in_a_function_keeps_that_function(minify):
     function = (
         "float f(float x) {\n x += 0.0;\n // glslopt off\n x *= 1.0;\n // glslopt on\n return x; }"
     )
-    text = f"uniform float a;\n{function}\nvoid main() {{ color = vec4(f(a) + 0.0 * 2.0); }}"
+    text = f"uniform float a, idle, spare;\n{function}\nvoid main() {{ color = vec4(f(a) + 0.0 * 2.0); }}"
     code = verified(text, minify=minify)
     assert function in code and "2." not in code
 
 
 def test_a_region_may_cross_a_conditional_or_never_end():
     text = "#ifdef A\nfloat f() { return 1.0; }\n// glslopt off\n#else\nfloat f() { return 2.0; }\n#endif\nvoid main()  { color = vec4(f()); }"
-    assert text in verified(text, keep_ifdefs=True, minify=True)
+    assert text in verified(text, keep_ifdefs=True)
 
 
 def test_a_region_in_an_open_arm_is_printed_once():

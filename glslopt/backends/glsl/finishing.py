@@ -11,7 +11,7 @@ from typing import NamedTuple
 from glslopt.backends.glsl.respacing import interface_declarations
 from glslopt.backends.glsl.statements import Mark
 from glslopt.frontend.lexemes import Kind, Lexeme, code_of, read_lines
-from glslopt.tree.text_needs import NO_NEEDS, TextNeeds
+from glslopt.tree.text_needs import TextNeeds
 
 
 class Edit(NamedTuple):
@@ -21,8 +21,6 @@ class Edit(NamedTuple):
 
 
 def finished(text: str, marks: Sequence[Mark], needs: TextNeeds) -> tuple[str, Sequence[Mark]]:
-    if needs == NO_NEEDS:
-        return text, marks
     code = code_of(read_lines(text, {}, has_holes=False)[0])
     edits = [*_spellings(code, dict(needs.spellings)), *_plain_calls(code, needs.plain_calls, text)]
     if needs.separate_declarations:

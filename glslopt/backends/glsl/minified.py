@@ -7,10 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from glslopt.backends.glsl.finishing import finished
 from glslopt.backends.glsl.letters import LETTERS
 from glslopt.backends.glsl.renaming import NamedPrinter, Renamer
-from glslopt.backends.glsl.statements import Mark
+from glslopt.backends.glsl.statements import Mark, for_host
 from glslopt.backends.glsl.visibility import Visibility
 from glslopt.backends.name_map import NameMap
 from glslopt.tree.nodes import Program
@@ -53,7 +52,7 @@ def to_minified(
         ]
         names = min(candidates, key=lambda each: cost(renamer.filled(each, alphabet)))
         printer = NamedPrinter(renamer, renamer.polished(names, alphabet, cost), alphabet)
-        code, marks = finished(printer.program(program), printer.marks, program.needs)
+        code, marks = for_host(printer.program(program), printer.marks, program)
         return Minified(code, tuple(marks))
 
 

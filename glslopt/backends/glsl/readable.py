@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from glslopt.backends.glsl.finishing import finished
 from glslopt.backends.glsl.naming import settle_names
 from glslopt.backends.glsl.statements import (
     SIMPLE,
     Mark,
     StatementPrinter,
+    for_host,
     origin,
     own_statements,
     tidy_variants,
@@ -50,7 +50,7 @@ def _printed(program: nodes.Program) -> tuple[str, list[Mark]]:
     with deep_recursion():
         printer = _ReadablePrinter(settle_names(program))
         text = printer.text_of(own_statements(program), header)
-    text, marks = finished(text, printer.marks, program.needs)
+    text, marks = for_host(text, printer.marks, program)
     return text, list(marks)
 
 

@@ -11,6 +11,7 @@ from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.nodes import Arm, Block, Expression, If, Loop, Node, Statement, Variant
 from glslopt.tree.source import NO_SPAN, Span
+from glslopt.tree.text_needs import NO_NEEDS
 
 SIMPLE = (nodes.ExpressionStatement, nodes.Return, nodes.Break, nodes.Continue, nodes.Discard)
 
@@ -199,6 +200,16 @@ def own_statements(program: nodes.Program) -> tuple[Statement, ...]:
             yield each
 
     return tuple(own(program.statements))
+
+
+def for_host(
+    text: str, marks: Sequence[Mark], program: nodes.Program
+) -> tuple[str, Sequence[Mark]]:
+    if program.needs == NO_NEEDS:
+        return text, marks
+    from glslopt.backends.glsl.finishing import finished
+
+    return finished(text, marks, program.needs)
 
 
 def origin(node: Node) -> Span:

@@ -9,7 +9,6 @@ from attrs import Factory, define
 
 from glslopt.frontend.hosts.description import HostFile, Section, description_of
 from glslopt.frontend.includes import make_source
-from glslopt.language.dialect import parse_version
 from glslopt.tree.source import Source
 
 _GLSL = ("prelude", "optional", "epilogue")
@@ -107,14 +106,10 @@ class Combiner:
                 yield from self._apply(inner, (match[0], *match.groups("")))
 
     def _holds(self, section: Section) -> bool:
-        if "if_version" in section:
-            version = self.version or self.host.version
-            if not version or parse_version(version) not in map(
-                parse_version, section["if_version"]
-            ):
-                return False
+        version = (self.version or self.host.version or "")[:3]
         return (
-            self.stage in section.get("if_stage", [self.stage])
+            version in [each[:3] for each in section.get("if_version", [version])]
+            and self.stage in section.get("if_stage", [self.stage])
             and re.search(section.get("if_text", ""), self.code) is not None
             and not ("unless_text" in section and re.search(section["unless_text"], self.code))
         )
