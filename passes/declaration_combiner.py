@@ -196,7 +196,11 @@ def _base_name(spec: nodes.TypeSpec) -> str:
 
 
 def _spell_type(spec: nodes.TypeSpec, dimensions: tuple[nodes.Dimension, ...] = ()) -> str:
-    return _base_name(spec) + _SPELLER.dimensions(dimensions + spec.dimensions)
+    return (
+        _base_name(spec)
+        + _SPELLER.template_arguments(spec)
+        + _SPELLER.dimensions(dimensions + spec.dimensions)
+    )
 
 
 def _only_adds_size(earlier: Declaration, later: Declaration) -> bool:

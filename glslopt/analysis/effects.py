@@ -9,7 +9,7 @@ from glslopt.language.builtins.entries import Builtin, Effect
 from glslopt.language.keywords import SCOPED_MEMORY
 from glslopt.language.payloads import PAYLOADS, payload_of
 from glslopt.language.precision import PRECISIONS
-from glslopt.language.types import UNKNOWN, VOID, Struct, innermost
+from glslopt.language.types import UNKNOWN, VOID, Cooperative, Struct, innermost
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Function, Node, Program, Reference
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
@@ -268,6 +268,8 @@ class EffectAnalysis:
             elif type(node) is nodes.Constant:
                 continue
             elif type(node) in _PLAIN and node.type is not UNKNOWN:  # type: ignore[attr-defined]
+                if type(node.type) is Cooperative:  # type: ignore[attr-defined]
+                    flags |= CONVERGENT  # all of its scope must work on a matrix together
                 pending += node.children()
             elif isinstance(node, Expression):
                 if node.type is UNKNOWN or type(node) is nodes.SubroutineCall:

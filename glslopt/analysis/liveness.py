@@ -10,7 +10,7 @@ from glslopt.analysis import effects as fx
 from glslopt.analysis.constants import operands_of
 from glslopt.analysis.loops import counter_of
 from glslopt.analysis.places import Place, mask_of, place_of, width
-from glslopt.language.types import UNKNOWN, Struct, innermost, is_unsized
+from glslopt.language.types import UNKNOWN, Pointer, Struct, innermost, is_unsized
 from glslopt.tree import nodes
 from glslopt.tree.interface import Declared
 from glslopt.tree.nodes import Assign, Expression, Function, Node, Statement
@@ -355,6 +355,8 @@ class Liveness:
         if isinstance(node.function, FunctionSymbol):
             self.mentioned.add(node.function)
         elif not node.function.effects:
+            if isinstance(node.type, Pointer):
+                self.mentioned.add(node.name)
             return
         reads, _, flags = self.effects.of_call(node)
         for symbol in reads:
@@ -368,7 +370,7 @@ class Liveness:
             return self.use(node)
         if isinstance(node, nodes.TypeSpec):
             base = innermost(node.type)
-            if isinstance(base, Struct) or base is UNKNOWN or node.type is UNKNOWN:
+            if isinstance(base, Struct | Pointer) or base is UNKNOWN or node.type is UNKNOWN:
                 self.mentioned.add(base if isinstance(base, Struct) else node.name)
         for part in node.children():
             self.use_all_of(part)

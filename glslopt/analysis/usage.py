@@ -43,7 +43,7 @@ class Usage:
         elif isinstance(statement, nodes.InterfaceBlock):
             for symbol in statement.symbols:
                 declares(symbol, symbol.name, statement)
-            declares(None, statement.name, statement)
+            declares(statement.pointee, statement.name, statement)
         elif isinstance(statement, Declaration):
             for spec in statement.spec.walk() if statement.spec.members else ():
                 if isinstance(spec, nodes.TypeSpec) and spec.members:

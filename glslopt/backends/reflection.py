@@ -18,6 +18,7 @@ from glslopt.language.types import (
     Array,
     Numeric,
     Opaque,
+    Pointer,
     Struct,
     Type,
     contains,
@@ -98,10 +99,10 @@ class _Reflector:
                     entry["when"] = str(condition)
                 if nodes.is_hosted(statement):
                     entry["hosted"] = True
-                self.groups[group].append(entry)
+                self.groups.setdefault(group, []).append(entry)
             if isinstance(statement, nodes.Verbatim) and "local_size_" in statement.text:
                 self.unsure_defaults.add("in")
-            if isinstance(statement, nodes.QualifierStatement):
+            if isinstance(statement, nodes.QualifierStatement) and not statement.targets:
                 for word in [qualifier.word for qualifier in statement.qualifiers]:
                     layout = self.defaults.get(word, {})
                     self.defaults[word] = _layout(statement.qualifiers, layout)
@@ -135,8 +136,10 @@ class _Reflector:
                     yield "payloads", self.varying_block(node, node.type) | {"kind": payload.kind}
                 elif storage is Storage.SHARED:
                     return
-                elif "buffer_reference" not in _layout(node.qualifiers):
+                else:
                     yield "blocks", self.memory_block(node, node.type, storage.value)
+            if node.pointee and node.type:
+                yield "references", self.referenced_block(node, node.type)
         elif isinstance(node, Declaration):
             # From the declaration, as rivals in open conditionals share a symbol but not a layout.
             layout = _layout(node.qualifiers)
@@ -176,6 +179,8 @@ class _Reflector:
         entry = self.name(name) | {"type": self.names.get(base.name, base.name)} | _array(type_)
         if base is UNKNOWN:
             entry["type"] = None
+        if isinstance(base, Pointer):
+            entry["reference"] = True
         if self.dialect.es and precision:
             entry["precision"] = str(precision)
         return entry
@@ -226,8 +231,15 @@ class _Reflector:
     def varying_block(self, node: InterfaceBlock, block: Struct) -> Entry:
         return self.head(node) | {"type": "block"} | self.members(block)
 
+    def referenced_block(self, node: InterfaceBlock, block: Struct) -> Entry:
+        entry = self.memory_block(node.replace(instance=None), block, "buffer")
+        layout = _layout(node.qualifiers, self.defaults.get("buffer"))
+        unbound = {key: value for key, value in entry.items() if key not in ("set", "binding")}
+        return unbound | {"alignment": layout.get("buffer_reference_align", 16)}
+
     def memory_block(self, node: InterfaceBlock, block: Struct, storage: str) -> Entry:
-        own, block = _layout(node.qualifiers), with_implicit_sizes(self.program, node, block)
+        own = _layout(node.qualifiers)
+        block = with_implicit_sizes(self.program, node, block) if node.symbols else block
         kind = "push_constant" if "push_constant" in own else storage
         if any(name.startswith("shaderrecord") for name in own):
             kind = "shader_record"

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from glslopt.driver.levels import checking_passes
 from glslopt.driver.scheduler import Observer, Scheduler
 from glslopt.language.builtins.entries import Builtin
+from glslopt.language.types import Numeric, Opaque
 from glslopt.tree.nodes import Call, Program
 from glslopt.tree.source import GlslError
 from glslopt.tree.visitor import Pass
@@ -71,6 +72,11 @@ def _read_back(program: Program) -> None:
         raise InvalidTree("its text calls other functions than its tree does")
 
 
-def _builtins_called(program: Program) -> set[Builtin]:
+def _builtins_called(program: Program) -> set[tuple[object, ...]]:
+    """Each by its name and built-in types, as other types are made anew in each reading."""
     called = [node.function for node in program.walk() if isinstance(node, Call)]
-    return {function for function in called if isinstance(function, Builtin)}
+    return {
+        (function.name, *[type_ for type_ in function.types if isinstance(type_, Numeric | Opaque)])
+        for function in called
+        if isinstance(function, Builtin)
+    }

@@ -34,6 +34,13 @@ class ExpressionElement(Element):
         return climber.at, [expression]
 
 
+def template_arguments(stream: Stream, at: int) -> tuple[int, Any]:
+    """What stands in angle brackets after the name of a type, which ends at `at`."""
+    climber = _Climber(stream, at)
+    arguments = climber.template_arguments()
+    return climber.at, [arguments]
+
+
 class _Climber:
     __slots__ = ("at", "kinds", "tokens")
 
@@ -116,15 +123,32 @@ class _Climber:
                 return nodes.Reference(text, span=span)
         if kinds[start] in (NAME, QUALIFIER) and kinds[self.at] == "(":
             return nodes.Call(text, self.arguments(), span=kinds.span(start, self.at))
-        dimensions = []
+        arguments, dimensions = self.template_arguments(), []
         while kinds[self.at] == "[":
             opening = self.at
             self.at += 1
             size = None if kinds[self.at] == "]" else self.expression(ASSIGNMENT)
             self.expect("]")
             dimensions.append(nodes.Dimension(size, span=kinds.span(opening, self.at)))
-        spec = nodes.TypeSpec(text, (), tuple(dimensions), span=span)
+        spec = nodes.TypeSpec(text, (), tuple(dimensions), arguments=arguments, span=span)
         return nodes.Construct(spec, self.arguments(), span=kinds.span(start, self.at))
+
+    def template_arguments(self) -> tuple[nodes.TypeSpec | Expression, ...]:
+        if not self.kinds.is_template(self.at - 1):
+            return ()
+        arguments: list[nodes.TypeSpec | Expression] = []
+        while not arguments or self.kinds[self.at] == ",":
+            self.at += 1
+            text, span = self.tokens[self.at]
+            if self.kinds[self.at] == TYPE and self.kinds[self.at + 1] != "(":
+                self.at += 1
+                arguments.append(nodes.TypeSpec(text, span=span))
+            else:
+                arguments.append(self.expression(BINARY_PRECEDENCE["+"]))
+        if self.tokens[self.at].text != ">":
+            raise self.kinds.expected(self.at, "'>'")
+        self.at += 1
+        return tuple(arguments)
 
     def arguments(self) -> tuple[Expression, ...]:
         self.expect("(")

@@ -18,7 +18,7 @@ from glslopt.frontend.elements import (
     Take,
     skip,
 )
-from glslopt.frontend.expressions import ExpressionElement
+from glslopt.frontend.expressions import ExpressionElement, template_arguments
 from glslopt.frontend.recovery import recover
 from glslopt.frontend.stream import (
     DIRECTIVE,
@@ -81,7 +81,7 @@ def _what_starts(stream: Stream, start: int) -> str:
     if first == _STRUCT:
         at = stream.past_brackets(at + 1 + (stream[at + 1] == NAME))
     elif first != END:
-        at += 1
+        at = stream.past_template(at) if stream.is_template(at) else at + 1
     while stream[at] == "[":
         at = stream.past_brackets(at)
     if stream[at : at + 2] == NAME + "(":
@@ -187,8 +187,8 @@ def _as_block(*found: Statement, span: Span) -> Block:
     return found[0] if found and isinstance(found[0], Block) else Block(found, span=span)
 
 
-def _type_spec(name: str, dimensions: Any, span: Span) -> nodes.TypeSpec:
-    return nodes.TypeSpec(name, (), dimensions, span=span)
+def _type_spec(name: str, arguments: Any, dimensions: Any, span: Span) -> nodes.TypeSpec:
+    return nodes.TypeSpec(name, (), dimensions, arguments=arguments, span=span)
 
 
 def _struct(name: str | None, members: Any, dimensions: Any, span: Span) -> nodes.TypeSpec:
@@ -288,7 +288,7 @@ _member = Custom(_any_member)
 _member_list = Build(_members, skip("{") - _member - Many(_member, unless="}") - skip("}"))
 _type = Choose(
     {_STRUCT: Build(_struct, skip("struct") - Maybe(_name, NAME) - _member_list - _dimensions)},
-    Build(_type_spec, Take(TYPE + NAME, "a type") - _dimensions),
+    Build(_type_spec, Take(TYPE + NAME, "a type") - Custom(template_arguments) - _dimensions),
 )
 _plain_member = Build(
     nodes.Declaration, _qualifiers - _type - Separated(_bare_variable) - _semicolon

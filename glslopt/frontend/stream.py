@@ -133,6 +133,20 @@ class Stream(str):
                 break
         return at
 
+    def is_template(self, at: int) -> bool:
+        tokens = self.tokens
+        return (
+            tokens[at].text in keywords.TEMPLATES
+            and self[at] == TYPE
+            and tokens[at + 1].text == "<"
+        )
+
+    def past_template(self, at: int) -> int:
+        """The location after the `>` that closes the arguments of the template named at `at`."""
+        while self[at] not in ";" + END and self.tokens[at].text != ">":
+            at = self.past_brackets(at)
+        return at + (self[at] != END)
+
     def expected(self, at: int, what: str) -> ParseSyntaxException:
         return ParseSyntaxException(self, at, f"Expected {what}")
 

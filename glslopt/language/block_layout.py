@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from glslopt.language.types import Array, Field, Numeric, Struct, Type, array_of, contains, numeric
+from glslopt.language.types import (
+    Array,
+    Field,
+    Numeric,
+    Pointer,
+    Struct,
+    Type,
+    array_of,
+    contains,
+    numeric,
+)
 
 
 class Extent(NamedTuple):
@@ -36,6 +46,8 @@ def extent(type_: Type, std140: bool, row_major: bool, scalar: bool = False) -> 
         return Extent(
             lane * type_.rows, lane * (1 if scalar else 4 if type_.rows == 3 else type_.rows)
         )
+    if isinstance(type_, Pointer):
+        return Extent(8, 8)
     if isinstance(type_, Array):
         size, alignment = extent(type_.element, std140, row_major, scalar)
         alignment = max(alignment, least)

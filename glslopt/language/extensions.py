@@ -21,12 +21,13 @@ _SUBGROUPS = _named(
 )
 _FOR_TYPES = [
     *_named("GL_AMD_", "gcn_shader gpu_shader_half_float gpu_shader_int16"),
-    *_named("GL_EXT_", "expect_assume integer_dot_product"),
+    *_named("GL_EXT_", "buffer_reference expect_assume integer_dot_product"),
     *_named("GL_EXT_shader_", "8bit_storage 16bit_storage atomic_float atomic_int64 image_int64"),
     *_named("GL_NV_shader_atomic_", "fp16_vector int64"),
     *_named(f"{EXPLICIT}_", " ".join(PARTS)),
     "GL_ARB_gpu_shader_int64",
-    "GL_KHR_memory_scope_semantics",
+    *_named("GL_KHR_", "cooperative_matrix memory_scope_semantics"),
+    "GL_NV_cooperative_matrix",
 ]
 _BY_VENDOR = {
     "GL_AMD_": """
@@ -112,6 +113,9 @@ _IMPLIES = {
     "GL_EXT_tessellation_point_size": ["GL_EXT_tessellation_shader"],
     "GL_EXT_tessellation_shader": ["GL_EXT_shader_io_blocks"],
     "GL_GOOGLE_include_directive": ["GL_GOOGLE_cpp_style_line_directive"],
+    "GL_EXT_buffer_reference2": ["GL_EXT_buffer_reference"],
+    "GL_EXT_buffer_reference_uvec2": ["GL_EXT_buffer_reference"],
+    "GL_NV_integer_cooperative_matrix": ["GL_NV_cooperative_matrix"],
     "GL_EXT_shader_atomic_float2": ["GL_EXT_shader_atomic_float"],
     EXPLICIT: [f"{EXPLICIT}_{part}" for part in PARTS],
     **{

@@ -23,6 +23,12 @@ SCOPED_MEMORY = tuple(
     """devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent
     nonprivate""".split()
 )
+# Types that take arguments in angle brackets.
+TEMPLATES = {
+    "coopmat": "GL_KHR_cooperative_matrix",
+    "fcoopmatNV": "GL_NV_cooperative_matrix",
+    **dict.fromkeys(("icoopmatNV", "ucoopmatNV"), "GL_NV_integer_cooperative_matrix"),
+}
 
 _SHADER4 = "GL_EXT_gpu_shader4"
 _DESKTOP_IMAGES = "420 | GL_ARB_shader_image_load_store"
@@ -72,6 +78,7 @@ _TYPES = {
     _of_every_kind("texture1D texture1DArray texture2DRect"): "vulkan 110",
     _of_every_kind("subpassInput subpassInputMS"): "vulkan",
     **TYPE_KEYWORDS,
+    **TEMPLATES,
     " ".join([f"{sign}64image{shape}" for sign in "iu" for shape in _IMAGE_SHAPES.split()]): (
         "GL_EXT_shader_image_int64"
     ),

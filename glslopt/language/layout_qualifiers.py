@@ -91,6 +91,7 @@ RANGES: dict[str, tuple[int, int | None]] = {
         (1, None),
     ),
     "component": (0, 3),
+    "buffer_reference_align": (1, None),
 }
 
 _USES = (
@@ -109,6 +110,10 @@ _USES = (
     ("shared packed std140", Use("uniform buffer", "block default")),
     ("std430", Use("uniform buffer", "block default", f"{STORAGE_BUFFERS} | vulkan")),
     ("scalar", Use("uniform buffer", "block default", "GL_EXT_scalar_block_layout")),
+    (
+        "buffer_reference buffer_reference_align",
+        Use("buffer", "block default", "GL_EXT_buffer_reference"),
+    ),
     ("row_major column_major", Use("uniform buffer", "block member default")),
     (" ".join(FORMATS), Use("uniform", "variable")),
     ("xfb_buffer xfb_stride", Use("out", _ALL, _ENHANCED, "!frag/task/mesh")),

@@ -10,7 +10,7 @@ from attrs import frozen
 from glslopt.language.dialect import Dialect
 from glslopt.language.explicit_types import AMD_HALF, AMD_INT16, ANY_PART, ARB_INT64
 from glslopt.language.kinds import KINDS, Kind
-from glslopt.language.types import Numeric, Type
+from glslopt.language.types import Cooperative, Numeric, Type
 
 _RANKED_OVERLOADS = (
     "400 | GL_ARB_gpu_shader5 | GL_ARB_gpu_shader_fp64 | GL_EXT_shader_implicit_conversions"
@@ -85,7 +85,7 @@ def _widens(source: Kind, target: Kind) -> bool:
 
 def converts(source: Type, target: Type, dialect: Dialect) -> bool:
     """Whether a value of one type may stand where the other is wanted."""
-    if source == target:
+    if source == target or (isinstance(source, Cooperative) and source.may_equal(target)):
         return True
     return (
         isinstance(source, Numeric)

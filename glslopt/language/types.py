@@ -1,4 +1,4 @@
-"""GLSL's types. Compare them with `==`; all but arrays are also unique, so `is` works on those."""
+"""GLSL's types. Compare them with `==`; `is` works too, but for arrays and cooperative matrices."""
 
 from __future__ import annotations
 
@@ -110,6 +110,31 @@ class Struct(Type):
         return None
 
 
+@frozen(eq=False, repr=False)
+class Pointer(Type):
+    """A buffer reference: the 64-bit address of a block of this name. See `nodes.pointer_of`."""
+
+
+@frozen(repr=False)
+class Cooperative(Type):
+    """A matrix that the invocations of a scope hold between them."""
+
+    element: Numeric
+    sizes: tuple[int | None, ...]  # the scope, rows and columns; None for one that is open
+    use: int | None  # None in the NV extension
+    constants: frozenset[object]  # those that the open sizes name
+
+    def has_shape_of(self, other: Cooperative) -> bool:
+        """Open sizes may be equal under the real values."""
+        pairs = zip(self.sizes, other.sizes, strict=True)
+        return self.use == other.use and all(a == b or None in (a, b) for a, b in pairs)
+
+    def may_equal(self, other: Type) -> bool:
+        if not isinstance(other, Cooperative):
+            return False
+        return other.element is self.element and self.has_shape_of(other)
+
+
 VOID = Type("void")
 # The type of what is not resolved yet, has an error, or comes from an unknown extension.
 UNKNOWN = Type("<unknown>")
@@ -211,6 +236,14 @@ def is_stateful(type_: Type) -> bool:
     """Whether it is a ray query or a hit object, or an array of them: built-ins change these."""
     base = innermost(type_)
     return isinstance(base, Opaque) and base.family in ("query", "hit")
+
+
+def is_pointer(type_: Type) -> bool:
+    return isinstance(type_, Pointer)
+
+
+def is_cooperative(type_: Type) -> bool:
+    return isinstance(type_, Cooperative)
 
 
 def is_unsized(type_: Type) -> bool:

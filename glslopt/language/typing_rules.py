@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from glslopt.language.dialect import Dialect
 from glslopt.language.signatures import converts_kind
-from glslopt.language.types import BOOL, Numeric, Type, numeric
+from glslopt.language.types import BOOL, Cooperative, Numeric, Pointer, Type, numeric
 from glslopt.language.values import is_linear_product
 
 INTEGER_OPERATORS = frozenset({"%", "&", "|", "^", "<<", ">>", "~"})
@@ -23,7 +23,7 @@ def common_kind(left: Numeric, right: Numeric, dialect: Dialect) -> str | None:
 
 def unary_type(op: str, operand: Type) -> Type | None:
     if not isinstance(operand, Numeric):
-        return None
+        return operand if isinstance(operand, Cooperative) and op in ("+", "-") else None
     fits = (
         operand is BOOL
         if op == "!"
@@ -39,7 +39,7 @@ def binary_type(op: str, left: Type, right: Type) -> Type | None:
     if op in EQUALITY:
         return BOOL if left == right else None
     if not (isinstance(left, Numeric) and isinstance(right, Numeric)):
-        return None
+        return _pointer_type(op, left, right) or _cooperative_type(op, left, right)
     if op in LOGICAL:
         return BOOL if left is right is BOOL else None
     if op in INTEGER_OPERATORS and not (left.is_integer and right.is_integer):
@@ -55,3 +55,21 @@ def binary_type(op: str, left: Type, right: Type) -> Type | None:
             return numeric(left.kind, right.columns) if left.rows == right.rows else None
         return numeric(left.kind, left.rows, right.columns) if left.columns == right.rows else None
     return left if left is right or right.size == 1 else right if left.size == 1 else None
+
+
+def _pointer_type(op: str, left: Type, right: Type) -> Type | None:
+    if isinstance(left, Pointer) and left is right:
+        return numeric("int64_t") if op == "-" else None
+    pointer, count = (right, left) if op == "+" and isinstance(right, Pointer) else (left, right)
+    is_count = isinstance(count, Numeric) and count.is_integer and count.is_scalar
+    return pointer if isinstance(pointer, Pointer) and is_count and op in ("+", "-") else None
+
+
+def _cooperative_type(op: str, left: Type, right: Type) -> Type | None:
+    """Element by element, or scaled by one number."""
+    matrix, other = (left, right) if isinstance(left, Cooperative) else (right, left)
+    if not isinstance(matrix, Cooperative):
+        return None
+    if matrix.may_equal(other):
+        return matrix if op in ("+", "-", "*", "/") else None
+    return matrix if op == "*" and other is matrix.element else None

@@ -8,7 +8,17 @@ from collections.abc import Iterable, Sequence
 from glslopt.language.builtins.functions import builtin_functions
 from glslopt.language.dialect import Dialect
 from glslopt.language.precision import AnyPrecision
-from glslopt.language.types import BOOL, INT, Array, Numeric, Struct, Type, innermost, numeric
+from glslopt.language.types import (
+    BOOL,
+    INT,
+    Array,
+    Numeric,
+    Pointer,
+    Struct,
+    Type,
+    innermost,
+    numeric,
+)
 from glslopt.language.typing_rules import binary_type
 from glslopt.language.values import Scalar, Value
 from glslopt.tree import nodes
@@ -128,4 +138,4 @@ def can_spell(type_: Type) -> bool:
         type_ = type_.element
     if isinstance(type_, Struct):
         return not type_.is_block and type_.name != "struct" and not type_.name.startswith("gl_")
-    return isinstance(type_, Numeric)
+    return isinstance(type_, Numeric | Pointer)

@@ -15,7 +15,7 @@ from attrs import Attribute, field, frozen
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.dialect import Dialect
 from glslopt.language.precision import AnyPrecision
-from glslopt.language.types import UNKNOWN, Struct, Type
+from glslopt.language.types import UNKNOWN, Pointer, Struct, Type
 from glslopt.language.values import Scalar
 from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.interface import Interface
@@ -240,6 +240,15 @@ def root_of(place: Expression) -> Reference | None:
     return place if isinstance(place, Reference) else None
 
 
+def pointer_of(node: Expression) -> Expression | None:
+    """The buffer reference `p`, if this is the block that it points to.
+
+    `p.x` is held as `Member(Index(memory, p), "x")`. `memory` is a made-up buffer variable that
+    stands for every block of that type, and has the block's qualifiers and layout.
+    """
+    return node.index if type(node) is Index and type(node.index.type) is Pointer else None
+
+
 def short_circuits(node: Expression) -> bool:
     """Whether the operands after the first may not be evaluated."""
     return isinstance(node, Ternary) or (isinstance(node, Binary) and node.op in ("&&", "||"))
@@ -297,6 +306,8 @@ class TypeSpec(Node):
     members: tuple[Declaration, ...] = field(default=(), metadata=_CHILD)
     dimensions: tuple[Dimension, ...] = field(default=(), metadata=_CHILD)
     type: Type = UNKNOWN
+    # Of a template, such as `coopmat<float, ...>`: types and expressions.
+    arguments: tuple[TypeSpec | Expression, ...] = field(default=(), metadata=_CHILD)
 
 
 @frozen(eq=False, repr=False)
@@ -424,6 +435,7 @@ class InterfaceBlock(Statement):
     members: tuple[Declaration, ...] = field(metadata=_CHILD)
     instance: Variable | None = field(default=None, metadata=_CHILD)
     type: Struct | None = None
+    pointee: Symbol | None = None  # with `buffer_reference`: the memory that `pointer_of` tells of
 
     @property
     def symbols(self) -> list[Symbol]:

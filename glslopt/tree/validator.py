@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from glslopt.language import typing_rules
 from glslopt.language.signatures import converts
-from glslopt.language.types import BOOL, UNKNOWN, VOID, Array, Numeric, Struct, Type, numeric
+from glslopt.language.types import (
+    BOOL,
+    UNKNOWN,
+    VOID,
+    Array,
+    Cooperative,
+    Numeric,
+    Struct,
+    Type,
+    numeric,
+)
 from glslopt.language.values import fit
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Access, Expression, Node, Program
@@ -202,6 +212,8 @@ class _Validator(Visitor):
                 return member.type if member else None
             case nodes.Index(base=Expression(type=Array() as array)):
                 return array.element
+            case nodes.Index(base=Expression(type=Cooperative() as matrix)):
+                return matrix.element
             case nodes.Index(base=Expression(type=Numeric() as whole)) if not whole.is_scalar:
                 return whole.column if whole.is_matrix else whole.scalar
             case nodes.Construct(type=Numeric() as type_):
@@ -229,4 +241,4 @@ def _same(first: Type, second: Type) -> bool:
     if isinstance(first, Array) and isinstance(second, Array):
         loose = first.is_open or second.is_open or None in (first.size, second.size)
         return (loose or first.size == second.size) and _same(first.element, second.element)
-    return first == second
+    return first == second or (isinstance(first, Cooperative) and first.may_equal(second))

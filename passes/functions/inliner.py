@@ -9,7 +9,17 @@ from glslopt.analysis.effects import Effects
 from glslopt.analysis.places import place_of
 from glslopt.analysis.protection import outside_expressions
 from glslopt.language.precision import PRECISIONS
-from glslopt.language.types import BOOL, VOID, Array, Struct, Type, contains, innermost, is_opaque
+from glslopt.language.types import (
+    BOOL,
+    VOID,
+    Array,
+    Struct,
+    Type,
+    contains,
+    innermost,
+    is_opaque,
+    is_pointer,
+)
 from glslopt.passes.functions.returns import ReturnLowering
 from glslopt.passes.support.function_pass import Optimization
 from glslopt.passes.support.substitution import Copier
@@ -128,7 +138,10 @@ class Inliner(Optimization):
             if isinstance(node, nodes.TypeSpec):
                 if node.members or self.positions.get(innermost(node.type), -1) > here:
                     return False
-            elif isinstance(node, nodes.Reference | Call):
+            if isinstance(node, nodes.TypeSpec | Call) and is_pointer(innermost(node.type)):
+                if self.positions.get(innermost(node.type).name, -1) > here:
+                    return False
+            if isinstance(node, nodes.Reference | Call):
                 named = node.symbol if isinstance(node, nodes.Reference) else node.function
                 if self.positions.get(named, -1) > here:
                     return False
@@ -342,6 +355,8 @@ def _declared_by(statement: Statement) -> list[object]:
     if isinstance(statement, Function):
         return [statement.symbol]
     found: list[object] = []
+    if isinstance(statement, nodes.InterfaceBlock) and statement.pointee:
+        found += [statement.pointee, statement.name]
     for node in statement.walk():
         if isinstance(node, nodes.Variable) and node.symbol:
             found.append(node.symbol)

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from glslopt.language.block_layout import extent, round_up
 from glslopt.language.builtins.variables import builtin_variable
 from glslopt.language.layout_qualifiers import PACKINGS
-from glslopt.language.types import Array, Struct, Type, contains, innermost, is_opaque
+from glslopt.language.types import (
+    Array,
+    Struct,
+    Type,
+    contains,
+    innermost,
+    is_cooperative,
+    is_opaque,
+)
 from glslopt.passes.resolver import layout_rules, qualifier_rules, stage_layouts, variable_rules
 from glslopt.passes.resolver.context import Context
 from glslopt.tree.conditions import ALWAYS
@@ -104,7 +112,7 @@ def _check_member(context: Context, whole: Symbol, member: Member, is_last: bool
         own = Symbol(node.name, symbol.type, storage, layout=location | qualified.layout)
         own.block = symbol.block
         layout_rules.check_fit(context, node, own)
-    if contains(symbol.type, is_opaque):
+    if contains(symbol.type, is_opaque) or contains(symbol.type, is_cooperative):
         context.doubt(node, f"a block cannot hold a {symbol.type}")
     elif not node.name.startswith("gl_"):
         if storage in (Storage.IN, Storage.OUT):

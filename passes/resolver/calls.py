@@ -17,8 +17,10 @@ from glslopt.language.types import (
     UNKNOWN,
     VOID,
     Array,
+    Cooperative,
     Numeric,
     Opaque,
+    Pointer,
     Struct,
     Type,
     array_of,
@@ -27,7 +29,14 @@ from glslopt.language.types import (
     is_opaque,
     is_unsized,
 )
-from glslopt.passes.resolver import expressions, nonuniform, payload_rules, type_specs
+from glslopt.passes.resolver import (
+    cooperative,
+    expressions,
+    nonuniform,
+    payload_rules,
+    pointers,
+    type_specs,
+)
 from glslopt.passes.resolver.context import Context, quote
 from glslopt.passes.resolver.places import mark_target, qualifiers_along
 from glslopt.passes.resolver.scopes import Entry, Split
@@ -46,9 +55,12 @@ _CONFLICTS = {"imageLoad": "writeonly", "imageStore": "readonly"}
 def call(context: Context, node: nodes.Call) -> Expression:
     name = node.name
     entries = context.scopes.visible(name, context.condition)
+    if node.function and name in keywords.words(context.dialect).types:  # a cast, resolved before
+        spec = nodes.TypeSpec(name, span=node.span)
+        return construct(context, nodes.Construct(spec, node.arguments, span=node.span))
     if entries and not isinstance(entries[0].meaning, FunctionSymbol):
         meaning = context.scopes.lookup(name, context.condition)
-        if isinstance(meaning, Struct):
+        if isinstance(meaning, Struct | Pointer):
             spec = nodes.TypeSpec(name, span=node.span)
             return construct(context, nodes.Construct(spec, node.arguments, span=node.span))
         if isinstance(meaning, Symbol) and meaning.type in context.subroutines:
@@ -64,7 +76,16 @@ def call(context: Context, node: nodes.Call) -> Expression:
     if name == "debugPrintfEXT" and not entries:
         return _debug_print(context, node)
     arguments = _arguments(context, node.arguments)
-    function = _choose(context, node, entries, tuple([argument.type for argument in arguments]))
+    types = tuple([argument.type for argument in arguments])
+    generic = builtin_functions(name, context.dialect) if name.startswith("coopMat") else ()
+    function: FunctionSymbol | Builtin | None
+    if generic and not entries and UNKNOWN not in types:
+        function = cooperative.overload(context, node, generic[0], arguments)
+        if function and not best_overloads([function], types, context.dialect):
+            _report_call(context, node, types, [function], ambiguous=False)
+            function = None
+    else:
+        function = _choose(context, node, entries, types)
     if function is None:
         return _untyped_call(context, node, arguments)
     if isinstance(function, Builtin) and arguments:
@@ -257,6 +278,13 @@ def construct(context: Context, node: nodes.Construct) -> Expression:
     type_ = spec.type
     if type_ is UNKNOWN or any(argument.type is UNKNOWN for argument in arguments):
         context.problems += 1
+    elif isinstance(type_, Pointer) or (
+        isinstance(type_, Numeric) and any(isinstance(a.type, Pointer) for a in arguments)
+    ):
+        return pointers.convert(context, node, type_, arguments)
+    elif isinstance(type_, Cooperative):
+        if problem := cooperative.constructor_problem(type_, arguments):
+            context.doubt(node, f"this {type_} constructor {problem}")
     elif isinstance(type_, Numeric):
         if problem := _numeric_problem(context, type_, arguments):
             context.doubt(node, f"this {type_} constructor {problem}")

@@ -59,6 +59,7 @@ class Context:
         # What statements such as `layout(points) in;` have set, each under its condition.
         self.stage_layouts: dict[tuple[Storage, str], list[tuple[object, Condition]]] = {}
         self.blocks: dict[str, list[tuple[Storage, Condition]]] = {}  # by the block's own name
+        self.pointees: dict[Type, Symbol] = {}  # the memory behind each type of buffer reference
         self.redeclared: dict[Symbol, tuple[frozenset[str], Condition]] = {}  # with their layouts
         self.splits: dict[Statement, int] = {}  # how often each has been copied into two arms
         self._builtins: dict[str, Symbol | None] = {}

@@ -25,6 +25,7 @@ from glslopt.passes.resolver import (
     layout_rules,
     names,
     payload_rules,
+    pointers,
     qualifier_rules,
     stage_layouts,
     type_specs,
@@ -70,7 +71,8 @@ def variables(context: Context, node: nodes.Declaration) -> nodes.Declaration:
             type_ = UNKNOWN
         symbol = Symbol(variable.name, type_, storage, precision, qualified.words, qualified.layout)
         initializer = _initialize(context, variable, symbol)
-        if well_qualified and not (is_plain and type(symbol.type) is Numeric):
+        is_simple = is_plain and qualified.words.isdisjoint(qualifier_rules.MEMORY)
+        if well_qualified and not (is_simple and type(symbol.type) is Numeric):
             variable_rules.check_variable(context, variable, symbol)
             if symbol.layout:
                 layout_rules.check_fit(context, variable, symbol)
@@ -79,6 +81,7 @@ def variables(context: Context, node: nodes.Declaration) -> nodes.Declaration:
         elif not well_qualified and not context.lenient and context.condition is ALWAYS:
             symbol.type = UNKNOWN  # what its qualifiers would forbid is not worth an error
         symbol.pinned = problems != context.problems or isinstance(initializer, nodes.Text)
+        symbol.pinned |= pointers.is_marked(symbol)
         symbol = names.declare_variable(context, variable, symbol)
         if not is_plain:
             stage_layouts.size_per_vertex(context, variable, symbol)
@@ -188,15 +191,16 @@ def interface_block(context: Context, node: nodes.InterfaceBlock) -> nodes.Inter
 
     def declare(variable: nodes.Variable, symbol: Symbol) -> nodes.Variable:
         symbol.pinned = is_doubtful or contains(symbol.type, _is_unknown)
-        if "buffer_reference" not in qualified.layout:  # which makes the block a pointer's type
-            symbol = names.declare_variable(context, variable, symbol)
-        return variable.replace(symbol=symbol)
+        return variable.replace(symbol=names.declare_variable(context, variable, symbol))
 
+    pointee = None
+    if "buffer_reference" in qualified.layout:
+        pointee = pointers.define(context, node, whole, block)
     if instance:
         instance = declare(instance.replace(dimensions=dimensions), whole)
         assert instance.symbol is not None
         stage_layouts.size_per_vertex(context, instance, instance.symbol)
-    else:
+    elif not pointee:
         outer, declared = context.condition, []
         for member in members:
             context.condition = outer if member.condition == ALWAYS else outer & member.condition
@@ -204,7 +208,7 @@ def interface_block(context: Context, node: nodes.InterfaceBlock) -> nodes.Inter
             declared.append(member.replace(variables=variables))
         context.condition, members = outer, tuple(declared)
     return nodes.InterfaceBlock(
-        qualified.nodes, node.name, members, instance, block, span=node.span
+        qualified.nodes, node.name, members, instance, block, pointee, span=node.span
     )
 
 
@@ -223,6 +227,11 @@ def qualifier_statement(
     context: Context, node: nodes.QualifierStatement
 ) -> nodes.QualifierStatement:
     qualified = type_specs.Qualified(context, node.qualifiers)
+    if "buffer_reference" in qualified.layout and node.targets:  # a forward declaration
+        layout_rules.check_names(context, qualified, storage_of(context, qualified.words), "block")
+        for target in node.targets:
+            pointers.declare(context, target, target.name)
+        return node.replace(qualifiers=qualified.nodes)
     targets = tuple([_requalify(context, qualified, target) for target in node.targets])
     if context.scopes.depth and (qualified.words != {"precise"} or not targets):
         context.error(node, f"this '{node.qualifiers[0].word}' statement must be at global scope")

@@ -16,17 +16,21 @@ from glslopt.language.types import (
     UNKNOWN,
     VOID,
     Array,
+    Cooperative,
     Numeric,
     Opaque,
+    Pointer,
     Struct,
     Type,
     contains,
     innermost,
+    is_cooperative,
     is_opaque,
+    is_pointer,
     is_unsized,
     numeric,
 )
-from glslopt.passes.resolver import calls, declarations, nonuniform
+from glslopt.passes.resolver import calls, declarations, nonuniform, pointers
 from glslopt.passes.resolver.context import Context, quote, suggestion
 from glslopt.passes.resolver.places import check_readable, mark_target
 from glslopt.tree import nodes
@@ -54,13 +58,15 @@ def value(context: Context, node: Expression) -> Expression:
 
 
 def convert(node: Expression, type_: Type) -> Expression:
-    return node if node.type == type_ else nodes.Convert(node, type=type_, span=node.span)
+    if node.type == type_ or not isinstance(type_, Numeric):
+        return node
+    return nodes.Convert(node, type=type_, span=node.span)
 
 
 def coerce(context: Context, node: Expression, type_: Type, what: str) -> Expression:
     """Convert a resolved expression to the type that its place needs, or report that it is not."""
     if converts(node.type, type_, context.dialect) or _may_match(node.type, type_):
-        return convert(node, type_) if isinstance(type_, Numeric) else node
+        return convert(node, type_)
     if node.type is not UNKNOWN and type_ is not UNKNOWN:
         context.error(node, f"{what} must be {type_}, but {quote(node)} is {node.type}")
     context.problems += 1
@@ -73,7 +79,7 @@ def _may_match(first: Type, second: Type) -> bool:
     if isinstance(first, Array) and isinstance(second, Array):
         sizes_fit = first.size == second.size or first.is_open or second.is_open
         return sizes_fit and _may_match(first.element, second.element)
-    return first == second
+    return first == second or (isinstance(first, Cooperative) and first.may_equal(second))
 
 
 def condition(context: Context, node: Expression) -> Expression:
@@ -162,6 +168,10 @@ def _operate(
         return left, right, None
     if op in rules.EQUALITY and not isinstance(a.type, Numeric):
         _check_whole_value(context, node, a.type, "compared")
+        if contains(a.type, is_pointer) or contains(a.type, is_cooperative):
+            context.doubt(node, f"a value of type {a.type} cannot be compared")
+    elif is_pointer(a.type) or is_pointer(b.type):
+        pointers.check_arithmetic(context, node, a.type, b.type)
     return a, b, type_
 
 
@@ -194,7 +204,7 @@ def _assign(context: Context, node: nodes.Assign) -> Expression:
             _check_whole_value(context, node, target.type, "assigned")
     else:
         _, stored, type_ = _operate(context, node, node.op[:-1], target, stored)
-        if type_ and type_ is not target.type:
+        if type_ and type_ != target.type:
             context.error(
                 node, f"'{node.op}' gives {type_}, which cannot be stored in {target.type}"
             )
@@ -226,6 +236,8 @@ def _comma(context: Context, node: nodes.Comma) -> Expression:
 
 def _member(context: Context, node: nodes.Member) -> Expression:
     base = resolve(context, node.base)
+    if isinstance(base.type, Pointer):
+        base = pointers.dereference(context, base)
     type_ = base.type
     if isinstance(type_, Struct):
         if member := type_.find(node.name):
@@ -242,7 +254,7 @@ def _member(context: Context, node: nodes.Member) -> Expression:
                 swizzled = numeric(type_.kind, len(lanes))
                 return nodes.Swizzle(base, lanes, alphabet, type=swizzled, span=node.span)
         context.error(node, f"'{node.name}' is not a swizzle of {type_}")
-    elif type_ is not UNKNOWN:
+    elif type_ is not UNKNOWN and not isinstance(type_, Pointer):
         context.error(node, f"{quote(base)} is {type_}, which has no member '{node.name}'")
     return context.untyped(nodes.Member(base, node.name, span=node.span))
 
@@ -253,7 +265,11 @@ def _swizzle(context: Context, node: nodes.Swizzle) -> Expression:
 
 
 def _index(context: Context, node: nodes.Index) -> Expression:
+    if pointer := nodes.pointer_of(node):  # resolved before
+        return value(context, pointer)
     base, index = resolve(context, node.base), value(context, node.index)
+    if isinstance(base.type, Pointer):
+        return pointers.offset(context, node, base, index)
     whole, element, size = base.type, None, None
     if isinstance(whole, Array):
         element, size = whole.element, None if whole.is_open else whole.size
@@ -261,6 +277,8 @@ def _index(context: Context, node: nodes.Index) -> Expression:
         element, size = whole.column, whole.columns
     elif isinstance(whole, Numeric) and whole.is_vector:
         element, size = whole.scalar, whole.rows
+    elif isinstance(whole, Cooperative):
+        element = whole.element
     elif whole is not UNKNOWN:
         context.error(node, f"{quote(base)} is {whole}, which cannot be indexed")
     is_integer = isinstance(index.type, Numeric) and index.type.is_integer and index.type.is_scalar
@@ -322,7 +340,7 @@ def _length(context: Context, node: nodes.Length) -> Expression:
             _length_at_link_time(context, node, base)
     elif isinstance(base.type, Numeric) and not base.type.is_scalar:
         context.require(node, f"{_PACK_420} | 300es", "length() of a vector or matrix")
-    else:
+    elif not isinstance(base.type, Cooperative):
         if base.type is not UNKNOWN:
             context.error(node, f"{quote(base)} is {base.type}, which has no length()")
         return context.untyped(nodes.Length(base, span=node.span))

@@ -7,7 +7,14 @@ from collections.abc import Callable
 from glslopt.language.builtins.functions import builtin_functions
 from glslopt.language.signatures import Formal
 from glslopt.language.types import UNKNOWN, VOID, Array, Opaque, contains, is_opaque, is_unsized
-from glslopt.passes.resolver import expressions, layout_rules, names, qualifier_rules, type_specs
+from glslopt.passes.resolver import (
+    expressions,
+    layout_rules,
+    names,
+    pointers,
+    qualifier_rules,
+    type_specs,
+)
 from glslopt.passes.resolver.context import Context
 from glslopt.tree import nodes
 from glslopt.tree.conditions import NEVER
@@ -108,6 +115,7 @@ def _parameter(context: Context, node: nodes.Parameter) -> tuple[nodes.Parameter
         type_ = UNKNOWN
     precision = type_specs.precision_of(context, qualified, spec)
     symbol = Symbol(name, type_, Storage.PARAMETER, precision, qualified.words)
+    symbol.pinned = pointers.is_marked(symbol)
     if _direction(symbol) != "in" and contains(type_, is_opaque):
         context.doubt(node, f"a {type_} cannot be an {_direction(symbol)} parameter")
     variable = nodes.Variable(name, dimensions, None, symbol, span=node.variable.span)

@@ -78,7 +78,7 @@ def _bad_value(name: str, argument: QualifierArgument, qualified: Qualified) -> 
     if value < least or (most is not None and value > most):
         wanted = f"at least {least}" if most is None else f"{least} to {most}"
         return f"must be {wanted}, but is {value}"
-    if name == "align" and value & (value - 1):
+    if name.endswith("align") and value & (value - 1):
         return f"must be a power of two, but is {value}"
     return None
 

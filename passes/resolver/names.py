@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from glslopt.language.types import UNKNOWN, Array, Struct, Type, innermost
+from glslopt.language.types import UNKNOWN, Array, Pointer, Struct, Type, innermost
 from glslopt.passes.resolver.context import Context
 from glslopt.passes.resolver.scopes import Entry
 from glslopt.tree.conditions import ALWAYS
@@ -41,10 +41,9 @@ def coexists(context: Context, entry: Entry) -> bool:
 
 def declare_block(context: Context, node: InterfaceBlock, storage: Storage) -> None:
     """A block's name may be used again only by a block of another kind."""
-    entries = context.scopes.here(node.name)
+    entries = [e for e in context.scopes.here(node.name) if not isinstance(e.meaning, Pointer)]
     for kind, condition in context.blocks.get(node.name, ()):
-        # With GL_EXT_buffer_reference, a block may be declared ahead.
-        if kind is storage and not context.lenient:
+        if kind is storage:
             entries.append(Entry(node.name, condition, 0))
     for entry in entries:
         if coexists(context, entry):

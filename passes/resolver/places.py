@@ -66,6 +66,11 @@ def _why_read_only(context: Context, place: Expression) -> str | None:
         return f"'{symbol.name}' is an input"
     if symbol.storage is Storage.UNIFORM:
         return f"'{symbol.name}' is a uniform"
-    if symbol.storage is Storage.BUFFER and "readonly" in qualifiers_along(place):
+    is_pointee = symbol.builtin  # glslang lets a reference write to its readonly block
+    if (
+        symbol.storage is Storage.BUFFER
+        and not is_pointee
+        and "readonly" in qualifiers_along(place)
+    ):
         return "it is readonly"
     return payload_rules.why_read_only(context, symbol)

@@ -57,9 +57,9 @@ _ANYWHERE = frozenset({*PRECISIONS, "precise", "nonuniformEXT"})
 LOCAL, PARAMETER = "a local variable", "a parameter"
 RESULT, STRUCT_MEMBER = "a function's result", "a member of a struct"
 _ALLOWED_ON = {
-    LOCAL: _ANYWHERE | {"const"},
+    LOCAL: _ANYWHERE | MEMORY | {"const"},
     PARAMETER: _ANYWHERE | MEMORY | {"const", "in", "out", "inout"},
-    RESULT: _ANYWHERE | {"subroutine", "layout"},
+    RESULT: _ANYWHERE | {"subroutine", "layout", "restrict"},
     STRUCT_MEMBER: _ANYWHERE,
 }
 

@@ -25,7 +25,7 @@ from glslopt.language.types import (
     innermost,
     is_unsized,
 )
-from glslopt.passes.resolver import expressions, names, qualifier_rules
+from glslopt.passes.resolver import cooperative, expressions, names, qualifier_rules
 from glslopt.passes.resolver.context import Context, quote
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS, defined
@@ -82,16 +82,18 @@ def integer_constant(context: Context, node: nodes.Expression, what: str) -> int
 
 
 def type_spec(context: Context, spec: nodes.TypeSpec) -> nodes.TypeSpec:
-    members = spec.members
+    members, arguments = spec.members, spec.arguments
     if members:
         members, type_ = _define_struct(context, spec)
+    elif spec.name in keywords.TEMPLATES and spec.name in keywords.words(context.dialect).types:
+        arguments, type_ = cooperative.matrix_type(context, spec)
     else:
         type_ = _named_type(context, spec)
     dimensions = spec.dimensions
     if dimensions:
         context.require(spec, expressions.WHOLE_ARRAYS + " | 100es", "a size on an array's type")
         dimensions, type_ = with_dimensions(context, dimensions, type_)
-    return nodes.TypeSpec(spec.name, members, dimensions, type_, span=spec.span)
+    return nodes.TypeSpec(spec.name, members, dimensions, type_, arguments, span=spec.span)
 
 
 def _named_type(context: Context, spec: nodes.TypeSpec) -> Type:

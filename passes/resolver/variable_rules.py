@@ -10,10 +10,12 @@ from glslopt.language.types import (
     Array,
     Numeric,
     Opaque,
+    Pointer,
     Struct,
     Type,
     contains,
     innermost,
+    is_cooperative,
     is_opaque,
     is_stateful,
     is_unsized,
@@ -65,6 +67,8 @@ def check_variable(context: Context, node: Variable, symbol: Symbol) -> None:
         payload_rules.check_stateful(context, node, symbol)
     elif storage is not Storage.UNIFORM and contains(type_, is_opaque):
         context.doubt(node, f"'{name}' must be a uniform, since {type_} is or holds a handle")
+    elif not symbol.is_local and storage is not Storage.GLOBAL and contains(type_, is_cooperative):
+        context.doubt(node, f"the {storage.value} variable '{name}' cannot be a cooperative matrix")
     elif storage in (Storage.IN, Storage.OUT):
         check_interface_type(context, node, symbol, in_block=False)
     elif isinstance(handle := innermost(type_), Opaque):
@@ -95,7 +99,9 @@ def check_memory(context: Context, node: Node, symbol: Symbol) -> None:
     is_image = base is UNKNOWN or (isinstance(base, Opaque) and base.family == "image")
     is_block = symbol.block is not None or (isinstance(base, Struct) and base.is_block)
     # glslang also takes them on a uniform block, and on a parameter for a member of a buffer.
-    if is_image or (is_block and symbol.storage is Storage.UNIFORM):
+    if is_image or isinstance(base, Pointer) or (is_block and symbol.storage is Storage.UNIFORM):
+        return
+    if symbol.is_local and context.dialect.vulkan:
         return
     if symbol.storage not in (Storage.BUFFER, Storage.PARAMETER):
         if words := symbol.qualifiers & MEMORY:

@@ -157,9 +157,8 @@ class Propagator(ValueReuse):
     def stored_value(self, node: nodes.Assign | nodes.Increment) -> Expression | None:
         if isinstance(node, nodes.Assign) and node.op == "=":
             return node.value
-        if not self.effects.of(node.target).droppable:
+        if not self.effects.of(node.target).droppable or not isinstance(node.type, Numeric):
             return None
-        assert isinstance(node.type, Numeric)
         one = building.literal(node.type.scalar, (1 if node.type.is_integer else 1.0,))
         op, operand = (
             (node.op[:-1], node.value) if isinstance(node, nodes.Assign) else (node.op[0], one)

@@ -11,7 +11,7 @@ from glslopt.analysis.lanes import is_lanewise, size
 from glslopt.analysis.numbering import Numbering
 from glslopt.analysis.places import Place, expression_for, place_of
 from glslopt.analysis.value_numbers import Numbers
-from glslopt.language.types import BOOL, Numeric, Struct
+from glslopt.language.types import BOOL, Numeric, Pointer, Struct
 from glslopt.passes.scalar.constant_folder import as_literal
 from glslopt.passes.support.function_pass import (
     Optimization,
@@ -111,7 +111,7 @@ class ValueReuse(Optimization):
         """A literal, a variable or a temporary that has this expression's value."""
         numbers, cost, constant = self.numbering.of(node)
         type_ = node.type
-        if constant or not isinstance(type_, Numeric | Struct):
+        if constant or not isinstance(type_, Numeric | Struct | Pointer):
             return None
         place = place_of(node) if not cost else None
         value = self.state.value(numbers) if isinstance(type_, Numeric) else None

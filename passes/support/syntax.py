@@ -65,7 +65,8 @@ def is_bad_index(base: Expression, index: Expression) -> bool:
     if isinstance(whole, Array):
         is_runtime_sized = whole.size is None and not whole.is_open
         return value[0] < 0 or (not is_runtime_sized and value[0] >= (whole.size or 0))
-    assert isinstance(whole, Numeric)
+    if not isinstance(whole, Numeric):  # only the driver knows a cooperative matrix's length
+        return value[0] < 0
     return not 0 <= value[0] < (whole.columns if whole.is_matrix else whole.rows)
 
 

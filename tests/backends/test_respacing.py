@@ -1,5 +1,4 @@
 """`host="unknown"`: any piece of a shader, shortened without being parsed."""
-# ruff: noqa: E501
 
 import re
 

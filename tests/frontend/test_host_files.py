@@ -1,5 +1,4 @@
 """Hosts as data: users' own descriptions, and those of PixiJS, ISF and Iris."""
-# ruff: noqa: E501
 
 import re
 

@@ -1,5 +1,4 @@
 """`keep_comments`, `legal_comments` and `// glslopt off`."""
-# ruff: noqa: E501
 
 import pytest
 

@@ -130,7 +130,7 @@ class CompactExpressions(ExpressionPrinter):
         self, left: Expression, left_floor: int, right: Expression, right_floor: int
     ) -> tuple[str, str]:
         """Two operands of one kind, of which either can make the other convert."""
-        if left.type is UNKNOWN or right.type is UNKNOWN:
+        if not (isinstance(left.type, Numeric) and isinstance(right.type, Numeric)):
             return self.expression(left, left_floor), self.expression(right, right_floor)
         if type(right) is Constant and (bare := self.unconverted(left)):  # a cast saves more
             return _within(bare[0], left_floor), self.expression(right, right_floor)
@@ -227,7 +227,9 @@ class CompactExpressions(ExpressionPrinter):
 
     def _assign(self, node: nodes.Assign) -> Printed:
         spell = self.shift if node.op in ("<<=", ">>=") else self.converted
-        value = (self.expression if node.target.type is UNKNOWN else spell)(node.value, ASSIGNMENT)
+        value = (spell if isinstance(node.target.type, Numeric) else self.expression)(
+            node.value, ASSIGNMENT
+        )
         return f"{self.expression(node.target, PREFIX)}{node.op}{value}", ASSIGNMENT
 
     def _ternary(self, node: nodes.Ternary) -> Printed:
@@ -248,7 +250,7 @@ class CompactExpressions(ExpressionPrinter):
             return f"{self.type_spec(node.spec)}({','.join(texts)})", POSTFIX
         name = self.type_spec(node.spec)
         if isinstance(node.type, Array) and _is_plain(node.spec.dimensions):
-            name = self.type_name(node.spec) + "[]"
+            name = self.type_spec(node.spec.replace(dimensions=())) + "[]"
         return name + self.arguments(node.arguments), POSTFIX
 
     def _initializer_list(self, node: nodes.InitializerList) -> Printed:

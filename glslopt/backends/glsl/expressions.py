@@ -15,7 +15,7 @@ from glslopt.language.operators import (
     PREFIX,
     TERNARY,
 )
-from glslopt.language.types import INT, Numeric, Struct, Type, innermost
+from glslopt.language.types import INT, UINT, Numeric, Pointer, Struct, Type, innermost
 from glslopt.tree import nodes
 from glslopt.tree.interface import Declared
 from glslopt.tree.nodes import Constant, Convert, Expression
@@ -75,8 +75,17 @@ class ExpressionPrinter:
         base = innermost(spec.type)
         return self.name(base, spec.name) if isinstance(base, Struct) else spec.name
 
+    def template_arguments(self, spec: nodes.TypeSpec) -> str:
+        if not spec.arguments:
+            return ""
+        texts = [  # glslang takes no binary operator there without parentheses
+            self.expression(each, PREFIX) if isinstance(each, Expression) else each.name
+            for each in spec.arguments
+        ]
+        return f"<{self.listed(texts)}>"
+
     def type_spec(self, spec: nodes.TypeSpec) -> str:
-        name = self.type_name(spec)
+        name = self.type_name(spec) + self.template_arguments(spec)
         if spec.members:
             name = self.spaced("struct", name) + self.gap
             name += self.members(spec.members, innermost(spec.type))
@@ -179,6 +188,14 @@ class ExpressionPrinter:
         return f"{self._base(node.base)}.{letters}", POSTFIX
 
     def _index(self, node: nodes.Index) -> Printed:
+        match nodes.pointer_of(node):
+            case nodes.Binary("+", Expression(type=Pointer()) as start, count) if count.type in (
+                INT,
+                UINT,
+            ):
+                return f"{self._base(start)}[{self.expression(count)}]", POSTFIX
+            case Expression() as pointer:
+                return self._base(pointer), POSTFIX
         return f"{self._base(node.base)}[{self.expression(node.index)}]", POSTFIX
 
     def _length(self, node: nodes.Length) -> Printed:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from glslopt.language.builtins.functions import is_builtin_function
 from glslopt.language.keywords import ALL_WORDS
-from glslopt.language.types import Struct, innermost
+from glslopt.language.types import Pointer, Struct, innermost
 from glslopt.tree import nodes
 from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.interface import Declared
@@ -136,7 +136,7 @@ class _Namer(Visitor):
 
     def leave_type_spec(self, node: nodes.TypeSpec) -> None:
         base = innermost(node.type)
-        if isinstance(base, Struct):
+        if isinstance(base, Struct | Pointer):
             (self.declare if node.members else self.use)(base, node.name)
 
     def enter_expression_statement(self, node: nodes.Statement) -> None:

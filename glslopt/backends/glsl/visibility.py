@@ -70,6 +70,8 @@ class Visibility:
                 self._fix_all(node)
         elif isinstance(node, nodes.InterfaceBlock):
             self.host_names[node.name] += 1
+            if node.type and node.pointee:  # one name is both the block's and a type's
+                self._publish([node.type], fix=True)
             if node.type is None or any(each.pinned for each in node.symbols):
                 self._fix_all(node)
             else:

@@ -18,6 +18,12 @@ _SCOPES = """
     StorageSemanticsNone=0 StorageSemanticsBuffer=64 StorageSemanticsShared=256
     StorageSemanticsImage=2048 StorageSemanticsOutput=4096
 """
+_MATRICES = """
+    MatrixUseA=0 MatrixUseB=1 MatrixUseAccumulator=2 MatrixOperandsSaturatingAccumulation=16
+    CooperativeMatrixLayoutRowMajor=0 CooperativeMatrixLayoutColumnMajor=1
+    CooperativeMatrixLayoutRowBlockedInterleavedARM=4202
+    CooperativeMatrixLayoutColumnBlockedInterleavedARM=4203
+"""
 _RATE_FLAGS = """
     2VerticalPixelsEXT=1 4VerticalPixelsEXT=2 2HorizontalPixelsEXT=4 4HorizontalPixelsEXT=8
 """
@@ -63,6 +69,7 @@ VARIABLES = (
         _RATE,
     ),
     (f"const int {spell('gl_*', _SCOPES)}", "", "GL_KHR_memory_scope_semantics"),
+    (f"const int {spell('gl_*', _MATRICES)}", "", "GL_KHR_cooperative_matrix"),
     ("const int gl_ScopeShaderCallEXT=6", "", "460 vulkan | GL_KHR_memory_scope_semantics"),
     ("in ivec2 gl_FragSizeEXT", "frag", "GL_EXT_fragment_invocation_density"),
     ("in int gl_FragInvocationCountEXT", "frag", "GL_EXT_fragment_invocation_density"),

@@ -129,6 +129,18 @@ FAMILIES = (
     *_atomics(),
     Family("controlBarrier", f"void (const int{scope_parameters('')})", SCOPES, effects=ORDERED),
     Family("memoryBarrier", "void (const int, const int, const int)", SCOPES, effects=ORDERED),
+    # No table can list their parameters, which are the checker's business.
+    *[
+        Family(
+            name + vendor, "void ()", f"GL_{vendor or 'KHR'}_cooperative_matrix", effects=effects
+        )
+        for vendor in ("", "NV")
+        for name, effects in (
+            ("coopMatLoad", Effect.COLLECTIVE | Effect.READS_MEMORY),
+            ("coopMatStore", Effect.COLLECTIVE | Effect.WRITES_MEMORY),
+            ("coopMatMulAdd", Effect.COLLECTIVE),
+        )
+    ],
     # Hints. A promise that stays where it was written cannot come to be false.
     Family("assumeEXT", "void (bool)", "GL_EXT_expect_assume", effects=Effect.WRITES_MEMORY),
     Family(
