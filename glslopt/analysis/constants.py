@@ -9,7 +9,7 @@ from glslopt.language.builtins.entries import Builtin
 from glslopt.language.builtins.float_kernels import evaluate_on_floats
 from glslopt.language.kinds import Kind
 from glslopt.language.types import Array, Numeric, Struct, Type, lane_count, lane_offset
-from glslopt.language.values import RoughHalf, Undefined, Value
+from glslopt.language.values import RoughFloat, Undefined, Value
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
 
@@ -61,10 +61,14 @@ def is_open(expression: Expression) -> bool:
         elif isinstance(node, nodes.Length):
             if isinstance(node.base.type, Array) and node.base.type.is_open:
                 return True
-        elif isinstance(node, Expression) and getattr(node.type, "kind", None) is Kind.FLOAT16:
-            if RoughHalf in map(type, value_of(node) or ()):
+        elif isinstance(node, Expression) and _is_narrow_float(node.type):
+            if RoughFloat in map(type, value_of(node) or ()):
                 return True
     return False
+
+
+def _is_narrow_float(type_: Type) -> bool:
+    return type(type_) is Numeric and type_.kind.bits < 32 and type_.kind.is_floating
 
 
 def value_of(expression: Expression) -> Value | None:
@@ -176,7 +180,7 @@ def may_be_constant(node: Expression) -> bool:
 
 def known_value(node: Expression) -> Value | None:
     if type(node) is nodes.Constant:
-        return None if type(node.value) is RoughHalf else (node.value,)
+        return None if type(node.value) is RoughFloat else (node.value,)
     if not isinstance(node.type, Numeric) or not is_constant(node) or is_open(node):
         return None
     value = value_of(node)
@@ -187,6 +191,8 @@ def is_foldable(value: Value) -> bool:
     """Not infinite, and not so small that some GPUs flush it to zero."""
     return all(
         not isinstance(lane, float)
-        or (type(lane) is not RoughHalf and (lane == 0 or _SMALLEST_NORMAL <= abs(lane) < math.inf))
+        or (
+            type(lane) is not RoughFloat and (lane == 0 or _SMALLEST_NORMAL <= abs(lane) < math.inf)
+        )
         for lane in value
     )

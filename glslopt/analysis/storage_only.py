@@ -35,8 +35,10 @@ def kind_in(type_: Type, kinds: Set[Kind]) -> Kind | None:
 def forbidden_use(node: Node, kinds: Set[Kind]) -> tuple[str, Kind] | None:
     """What this one node does that compilers refuse, and the kind that it does it to."""
     what, parts = _use(node)
+    is_operator = isinstance(node, nodes.Binary | nodes.Unary | nodes.Increment)
     for type_ in parts:
-        if kind := kind_in(type_, kinds):
+        # A minifloat has no operators either, but may be held and rearranged.
+        if (kind := kind_in(type_, kinds)) and (is_operator or not kind.is_minifloat):
             return what, kind
     return None
 

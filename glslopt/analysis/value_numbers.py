@@ -12,7 +12,7 @@ from itertools import count
 
 from glslopt.analysis.places import width
 from glslopt.analysis.ranges import Range
-from glslopt.language.values import RoughHalf, Scalar, Value
+from glslopt.language.values import RoughFloat, Scalar, Value
 from glslopt.tree.symbols import Symbol
 
 Numbers = tuple[int, ...]
@@ -41,8 +41,8 @@ class ValueNumbers:
         return found
 
     def constant(self, scalar: Scalar, kind: str) -> int:
-        if isinstance(scalar, RoughHalf):
-            return self.number((RoughHalf, scalar.exact))
+        if isinstance(scalar, RoughFloat):
+            return self.number((RoughFloat, scalar.exact))
         number = self.number((kind, scalar or repr(scalar)))  # -0.0 equals 0.0, but is not it
         self._constants[number] = scalar
         if kind == "float" and math.isfinite(scalar):

@@ -21,9 +21,6 @@ _STORAGE_8, _STORAGE_16 = "GL_EXT_shader_8bit_storage", "GL_EXT_shader_16bit_sto
 
 # Any one part turns on all the implicit conversions, and their way of ranking overloads.
 ANY_PART = " | ".join([f"{EXPLICIT}_{part}" for part in PARTS])
-ANY_EXTENSION = (
-    f"{ANY_PART} | {AMD_INT16} | {AMD_HALF} | {ARB_INT64} | {_STORAGE_8} | {_STORAGE_16}"
-)
 
 # The rule under which a shader may compute with each kind.
 ARITHMETIC = {
@@ -32,6 +29,18 @@ ARITHMETIC = {
     **dict.fromkeys((Kind.INT64, Kind.UINT64), INT64),
     Kind.FLOAT16: FLOAT16,
 }
+MINIFLOATS = {
+    Kind.BFLOAT16: "GL_EXT_bfloat16",
+    Kind.FLOAT_E5M2: "GL_EXT_float_e5m2",
+    Kind.FLOAT_E4M3: "GL_EXT_float_e4m3",
+}
+# Each of these lets a shader get hold of a value of some explicit kind.
+ANY_EXTENSION = " | ".join(
+    [
+        *(ANY_PART, AMD_INT16, AMD_HALF, ARB_INT64, _STORAGE_8, _STORAGE_16),
+        *(*MINIFLOATS.values(), "GL_AMD_gcn_shader", "GL_EXT_shader_image_int64"),
+    ]
+)
 
 
 def _vectors(*stems: str) -> str:
@@ -56,21 +65,28 @@ TYPE_KEYWORDS = {
     _matrices(16): FLOAT16,
     f"{_vectors('float32')} {_matrices(32)}": f"{EXPLICIT}_float32",
     f"{_vectors('float64')} {_matrices(64)}": f"{EXPLICIT}_float64",
+    **{
+        " ".join([kind, *[f"{kind.prefix}vec{size}" for size in "234"]]): rule
+        for kind, rule in MINIFLOATS.items()
+    },
 }
-
-
-@cache
-def maybe_storage_only_kinds(dialect: Dialect) -> frozenset[Kind]:
-    """Under any setting of the open macros, which may decide whether an extension is enabled."""
-    if not dialect.allows(ANY_EXTENSION):
-        return storage_only_kinds(dialect)
-    least = evolve(dialect, extensions=dialect.extensions - dialect.conditional_extensions)
-    return frozenset([kind for kind, rule in ARITHMETIC.items() if not least.allows(rule)])
 
 
 @cache
 def storage_only_kinds(dialect: Dialect) -> frozenset[Kind]:
     """The kinds that a shader may come by, from memory or a built-in, but not compute with."""
-    if not dialect.allows(f"{ANY_EXTENSION} | GL_EXT_shader_image_int64"):
+    return _lacking_arithmetic(dialect, dialect)
+
+
+@cache
+def maybe_storage_only_kinds(dialect: Dialect) -> frozenset[Kind]:
+    """Under any setting of the open macros, which may decide whether an extension is enabled."""
+    least = evolve(dialect, extensions=dialect.extensions - dialect.conditional_extensions)
+    return _lacking_arithmetic(dialect, least)
+
+
+def _lacking_arithmetic(most: Dialect, least: Dialect) -> frozenset[Kind]:
+    if not most.allows(ANY_EXTENSION):
         return frozenset()
-    return frozenset([kind for kind, rule in ARITHMETIC.items() if not dialect.allows(rule)])
+    kinds = [kind for kind, rule in ARITHMETIC.items() if not least.allows(rule)]
+    return frozenset(kinds + [kind for kind, rule in MINIFLOATS.items() if most.allows(rule)])

@@ -25,6 +25,7 @@ _FOR_TYPES = [
     *_named("GL_EXT_shader_", "8bit_storage 16bit_storage atomic_float atomic_int64 image_int64"),
     *_named("GL_NV_shader_atomic_", "fp16_vector int64"),
     *_named(f"{EXPLICIT}_", " ".join(PARTS)),
+    *_named("GL_EXT_", "bfloat16 float_e4m3 float_e5m2"),
     "GL_ARB_gpu_shader_int64",
     *_named("GL_KHR_", "cooperative_matrix memory_scope_semantics"),
     "GL_NV_cooperative_matrix",

@@ -10,7 +10,7 @@ class Kind(StrEnum):
 
     bits: int  # in memory, where a bool takes 32
     prefix: str  # of its vectors and matrices: `u16` in `u16vec4`
-    suffix: str  # of its literals. The 8-bit kinds have no literals.
+    suffix: str  # of its literals, if it has any
     mantissa: int  # the bits of precision in a floating kind, with the leading one
     is_integer: bool
     is_floating: bool
@@ -31,6 +31,9 @@ class Kind(StrEnum):
     INT64 = "int64_t", 64, "i64", "l"
     UINT64 = "uint64_t", 64, "u64", "ul"
     FLOAT16 = "float16_t", 16, "f16", "hf", 11
+    BFLOAT16 = "bfloat16_t", 16, "bf16", "", 8
+    FLOAT_E5M2 = "floate5m2_t", 8, "fe5m2", "", 3
+    FLOAT_E4M3 = "floate4m3_t", 8, "fe4m3", "", 4
 
     def __new__(
         cls, name: str, bits: int = 0, prefix: str = "", suffix: str = "", mantissa: int = 0
@@ -47,6 +50,11 @@ class Kind(StrEnum):
 
     def __repr__(self) -> str:
         return repr(self.value)
+
+    @property
+    def is_minifloat(self) -> bool:
+        """Whether it is a format for machine learning, which has conversions but no arithmetic."""
+        return 0 < self.mantissa < Kind.FLOAT16.mantissa
 
     @property
     def has_precision(self) -> bool:

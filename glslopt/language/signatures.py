@@ -71,11 +71,14 @@ def converts_kind(source: str, target: str, dialect: Dialect) -> bool:
     rule = _CONVERSIONS.get((source, target))
     if rule is not None and dialect.allows(rule):
         return True
-    return dialect.allows(ANY_PART) and _widens(KINDS[source], KINDS[target])
+    narrow, wide = KINDS[source], KINDS[target]
+    return (narrow.is_minifloat or dialect.allows(ANY_PART)) and _widens(narrow, wide)
 
 
 def _widens(source: Kind, target: Kind) -> bool:
     """The conversions of GL_EXT_shader_explicit_arithmetic_types: none makes a value narrower."""
+    if target.is_minifloat:
+        return source.is_minifloat and source.bits < target.bits
     if source.is_integer and target.is_integer:
         return (source.bits, not source.signed) < (target.bits, not target.signed)
     if source.is_integer:

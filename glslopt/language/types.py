@@ -159,7 +159,7 @@ for _kind, _scalar, _prefix in _SPELLINGS:
     _add(_scalar, _kind, 1, 1)
     for _rows in (2, 3, 4):
         _add(f"{_prefix}vec{_rows}", _kind, _rows, 1)
-        if _kind.is_floating:
+        if _kind.is_floating and not _kind.is_minifloat:
             _add(f"{_prefix}mat{_rows}", _kind, _rows, _rows)
             for _columns in (2, 3, 4):
                 _add(f"{_prefix}mat{_columns}x{_rows}", _kind, _rows, _columns)

@@ -26,17 +26,18 @@ class Undefined(Exception):
     """GLSL does not say what this operation gives."""
 
 
-class RoughHalf(float):
-    """A `float16_t` that compilers do not agree on, so it is never folded.
+class RoughFloat(float):
+    """A narrow float that compilers do not agree on, so it is never folded.
 
-    It holds the nearest half, as GPUs give. glslang rounds a constant towards zero, and a GPU may
-    flush a subnormal. `exact` is the number before rounding, which is what gets printed.
+    A half holds the nearest value, as GPUs give; glslang rounds a constant towards zero, and a GPU
+    may flush a subnormal. A minifloat is not rounded at all. `exact` is the number before
+    rounding, which is what gets printed.
     """
 
     exact: float
 
     @classmethod
-    def of(cls, nearest: float, exact: float) -> RoughHalf:
+    def of(cls, nearest: float, exact: float) -> RoughFloat:
         made = cls(nearest)
         made.exact = exact
         return made
@@ -45,7 +46,7 @@ class RoughHalf(float):
 def round_to_half(number: float) -> float:
     nearest = _rounded(number, _HALF)
     is_sure = number == 0 or 2**-14 <= abs(nearest) <= abs(number)
-    return nearest if is_sure else RoughHalf.of(nearest, number)
+    return nearest if is_sure else RoughFloat.of(nearest, number)
 
 
 def round_to_float(number: float) -> float:
@@ -73,6 +74,8 @@ def fit(number: Scalar, kind: str) -> Scalar:
         return bool(number)
     if isinstance(number, int) and number.bit_length() > 53:
         number = _keep_bits(number, facts.mantissa)
+    if facts.is_minifloat:
+        return RoughFloat.of(number, number)
     if facts is Kind.DOUBLE:
         return float(number)
     return round_to_float(number) if facts is Kind.FLOAT else round_to_half(float(number))

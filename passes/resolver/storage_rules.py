@@ -17,7 +17,8 @@ def check(context: Context, statement: nodes.Node) -> None:
         node = pending.pop()
         if found := forbidden_use(node, kinds):
             what, kind = found
-            remedy = unavailable(context.dialect, [ARITHMETIC[kind]])
+            rule = ARITHMETIC.get(kind)
+            remedy = unavailable(context.dialect, [rule]) if rule else "is not possible"
             return context.error(node, f"{what} {kind} {remedy}; convert it to 32 bits first")
         if not isinstance(node, nodes.Statement | nodes.Arm):
             pending += node.children()

@@ -13,7 +13,7 @@ from glslopt.backends.bytecode.places import Place
 from glslopt.backends.bytecode.storage import Home
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.signatures import Formal
-from glslopt.language.types import UNKNOWN, VOID, Numeric, Opaque, Type, is_stateful
+from glslopt.language.types import UNKNOWN, VOID, Cooperative, Numeric, Opaque, Type, is_stateful
 from glslopt.language.values import is_linear_product
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
@@ -53,6 +53,8 @@ class ExpressionCompiler:
         compile_ = self._COMPILERS.get(type(node))
         if compile_ is None or node.type is UNKNOWN:
             raise refusal(node)
+        if isinstance(node.type, Numeric | Cooperative):
+            kinds_of(node.type, node.span)  # refuses what the interpreter cannot hold
         outer, self.out.span = self.out.span, node.span
         compile_(self, node)
         self.out.completes(node)

@@ -34,7 +34,7 @@ def carrier(type_: Type) -> Type:
 def kinds_of(type_: Type, span: Span) -> str:
     """A letter for each scalar. An unsized array counts as one element."""
     type_ = carrier(type_)
-    if isinstance(type_, Numeric):
+    if isinstance(type_, Numeric) and type_.kind in LETTERS:
         return LETTERS[type_.kind] * type_.size
     if isinstance(type_, Opaque) and type_.family != "subroutine":
         return "i"

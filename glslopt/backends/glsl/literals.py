@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from glslopt.language.kinds import Kind
 from glslopt.language.types import Numeric, Type
-from glslopt.language.values import RoughHalf, Scalar, round_to_float, round_to_half
+from glslopt.language.values import RoughFloat, Scalar, round_to_float, round_to_half
 
 
 def spell_constant(value: Scalar, type_: Type, hexadecimal: bool = False) -> str:
@@ -19,7 +19,7 @@ def spell_constant(value: Scalar, type_: Type, hexadecimal: bool = False) -> str
     if kind is Kind.BOOL:
         return "true" if value else "false"
     if kind.is_floating:
-        value = value.exact if isinstance(value, RoughHalf) else value
+        value = value.exact if isinstance(value, RoughFloat) else value
         sign = "-" if math.copysign(1, value) < 0 else ""
         return sign + _MAGNITUDES[kind](abs(value)) + kind.suffix
     if kind.bits == 8:  # which has no literals
@@ -34,7 +34,8 @@ def _half(value: float) -> str:
     if (nearest := round_to_half(value)) != value or math.isinf(value):
         return _single(round_to_float(value))
     above = (float(Context(digits, ROUND_UP).create_decimal(value)) for digits in range(1, 25))
-    return _tidy(next(short for short in above if round_to_half(short) == nearest))
+    short = _tidy(next(short for short in above if round_to_half(short) == nearest))
+    return min(_tidy(value), short, key=len)
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from glslopt.backends.glsl.literals import spell_constant
 from glslopt.language.types import Numeric, Type
-from glslopt.language.values import RoughHalf, Scalar
+from glslopt.language.values import RoughFloat, Scalar
 
 
 def shortest(value: Scalar, type_: Type) -> str:
@@ -31,7 +31,7 @@ def shortest_notation(text: str) -> str:
 
 def as_integer(value: Scalar, type_: Type, limit: int) -> str | None:
     """An int literal that converts to exactly this value, if that is shorter."""
-    if not abs(value) <= limit or value != int(value) or isinstance(value, RoughHalf):
+    if not abs(value) <= limit or value != int(value) or isinstance(value, RoughFloat):
         return None
     if value == 0 and math.copysign(1, value) < 0:
         return None

@@ -7,7 +7,9 @@ from functools import partial
 
 from glslopt.language.builtins.entries import Effect
 from glslopt.language.builtins.families import Family, both
-from glslopt.language.explicit_types import ANY_EXTENSION, FLOAT16
+from glslopt.language.explicit_types import ANY_EXTENSION, FLOAT16, MINIFLOATS
+from glslopt.language.kinds import Kind, integer_kind
+from glslopt.language.types import numeric
 
 SCOPES = "GL_KHR_memory_scope_semantics"
 # An atomic with a scope may acquire or release, and so orders all other accesses.
@@ -87,6 +89,24 @@ def _atomics() -> Iterator[Family]:
     )
 
 
+def _minifloats() -> Iterator[Family]:
+    """They have no kernels, as NumPy has no such types."""
+    for kind, rule in MINIFLOATS.items():
+        stem, plain = kind.removesuffix("_t"), partial(Family, rule=rule, effects=Effect.NONE)
+        title = "BFloat16" if kind is Kind.BFLOAT16 else stem.title().replace("M", "m")
+        for size in range(1, 5):
+            own = numeric(kind, size)
+            for sign, word in ((True, "int"), (False, "uint")):
+                bits = numeric(integer_kind(kind.bits, sign), size)
+                yield plain(f"{stem}BitsTo{word.title()}EXT", f"{bits} ({own})")
+                yield plain(f"{word}BitsTo{title}EXT", f"{own} ({bits})")
+            if kind is Kind.BFLOAT16:
+                yield plain("dot", f"{kind} ({own}, {own})")
+            else:
+                for source in [each for each in Kind if each is not Kind.BOOL]:
+                    yield plain("saturatedConvertEXT", f"void (out {own}, {numeric(source, size)})")
+
+
 def scope_parameters(operation: str) -> str:
     """A scope, then storage classes and semantics: once, or for each outcome of a comparison."""
     return ", const int" * (5 if operation == "CompSwap" else 3)
@@ -95,7 +115,7 @@ def scope_parameters(operation: str) -> str:
 FAMILIES = (
     _pure("cross", "f16vec3 (f16vec3, f16vec3)"),
     _lanes(_COUNTS, "signedT (genT)", kinds=_SMALL_AND_LARGE),
-    # Their kernels work in 32 bits, so these are not folded.
+    # Their kernels take a field to be in range up to bit 32, so these are not folded.
     *[
         _pure(name, signature.replace("int", count), kinds=kinds, constant=False)
         for count, kinds in (("int8_t", "cC"), ("int16_t", "sS"))
@@ -127,6 +147,7 @@ FAMILIES = (
     *_packing(),
     *_dot_products(),
     *_atomics(),
+    *_minifloats(),
     Family("controlBarrier", f"void (const int{scope_parameters('')})", SCOPES, effects=ORDERED),
     Family("memoryBarrier", "void (const int, const int, const int)", SCOPES, effects=ORDERED),
     # No table can list their parameters, which are the checker's business.

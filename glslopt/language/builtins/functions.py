@@ -322,7 +322,7 @@ def _overloads(name: str, family: Family) -> list[Builtin]:
 @cache
 def _available(name: str, dialect: Dialect) -> tuple[Builtin, ...]:
     type_names = words(dialect).types
-    if dialect.allows(f"{ANY_EXTENSION} | GL_AMD_gcn_shader | GL_EXT_shader_image_int64"):
+    if dialect.allows(ANY_EXTENSION):
         type_names |= _EXPLICIT_NAMES  # a built-in may give a type that the shader cannot name
     found: dict[object, Builtin] = {}
     for family in _families(name):

@@ -20,6 +20,7 @@ from glslopt.language.builtins import kernels_explicit as explicit
 from glslopt.language.builtins import kernels_linear as linear
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.builtins.kernels_linear import Component, Components
+from glslopt.language.explicit_types import ARITHMETIC
 from glslopt.language.kinds import Kind
 from glslopt.language.types import Numeric
 from glslopt.language.values import Undefined, Value, round_to_half
@@ -30,7 +31,7 @@ DTYPES: dict[str, Any] = {
     "uint": np.uint32,
     "float": np.float32,
     "double": np.float64,
-    **{kind.value: getattr(np, kind.removesuffix("_t")) for kind in Kind if kind.is_explicit},
+    **{kind.value: getattr(np, kind.removesuffix("_t")) for kind in ARITHMETIC},
 }
 
 

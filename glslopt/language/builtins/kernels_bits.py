@@ -14,7 +14,7 @@ def is_bad_field(offset: Component, width: Component) -> Component:
 def extract(value: Component, offset: Component, width: Component) -> Component:
     span = np.int64(1) << width
     field = (value.astype(np.int64) >> offset) & (span - 1)
-    if value.dtype == np.int32:
+    if value.dtype.kind == "i":
         field = field - ((field << 1) & span)
     return field.astype(value.dtype)
 
@@ -28,7 +28,7 @@ def reverse(value: Component) -> Component:
     x = value.astype(np.uint32)
     for shift, mask in enumerate((0x55555555, 0x33333333, 0x0F0F0F0F, 0x00FF00FF, 0x0000FFFF)):
         x = ((x >> (1 << shift)) & mask) | ((x & mask) << (1 << shift))
-    return x.astype(value.dtype)
+    return (x >> 32 - 8 * value.itemsize).astype(value.dtype)
 
 
 def multiply_extended(x: Component, y: Component) -> Components:
