@@ -7,7 +7,6 @@ import math
 from glslopt.language import values
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.builtins.float_kernels import evaluate_on_floats
-from glslopt.language.kinds import Kind
 from glslopt.language.types import Array, Numeric, Struct, Type, lane_count, lane_offset
 from glslopt.language.values import RoughFloat, Undefined, Value
 from glslopt.tree import nodes

@@ -35,7 +35,11 @@ Entry = dict[str, Any]
 Layout = dict[str, int | None]
 
 _GROUPS = ("inputs", "outputs", "uniforms", "samplers", "images", "blocks", "constants")
-_LATER_GROUPS = ("acceleration_structures", "payloads")  # listed only where there are any
+_LATER_GROUPS = (
+    "acceleration_structures",
+    "payloads",
+    "references",
+)  # listed only where there are any
 _NUMBERED = """
     location component index set binding input_attachment_index constant_id
     stream xfb_buffer xfb_offset xfb_stride
@@ -99,7 +103,7 @@ class _Reflector:
                     entry["when"] = str(condition)
                 if nodes.is_hosted(statement):
                     entry["hosted"] = True
-                self.groups.setdefault(group, []).append(entry)
+                self.groups[group].append(entry)
             if isinstance(statement, nodes.Verbatim) and "local_size_" in statement.text:
                 self.unsure_defaults.add("in")
             if isinstance(statement, nodes.QualifierStatement) and not statement.targets:

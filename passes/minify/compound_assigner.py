@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from glslopt.analysis.constants import known_value, may_be_constant
 from glslopt.analysis.lanes import size
+from glslopt.language.types import Numeric
 from glslopt.passes.minify.base import ShorteningPass
 from glslopt.tree import nodes
 from glslopt.tree.comparing import same_shape
@@ -59,6 +60,7 @@ class CompoundAssigner(ShorteningPass):
         if isinstance(node, nodes.Increment) and node.prefix:
             return node.replace(prefix=False)
         if isinstance(node, Assign) and node.op in ("+=", "-=") and may_be_constant(node.value):
-            if set(known_value(node.value) or ()) == {1} and not self.precisions.of(node.value):
+            is_one = isinstance(node.type, Numeric) and set(known_value(node.value) or ()) == {1}
+            if is_one and not self.precisions.of(node.value):
                 return nodes.Increment(node.op[0] * 2, node.target, type=node.type, span=node.span)
         return node

@@ -66,6 +66,8 @@ class QualifierTrimmer(ShorteningPass):
         match node:
             case nodes.Dimension() | nodes.Case() | nodes.QualifierArgument():
                 yield node
+            case nodes.TypeSpec():
+                yield from node.arguments
             case nodes.Index():
                 yield node.index
             case nodes.Variable(initializer=Expression() as value, symbol=symbol):

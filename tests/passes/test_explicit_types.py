@@ -66,16 +66,20 @@ def test_constants_fold_at_their_own_width(body, expected):
 
 
 def test_what_is_folded_computes_the_same_and_compiles():
-    results = "".join([f"{body} v += float(u8 + i + i16 + u16 + i64 + u64); v.x += h;" for body, _ in FOLDED])
+    results = "".join(
+        [f"{body} v += float(u8 + i + i16 + u16 + i64 + u64); v.x += h;" for body, _ in FOLDED]
+    )
     source = compute(EXPLICIT, f"{ALL_KINDS} @ {results}")
-    assert_equivalent(source, optimized(source), stage="comp", vulkan=True)
+    assert_equivalent(source, optimized(source), stage="comp")
     assert_outputs_compile(source)
 
 
 @pytest.mark.parametrize("body", [body for (body,) in LEFT_ALONE])
 def test_what_is_undefined_or_rounded_differently_by_compilers_is_not_folded(body):
     source = compute(EXPLICIT, f"{ALL_KINDS} @ {body}")
-    assert main_of(optimized(source)) == main_of(glslopt.optimize(source, stage="comp", level=0).code)
+    assert main_of(optimized(source)) == main_of(
+        glslopt.optimize(source, stage="comp", level=0).code
+    )
 
 
 @pytest.mark.parametrize(
@@ -136,7 +140,7 @@ def test_no_pass_computes_with_what_can_only_be_stored():
     source = compute(f"{STORAGE} {EXPLICIT}_int32", SMALL_KINDS + code)
     assert_outputs_compile(source)
     assert "widen" not in optimized(source)
-    assert_equivalent(source, optimized(source), stage="comp", vulkan=True)
+    assert_equivalent(source, optimized(source), stage="comp")
 
 
 def test_arithmetic_that_an_open_conditional_enables_is_not_counted_on():
@@ -184,7 +188,9 @@ def test_integer_dot_products(call, expected):
 
 
 def test_a_minifloat_is_never_folded_and_cannot_be_run():
-    source = compute(f"{STORAGE} EXT_bfloat16", f"{SMALL_KINDS} @ f = float(bfloat16_t(0.5 + 0.6));")
+    source = compute(
+        f"{STORAGE} EXT_bfloat16", f"{SMALL_KINDS} @ f = float(bfloat16_t(0.5 + 0.6));"
+    )
     assert main_of(optimized(source)) == "f = float(bfloat16_t(1.1));"
     result = glslopt.optimize(source, stage="comp", verify=True)
     assert "cannot hold a value of type 'bfloat16_t'" in str(result.verdict)

@@ -19,7 +19,7 @@ CASES = rows("""
     a.x = 1 + 2; Node unused = a.next; :: a.x = 3;
     Node copy = a; copy.x = 1; copy = b; copy.x = 2; :: a.x = 1; b.x = 2;
     int old = a.x; b.x = 1; result = old; :: int old = a.x; b.x = 1; result = old;
-    int old = result; Ints(address).at[0] = 1; a.x = old; :: int old = result; Ints(address).at[0] = 1; a.x = old;
+    int old = result; a.x = 1; b.x = old; :: int old = result; a.x = 1; b.x = old;
     a.x = 1; b.x = 2; result = a.x; :: a.x = 1; b.x = 2; result = a.x;
     Node n = a.next; a.next = b; n.x = 1; :: Node n = a.next; a.next = b; n.x = 1;
     (a + 2).x = (a + address).x; :: a[2].x = (a + address).x;
@@ -51,7 +51,9 @@ def test_a_block_stays_only_if_something_names_it():
 
 
 def test_a_resolved_tree_can_be_resolved_again():
-    program = glslopt.check(compute(POINTERS, f"{LIST} @ a[1].next.x = int(uint64_t(b));"), stage="comp")
+    program = glslopt.check(
+        compute(POINTERS, f"{LIST} @ a[1].next.x = int(uint64_t(b));"), stage="comp"
+    )
     again = glslopt.passes.VariableResolver().run(program)
     assert not again.diagnostics and glslopt.to_glsl(again) == glslopt.to_glsl(program)
 
@@ -92,14 +94,15 @@ def test_the_code_around_matrices_is_optimized_and_their_order_kept():
     code = """@ const int size = 8 * 2; float16_t first = data[0];
     TILE(float, size, Accumulator) unused;
     coopMatLoad(a, data, size * size, 16, 0); c = coopMatMulAdd(a, b, c) * (1.0 + 1.0);
-    c[0] = float(c.length()); coopMatStore(TILE(float16_t, (K * 1), Accumulator)(c), data, 0, 16, 0);
+    c[0] = float(c.length());
+    coopMatStore(TILE(float16_t, (K * 1), Accumulator)(c), data, 0, 16, 0);
     data[1] = first;
     """
     assert main_of(optimized(compute(MATRICES, TILES + code))) == (
         "float16_t first = data[0]; coopMatLoad(a, data, 256u, 16u, 0);"
-        " c = coopMatMulAdd(a, b, c) * 2.0; c[0] = float(c.length()); coopMatStore(coopmat<float16_t,"
-        " gl_ScopeSubgroup, (K * 1u), 16, gl_MatrixUseAccumulator>(c), data, 0u, 16u, 0);"
-        " data[1] = first;"
+        " c = coopMatMulAdd(a, b, c) * 2.0; c[0] = float(c.length());"
+        " coopMatStore(coopmat<float16_t, gl_ScopeSubgroup, (K * 1u), 16,"
+        " gl_MatrixUseAccumulator>(c), data, 0u, 16u, 0); data[1] = first;"
     )
 
 

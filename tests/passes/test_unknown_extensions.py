@@ -1,6 +1,5 @@
 """Code that needs an extension we have no tables for comes out valid, and as it was written."""
 
-
 import glslopt
 from tests.checking import errors, shader
 from tests.tools import glslang_complaint

@@ -136,8 +136,10 @@ class _Namer(Visitor):
 
     def leave_type_spec(self, node: nodes.TypeSpec) -> None:
         base = innermost(node.type)
-        if isinstance(base, Struct | Pointer):
-            (self.declare if node.members else self.use)(base, node.name)
+        if isinstance(base, Struct) and node.members:
+            self.declare(base, node.name)
+        elif isinstance(base, Struct | Pointer):
+            self.use(base, node.name)
 
     def enter_expression_statement(self, node: nodes.Statement) -> None:
         self.in_opaque = node.is_opaque
