@@ -14,7 +14,8 @@ from glslopt.language.types import (
     builtin_type,
     numeric,
 )
-from glslopt.testing.generator.effects import COUNTED_VERTICES, UNCOUNTED_VERTICES, EffectWriter
+from glslopt.testing.generator.effects import COUNTED_VERTICES, UNCOUNTED_VERTICES
+from glslopt.testing.generator.explicit import ARITHMETIC, STORAGE, STORED_MEMBERS, ExplicitWriter
 from glslopt.testing.generator.model import Variable
 from glslopt.testing.generator.statements import Lines, braced
 
@@ -23,7 +24,7 @@ VEC2, VEC4, SAMPLER = numeric("float", 2), numeric("float", 4), builtin_type("sa
 _PATCH_SIZE = 3
 
 
-class InterfaceWriter(EffectWriter):
+class InterfaceWriter(ExplicitWriter):
     def begin_interface(self, has_resources: bool) -> None:
         self.has_resources = has_resources
         self.unset: list[Variable] = []  # globals that `main` must write first
@@ -46,6 +47,11 @@ class InterfaceWriter(EffectWriter):
         if self.dialect.allows("450 vulkan") and self.choose.chance(25):
             self.has_sampler_array = True
             names.append("GL_EXT_nonuniform_qualifier")
+        if self.dialect.allows("450 vulkan") and self.has_resources:
+            self.explicit_extensions = self.choose.weighted(
+                [(4, ()), (4, ARITHMETIC), (2, STORAGE)]
+            )
+            names += self.explicit_extensions
         if self.dialect.version == 330 and self.has_resources and self.choose.chance(75):
             names.append("GL_ARB_gpu_shader_fp64")  # which adds overloads
         if self.dialect.allows("100-100es frag") and self.has_resources and self.choose.chance(50):
@@ -117,6 +123,8 @@ class InterfaceWriter(EffectWriter):
 
     def interface(self) -> Lines:
         lines = self._usual_uniforms()
+        if self.explicit_extensions == STORAGE:
+            lines.append(f"{self._layout('std140')}uniform Stored {{ {STORED_MEMBERS} }};")
         lines += {
             "vert": self._vertex,
             "tesc": self._control,
