@@ -144,7 +144,7 @@ def kept_spans(source: Source, options: ParseOptions) -> dict[int, int]:
     comments = [*matching_comments(source.text, host.keep_comments)]
     if options.legal_comments == "inline":
         comments += [line for licence in legal_comments(source.text) for line in licence]
-    others = Keeping(text=host.keep_text).host_text(source.text, code)
+    others = Keeping(text=[*host.keep_text, *host.chunks]).host_text(source.text, code)
     return dict([*[each.span() for each in comments], *[(each.start, each.end) for each in others]])
 
 

@@ -106,7 +106,7 @@ def test_switching_off_in_a_function_keeps_that_function(minify):
     function = (
         "float f(float x) {\n x += 0.0;\n // glslopt off\n x *= 1.0;\n // glslopt on\n return x; }"
     )
-    text = f"uniform float a, idle, spare;\n{function}\nvoid main() {{ color = vec4(f(a) + 0.0 * 2.0); }}"
+    text = f"uniform float a; void never_called() {{ discard; }}\n{function}\nvoid main() {{ color = vec4(f(a) + 0.0 * 2.0); }}"
     code = verified(text, minify=minify)
     assert function in code and "2." not in code
 

@@ -74,7 +74,7 @@ def _global_names(words: Sequence[str]) -> set[str]:
 
 def _constant_macros(lines: Sequence[Line]) -> set[str]:
     """Those that the text defines, and never with a name or a statement in the body."""
-    plain, others = set(), set()
+    plain, others = set[str](), set[str]()
     for line in lines:
         if is_directive(line) and len(line) > 2 and line[1].text == "define":
             is_plain = all(

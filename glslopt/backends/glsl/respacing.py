@@ -77,7 +77,8 @@ def _blank(comment: re.Match[str]) -> str:
 
 
 def _joined(lexemes: Sequence[Lexeme], source: Source, end: str) -> tuple[str, tuple[Mark, ...]]:
-    pieces, marks, written, last = [], [], 0, ";"
+    pieces: list[str] = []
+    marks, written, last = [], 0, ";"
     for lexeme in lexemes:
         written += len(lexeme.gap)
         if last in ";{}" or "\n" in lexeme.gap:

@@ -93,7 +93,7 @@ class Combiner:
             if key in _GLSL:
                 yield key, filled(value) if groups else value
             elif key in ("keep", "entry_points"):
-                old += map(filled, value)
+                getattr(self.host, key).extend(map(filled, value))
             elif isinstance(old, list | dict):
                 setattr(self.host, key, [*old, *value] if isinstance(old, list) else old | value)
             elif hasattr(self.host, key):
