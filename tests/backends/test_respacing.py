@@ -20,16 +20,28 @@ def short(text, **options):
         ("\n  x = y * 0.50 + 1.0; // why\n  } else {\n", "\nx=y*.5+1.;}else{\n"),
         ("\na - -b + +c; d = 0x1e + 1; e = f < = g;", "\na- -b+ +c;d=0x1e +1;e=f< =g;"),
         ("\nreturn 0.5;\nelse\nx = 1000.0;", "\nreturn .5;else x=1e3;"),
-        ("\n#if defined( A ) && ! defined( B )\nx;\n#endif", "\n#if defined(A) && !defined(B)\nx;\n#endif"),
-        ("\n  #define F( a, b ) ( a + b )\n#define G ( 1.0 )\n", "\n#define F(a,b) (a+b)\n#define G (1.0)\n"),
+        (
+            "\n#if defined( A ) && ! defined( B )\nx;\n#endif",
+            "\n#if defined(A) && !defined(B)\nx;\n#endif",
+        ),
+        (
+            "\n  #define F( a, b ) ( a + b )\n#define G ( 1.0 )\n",
+            "\n#define F(a,b) (a+b)\n#define G (1.0)\n",
+        ),
         ("#define A 1 + \\\n   2\nx;", "#define A 1+2\nx;"),
         ("#pragma  maplibre: define lowp float a\n", "#pragma maplibre: define lowp float a\n"),
         ("#include<light>[0..n]\n#nonsense a, b\n", "#include<light>[0..n]\n#nonsense a, b\n"),
-        ("\n}\nuniform  vec2 a;\nuniform vec2 b; //\nf( a );", "\n}\nuniform vec2 a;\nuniform vec2 b;\nf(a);"),
+        (
+            "\n}\nuniform  vec2 a;\nuniform vec2 b; //\nf( a );",
+            "\n}\nuniform vec2 a;\nuniform vec2 b;\nf(a);",
+        ),
         ("\nuniform B\n{\n  vec4 a;\n};\nx;\ny;", "\nuniform B\n{\nvec4 a;\n};\nx;y;"),
         ("\nvoid f( in float a,\n out float b ) { }", "\nvoid f(in float a,out float b){}"),
         ("\nvoid main() {\n  x = 1;\n  y = 2;\n}", "\nvoid main() {\nx=1;y=2;}"),
-        ("\na;\n  {{main}}\n{{type}} b = light{X}.c + {X}.0;", "\na;\n{{main}}\n{{type}} b=light{X}.c+ {X}.0;"),
+        (
+            "\na;\n  {{main}}\n{{type}} b = light{X}.c + {X}.0;",
+            "\na;\n{{main}}\n{{type}} b=light{X}.c+ {X}.0;",
+        ),
         ("\na;\n  @import  b . c\nd = $e - 1.0;\n", "\na;\n@import b . c\nd = $e - 1.0;\n"),
         ("\na;\nINSERT_HERE\nb;", "\na;\nINSERT_HERE\nb;"),
         ("1.0 + a\nb; c;\nd = 1.0", "1.0+a\nb;c;d=1.0"),
@@ -38,9 +50,12 @@ def short(text, **options):
         ("still  open */ a = 1.0;", "still  open */ a = 1.0;"),
         ("\na; // dos \\\nb = 1.0;\nc;", "\na; // dos \\\nb = 1.0;\nc;"),
         ("/*! mine */\nx = 1;", "/*! mine */\nx=1;"),
-        ("\nx = 1;\n// glslopt off\ny  =  1.0; // so\n// glslopt on\nz = 1;", "\nx=1;\n// glslopt off\ny  =  1.0; // so\n// glslopt on\nz=1;"),
+        (
+            "\nx = 1;\n// glslopt off\ny  =  1.0; // so\n// glslopt on\nz = 1;",
+            "\nx=1;\n// glslopt off\ny  =  1.0; // so\n// glslopt on\nz=1;",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_piece_is_respaced(text, expected):
     assert short(text) == expected
 
@@ -101,7 +116,7 @@ def test_the_locals_of_a_function_that_is_all_in_sight_get_short_names():
     "text",
     [
         "float f() { float total = 1.0; return total + PERHAPS_A_MACRO; }",
-        "#define TWICE (total * 2.0)\nuniform int n; float f() { float total = 1.0; return TWICE; }",
+        "#define TWICE total * 2.0\nuniform int n; float f() { float total = 1.0; return TWICE; }",
         "float total; float f() { float total = total; return total; }",
         "float f() { { float total = 1.0; } return total; }",
         "float f() {\n#ifdef A\nfloat total = 1.0;\n#endif\nreturn total; }",

@@ -112,7 +112,8 @@ def test_the_cache_sees_a_changed_description(host, tmp_path, capsys):
 )
 def test_threejs_helpers_are_typed_and_give_way(own, minify):
     text = f"""{own} varying vec3 tint; void main() {{
-        gl_FragColor = linearToOutputTexel(vec4(toneMapping(tint * 1.0), saturate(luminance(tint)))); }}"""
+        gl_FragColor = linearToOutputTexel(
+            vec4(toneMapping(tint * 1.0), saturate(luminance(tint)))); }}"""
     code = verified(text, host="threejs", minify=minify)
     assert "toneMapping(tint)" in code and "linearToOutputTexel(" in code
 
@@ -134,7 +135,8 @@ def test_a_raw_material_stays_in_its_own_version(name):
 
 @both_styles
 def test_pixi_keeps_the_words_that_it_rewrites(minify):
-    fragment = """in vec2 vAt; out vec4 finalColor; uniform sampler2D uTexture; uniform float uA, uB;
+    fragment = """in vec2 vAt; out vec4 finalColor; uniform sampler2D uTexture;
+        uniform float uA, uB;
         void main() { vec4 sampled = texture(uTexture, vAt); finalColor = sampled * uA * uB; }"""
     code = verified(fragment, host="pixi", minify=minify)
     assert {"in vec2 vAt;", "out vec4 finalColor;"} <= set(lines(code))
@@ -194,7 +196,8 @@ uniform sampler2D gdepth; varying vec2 at;
 void main() { float level = GAIN * PLAIN * shadowDistance * MC_HAND_DEPTH;
 #ifdef BLOOM\n#ifdef GRAIN\nlevel += at.x;\n#endif\n#endif
 /* DRAWBUFFERS:0 */\ngl_FragData[0] = vec4(level);
-#if STYLE == SOFT && MC_VERSION >= 11300\n/* DRAWBUFFERS:01 */\ngl_FragData[1] = at.xyxy;\n#endif\n}"""
+#if STYLE == SOFT && MC_VERSION >= 11300
+/* DRAWBUFFERS:01 */\ngl_FragData[1] = at.xyxy;\n#endif\n}"""
 
 
 @both_styles

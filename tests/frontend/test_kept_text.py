@@ -88,7 +88,10 @@ def test_external_licences_go_beside_the_output(tmp_path):
         main(words)
 
 
-OFF = "// glslopt off\nfloat  same(float x) { // why\n  return GAIN * helper(x) * 1.0; }\n// glslopt on"
+OFF = """// glslopt off
+float  same(float x) { // why
+  return GAIN * helper(x) * 1.0; }
+// glslopt on"""
 
 
 @both_styles
@@ -106,18 +109,21 @@ def test_switching_off_in_a_function_keeps_that_function(minify):
     function = (
         "float f(float x) {\n x += 0.0;\n // glslopt off\n x *= 1.0;\n // glslopt on\n return x; }"
     )
-    text = f"uniform float a; void never_called() {{ discard; }}\n{function}\nvoid main() {{ color = vec4(f(a) + 0.0 * 2.0); }}"
+    text = f"""uniform float a; void never_called() {{ discard; }}\n{function}
+        void main() {{ color = vec4(f(a) + 0.0 * 2.0); }}"""
     code = verified(text, minify=minify)
     assert function in code and "2." not in code
 
 
 def test_a_region_may_cross_a_conditional_or_never_end():
-    text = "#ifdef A\nfloat f() { return 1.0; }\n// glslopt off\n#else\nfloat f() { return 2.0; }\n#endif\nvoid main()  { color = vec4(f()); }"
+    text = """#ifdef A\nfloat f() { return 1.0; }\n// glslopt off
+        #else\nfloat f() { return 2.0; }\n#endif\nvoid main()  { color = vec4(f()); }"""
     assert text in verified(text, keep_ifdefs=True)
 
 
 def test_a_region_in_an_open_arm_is_printed_once():
-    text = f"#define GAIN 2.0\n#define helper\n#ifdef A\n{OFF}\n#endif\nvoid main() {{ color = vec4(1); }}"
+    text = f"""#define GAIN 2.0\n#define helper\n#ifdef A\n{OFF}\n#endif
+        void main() {{ color = vec4(1); }}"""
     assert verified(text, keep_ifdefs=True).count("same") == 1
 
 
