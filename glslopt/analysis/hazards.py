@@ -30,6 +30,7 @@ from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Node, Program
 from glslopt.tree.symbols import FunctionSymbol, Symbol
 
+_SIMPLE = (nodes.ExpressionStatement, nodes.Declaration, Expression)
 _DEEPEST = 120  # about half of ANGLE's limit, and within Direct3D's 64 nested branches
 _REFUSED = 1 << 32
 
@@ -49,12 +50,16 @@ class Hazards:
         return self.height(new) > _DEEPEST and self.height(new) > self.height(old)
 
     def height(self, node: Node) -> int:
+        """Only that of statements is kept, since few of them change at a time."""
         height = self._heights.get(node)
         if height is None:
-            height = 0
-            for part in node.children():
-                height = max(height, self.height(part) if part.child_fields else 1)
-            height = self._heights[node] = height + 1
+            if isinstance(node, _SIMPLE):
+                height, level = 0, [node]
+                while level:
+                    height, level = height + 1, [part for n in level for part in n.children()]
+            else:
+                height = 1 + max([self.height(part) for part in node.children()], default=0)
+            self._heights[node] = height
         return height
 
     def misuses_storage(self, old: Node, new: Node) -> bool:

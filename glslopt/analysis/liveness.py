@@ -33,6 +33,7 @@ class Liveness:
         self.droppable: set[Node] = set()
         self.needed: set[Node] = set()
         self._offsets: dict[Symbol, int] = {}
+        self._bits: dict[Symbol, int] = {}
         self._next_offset = 0
         self._globals = self._outputs = self._at_exit = 0
         self._at_break = self._at_continue = self._at_labels = 0
@@ -65,7 +66,10 @@ class Liveness:
         return offset
 
     def bits(self, symbol: Symbol) -> int:
-        return (1 << width(symbol.type)) - 1 << self.offset(symbol)
+        bits = self._bits.get(symbol)
+        if bits is None:
+            bits = self._bits[symbol] = (1 << width(symbol.type)) - 1 << self.offset(symbol)
+        return bits
 
     def verdict(self, node: Node, needed: bool) -> bool:
         (self.needed if needed else self.droppable).add(node)
@@ -316,11 +320,16 @@ class Liveness:
 
     def use(self, node: Expression) -> None:
         """Go over an expression whose value is needed. Stores within it end no earlier value."""
+        if type(node) is nodes.Reference and node.symbol:
+            return self.read(node.symbol, self.bits(node.symbol))
+        if type(node) is nodes.Binary:
+            self.use(node.left)
+            return self.use(node.right)
         if type(node) is nodes.Constant:
             return
         place = place_of(node)
         if place is not None:
-            return self.read(place)
+            return self.read_place(place)
         if isinstance(node, Assign):
             self.needed.add(node)  # an earlier pass over a loop may have found it dead
             if node.op == "=":
@@ -337,12 +346,14 @@ class Liveness:
         for operand in operands_of(node):
             self.use(operand)
 
-    def read(self, place: Place) -> None:
-        symbol = place.symbol
+    def read(self, symbol: Symbol, bits: int) -> None:
         self.mentioned.add(symbol)
         if symbol.storage is Storage.GLOBAL:
             self.globals_read.add(symbol)
-        self.live |= mask_of(place.lanes) << self.offset(symbol)
+        self.live |= bits
+
+    def read_place(self, place: Place) -> None:
+        self.read(place.symbol, mask_of(place.lanes) << self.offset(place.symbol))
         for index in place.indices:
             self.use(index)
 

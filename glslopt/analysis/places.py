@@ -17,10 +17,12 @@ from glslopt.language.types import (
     lane_offset,
 )
 from glslopt.tree import building
-from glslopt.tree.nodes import Accessor, Expression, Index, Reference, Swizzle
+from glslopt.tree.nodes import Expression, Index, Member, Reference, Swizzle
 from glslopt.tree.symbols import Symbol
 
 _MAX_LANES = 512
+_ACCESSORS = (Swizzle, Index, Member)
+_new = tuple.__new__  # twice as fast as the constructor
 
 
 class Place(NamedTuple):
@@ -48,13 +50,14 @@ def place_of(node: Expression) -> Place | None:
     """None unless the expression is a variable, or members, swizzles and elements of one."""
     if type(node) is Reference:
         symbol = node.symbol
-        return Place(symbol, range(width(symbol.type)), True, ()) if symbol else None
-    if not isinstance(node, Accessor) or (outer := place_of(node.base)) is None:
+        return _new(Place, (symbol, range(width(symbol.type)), True, ())) if symbol else None
+    if not isinstance(node, _ACCESSORS) or (outer := place_of(node.base)) is None:
         return None
     symbol, lanes, exact, indices = outer
     whole = node.base.type
     if isinstance(node, Swizzle):
-        return Place(symbol, [lanes[i] for i in node.lanes] if exact else lanes, exact, indices)
+        picked = [lanes[i] for i in node.lanes] if exact else lanes
+        return _new(Place, (symbol, picked, exact, indices))
     size, start = width(node.type), None
     if isinstance(node, Index):
         indices += (node.index,)

@@ -18,24 +18,29 @@ _PER_SAMPLE = ("gl_SampleID", "gl_SamplePosition")
 def static_uses(program: Program) -> list[StaticUse]:
     """Those that make a fragment shader run for each sample, or give an array its size."""
     found = []
-    pending: list[tuple[nodes.Node, Condition]] = [(program, ALWAYS)]
-    while pending:
-        node, when = pending.pop()
-        if isinstance(node, nodes.Variant):
+    scopes: list[tuple[nodes.Node, Condition]] = [(program, ALWAYS)]
+    pending: list[nodes.Node] = []  # all under `when`
+    while pending or scopes:
+        if pending:
+            node = pending.pop()
+        else:
+            node, when = scopes.pop()
+        if type(node) is nodes.Variant:
+            reached = when
             for arm in node.arms:
-                pending.append((arm, when & arm.condition))
-                when &= ~arm.condition
+                scopes.append((arm, reached & arm.condition))
+                reached &= ~arm.condition
             continue
-        if isinstance(node, nodes.Reference) and node.name in _PER_SAMPLE and node.symbol:
+        if type(node) is nodes.Reference and node.name in _PER_SAMPLE and node.symbol:
             found.append(StaticUse(("per sample",), 0, when, node))
-        elif isinstance(node, nodes.Index) and _is_sized_by_use(node.base):
+        elif type(node) is nodes.Index and _is_sized_by_use(node.base):
             array, subject = _first_of(node.base)
             if (index := fixed_integer(node.index)) is not None:
                 element = node.replace(base=array, index=nodes.Constant(index, type=INT))
                 found.append(StaticUse(subject, index, when, element))
             elif spelling := _of_open_macros(node.index):  # which may be the highest index
                 found.append(StaticUse((*subject, spelling), 0, when, node.replace(base=array)))
-        pending += [(child, when) for child in node.children()]
+        pending += node.children()
     return found
 
 

@@ -107,6 +107,7 @@ class FunctionPass(Transformer):
         self.analyses, self.cost = context.analyses(program, self), context.time
         self.effects, self.protection = self.analyses.effects, self.analyses.protection
         self._protected, self._ignored = self.protection.nodes, self._ignored_kinds()
+        self._idle_leaves = self._leaves_without_hooks()
         self._unchanged = self.analyses.memory(self)  # where it has found nothing to do
         self._building = None
         self.ancestors: list[Node] = []  # the statements around the node that a hook is given
@@ -221,13 +222,21 @@ class FunctionPass(Transformer):
             ignored |= {kind for kind in _SIMPLE if not any(cls._plan(kind)[:2])}
         return frozenset(ignored)
 
+    @classmethod
+    @cache
+    def _leaves_without_hooks(cls) -> frozenset[type[Node]]:
+        is_plain = cls.rewrite_expression is FunctionPass.rewrite_expression
+        leaves = (nodes.Reference, nodes.Constant) if is_plain else ()
+        return frozenset([kind for kind in leaves if not any(cls._plan(kind)[:2])])
+
     def rewrite_expression(self, node: Expression) -> Expression:
         enter, leave, fields = self._hooks.get(type(node)) or self._plan(type(node))
         if (enter is None or enter(self, node) is not SKIP) and fields:
             old = constants.operands_of(node)
             new = old.copy()
             for position, operand in enumerate(old):  # a comprehension would cost a call
-                new[position] = self.rewrite_expression(operand)
+                if type(operand) not in self._idle_leaves:
+                    new[position] = self.rewrite_expression(operand)
             if new != old:
                 node = self.with_operands(node, old, new)
         if leave is None:

@@ -306,7 +306,7 @@ def test_a_flat_list_of_returns_stays_shallow(result, minify):
 def test_an_int_argument_fits_only_one_overload():
     text = "#version 150\n{}uniform float a; out float o; void main() {{ o = max(a, 2.0); }}"
     assert "max(a,2)" in optimized(text.format(""), True)
-    for name in ("GL_ARB_gpu_shader_fp64", "GL_AMD_gpu_shader_half_float"):
+    for name in ("GL_ARB_gpu_shader_fp64", "GL_VENDOR_more_overloads"):
         assert "max(a,2.)" in optimized(text.format(f"#extension {name} : enable\n"), True)
 
 
