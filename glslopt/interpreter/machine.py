@@ -78,6 +78,12 @@ class Machine(ArithmeticUnit):
         stride = self.module.memories[memory].tail_stride
         self.stack[-1] = (self.checked_index(length, length) * stride,)
 
+    def op_locate(self, memory: int, size: int, displacement: int) -> None:
+        """Made-up memory repeats without end, so that any address is a valid one."""
+        length, index = self.batch.banks[memory].length, (self.stack[-1][0] + displacement) // size
+        self.stack[-1] = (index % length if self.options.makes_up and length else index,)
+        self.op_index_tail(memory)
+
     def op_atomic(self, memory: int, operation: str, count: int) -> None:
         bank, operands, (offset,) = self.batch.banks[memory], self.pop(count), self.stack.pop()
         addresses = self._copies(bank) * bank.words.shape[1] + bank.start + offset

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from glslopt.backends.bytecode.instructions import EVENT_COUNTER
+from glslopt.backends.bytecode.instructions import EVENT_COUNTER, REFERENCED
 from glslopt.backends.bytecode.module import PATCH_CAPACITY, Module, Port
 from glslopt.interpreter.textures import Sampler, Texture, spatial_axes, texel_axes
 from glslopt.language.builtins.kernels import DTYPES
@@ -45,6 +45,7 @@ _TEXTURE_SIZES = (8, 16, 5, 24)  # of the shorter side, at least
 _IMAGE_SIZE = 12
 _IMAGES_IN_A_STYLE = 4
 _LEFT_TO_THE_INTERPRETER = ("gl_PatchVerticesIn",)
+_REFERENCED_LENGTH = 1021  # a prime, so that no stride soon meets itself
 _SCALAR_BUDGET = 1 << 20
 
 
@@ -102,6 +103,8 @@ class Cases:
         if port.memory is not None:  # the members of one array must agree on its length
             variable = name.partition(".")[0]
             length = max(self.invocations, 16) + self._quirk(variable) % 4
+        if port.name.startswith(REFERENCED):
+            length = _REFERENCED_LENGTH
         return tuple([length if size is None else size for size in port.shape])
 
     def _quirk(self, name: str) -> int:

@@ -14,7 +14,16 @@ from glslopt.backends.bytecode.storage import INCOMING, payload_role
 from glslopt.language.block_layout import location_count, placements, stride, vectors_of
 from glslopt.language.layout_qualifiers import FORMATS, MODES, PACKINGS
 from glslopt.language.payloads import payload_of
-from glslopt.language.types import Array, Numeric, Opaque, Struct, Type, innermost, lane_offset
+from glslopt.language.types import (
+    Array,
+    Numeric,
+    Opaque,
+    Struct,
+    Type,
+    innermost,
+    is_pointer,
+    lane_offset,
+)
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Declaration, InterfaceBlock, Program, Qualifier
 from glslopt.tree.symbols import Storage, Symbol
@@ -307,7 +316,13 @@ def _members(
     if packing and isinstance(type_, Numeric) and type_.is_matrix:
         facts["matrix stride"] = stride(vectors_of(type_, row_major), packing, row_major)
         facts |= {"row_major": None} if row_major else {}
-    yield leaf._replace(facts={"type": type_.name} | facts, dimensions=dimensions), 0
+    yield (
+        leaf._replace(
+            facts={"type": "reference" if is_pointer(type_) else type_.name} | facts,
+            dimensions=dimensions,
+        ),
+        0,
+    )
 
 
 def _dimensions(type_: Type) -> tuple[int | None, ...]:

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from glslopt.backends.bytecode import Module, Port
+from glslopt.backends.bytecode.instructions import REFERENCED
 from glslopt.language.types import Opaque
-from glslopt.verify.interface import Interface
+from glslopt.verify.interface import Interface, Leaf
 
 
 class Sharing(NamedTuple):
@@ -33,6 +34,9 @@ class Sharing(NamedTuple):
 def sharing_of(module: Module, interface: Interface) -> Sharing | None:
     """None if no two resources may overlap and none is volatile."""
     leaves = {leaf.name: leaf for leaf in interface.leaves if leaf.storage in ("uniform", "buffer")}
+    # A reference may point into any buffer. Words line up only for scalars of one size.
+    for name in [REFERENCED + kind for kind in ("float", "int", "uint")]:
+        leaves[name] = Leaf(name, "buffer", None, {}, block=name)
     used = [(p, leaves[p.name]) for p in module.inputs if p.used and p.name in leaves]
     free = [(port, leaf) for port, leaf in used if "restrict" not in leaf.words]
     buffers = [(port, leaf) for port, leaf in free if leaf.storage == "buffer"]

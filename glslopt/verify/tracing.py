@@ -195,6 +195,12 @@ class TracingMachine(HostileMachine):
         super().op_index_tail(memory)
         self._spoil(self._found)
 
+    def op_locate(self, memory: int, size: int, displacement: int) -> None:
+        cause = _any(self._unwrap(1))
+        self._stray(cause)
+        super().op_locate(memory, size, displacement)
+        self._spoil(cause)
+
     def op_pick_at(self, components: tuple[int, ...]) -> None:
         (offset,) = self.stack.pop()
         self.stack[-1] = _select(self.stack[-1], components, offset)

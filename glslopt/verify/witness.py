@@ -42,7 +42,7 @@ def witness(trial: Trial, mismatch: Mismatch) -> Difference:
         notes = [f"only the first invocation runs, and {under.sharing}"]
     if before.subject.has_subgroups:
         notes.append(f"--subgroup-size {under.subgroup_size}")
-    if any(op == "uninterpreted" for op, _, _ in before.subject.module.code):
+    if any(op in ("uninterpreted", "locate") for op, _, _ in before.subject.module.code):
         notes.append("--make-up")
     if under.fill:
         notes.append(f"what is undefined holds {under.fill}")

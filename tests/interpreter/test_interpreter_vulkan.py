@@ -8,7 +8,7 @@ import pytest
 import glslopt
 from glslopt.backends.bytecode import disassemble, dumps, loads, to_bytecode
 from glslopt.cli.main import main
-from glslopt.interpreter import Interpreter, Unsupported
+from glslopt.interpreter import Hazard, Interpreter, Unsupported
 
 
 def shader(source, stage, **options):
@@ -135,3 +135,51 @@ def test_atomics_on_explicit_types_are_exact():
         }"""
     result = shader(source, "comp").run({"total": 2**62 + 5, "h": 2047})
     assert [result[name].tolist() for name in result] == [8, -(2**60) - 2, 2048, [3, 6]]
+
+
+REFERENCES = """#extension GL_EXT_buffer_reference2 : require
+    #extension GL_EXT_buffer_reference_uvec2 : require
+    #extension GL_EXT_scalar_block_layout : require
+    #extension GL_EXT_shader_explicit_arithmetic_types : require
+    struct Part { float a; vec3 b; };
+    layout(buffer_reference, LAYOUT) buffer Data { float x; mat2x3 m; Part parts[]; };
+    layout(buffer_reference, buffer_reference_align = 8) buffer Triple { float f[3]; };
+    layout(binding = 0) buffer B { Data data; int n; float y; };
+    void main() { STEPS }"""
+
+
+def through_references(steps, layout="std430", **options):
+    source = REFERENCES.replace("LAYOUT", layout).replace("STEPS", steps)
+    inputs = {"data": 400, "n": 1, "#memory_float": np.arange(200.0) - 100}
+    return shader(source, "comp", **options).run(inputs, track=True)
+
+
+@pytest.mark.parametrize(
+    ("value", "layout", "word"),
+    [
+        ("data.x", "std430", 0),
+        ("data.m[n].z", "std430", 10),
+        ("data.m[n].z", "scalar", 6),
+        ("data.m[n][2]", "std430, row_major", 7),
+        ("(data.m * 1.0)[1].z", "std140, row_major", 13),
+        ("data.parts[n].b.zyx[n + 1]", "std430", 24),
+        ("Part[](data.parts[2])[0].b.y", "scalar", 17),
+        ("Triple(data)[n + 1].f[n]", "std430", 9),
+        ("(n + Triple(uint64_t(data) - 4) - 2).f[0]", "std430", -5),
+        ("Triple(uvec2(data) + uvec2(8, 0)).f[0]", "std430", 2),
+        ("data.x + float(Triple(data) - Triple(496ul))", "std430", -6),
+    ],
+)
+def test_a_reference_follows_its_layout(value, layout, word):
+    result = through_references(f"y = {value};", layout)
+    assert result["y"] == word and not result.warnings
+
+
+def test_stores_through_references_alias():
+    result = through_references("Triple t = Triple(data); t += n; t.f[1] += 1; y = data.m[0].y;")
+    assert result["y"] == result["#memory_float"][105] == 6
+
+
+def test_an_address_outside_the_given_memory_is_a_hazard():
+    assert list(through_references("y = data.parts[99].a;").warnings) == [Hazard.INDEX]
+    assert not through_references("y = data.parts[99].a;", make_up=True).warnings

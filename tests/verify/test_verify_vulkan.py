@@ -216,3 +216,57 @@ void main() { STEPS }"""
 )
 def test_explicit_types_keep_every_bit_of_their_width(old, same, other):
     test_a_rewrite_passes_and_a_fault_shows("comp", WIDE, old, same, other)
+
+
+REFERENCES = """#extension GL_EXT_buffer_reference : require
+layout(buffer_reference) buffer Node;
+layout(buffer_reference) buffer Node { Node next; uint count; float weights[]; };
+layout(push_constant) uniform Roots { Node p, q; };
+layout(binding = 0) buffer B { float y, unused[2], z; };
+void main() { STEPS }"""
+MATRICES = """#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+#define MATRIX(use) coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUse##use>
+layout(local_size_x = 32) in;
+layout(binding = 0) buffer B { float data[]; };
+void main() {
+    MATRIX(A) a; MATRIX(B) b; MATRIX(Accumulator) c = MATRIX(Accumulator)(1);
+    coopMatLoad(a, data, 0, 16, 0); coopMatLoad(b, data, 1, 16, 0);
+    STEPS
+    coopMatStore(c, data, 2, 16, 0);
+}"""
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "same", "other"),
+    [
+        (
+            REFERENCES,
+            "y = p.next.weights[1];",
+            "Node n = p.next; y = n.weights[1];",
+            "y = p.weights[1];",
+        ),
+        (REFERENCES, "p.count = 1; p.count = 2;", "p.count = 2;", "q.count = 2;"),
+        (REFERENCES, "atomicAdd(p.count, 1);", "atomicAdd(Node(p).count, 1);", ""),
+        (
+            REFERENCES,
+            "p.count = 1; q.count = 2;",
+            "p.count = 1; q.count = 2;",
+            "q.count = 2; p.count = 1;",
+        ),
+        (
+            REFERENCES,
+            "p.weights[0] = 9; y = z; z = p.weights[0];",
+            "p.weights[0] = 9; float t = z; y = t; z = p.weights[0];",
+            "float t = z; p.weights[0] = 9; y = t; z = p.weights[0];",
+        ),
+        (
+            MATRICES,
+            "c = coopMatMulAdd(a, b, c) * 2.0;",
+            "c = coopMatMulAdd(a, b, c); for (int i = 0; i < c.length(); i++) c[i] += c[i];",
+            "c = coopMatMulAdd(a * 2.0, b, c);",
+        ),
+    ],
+)
+def test_references_and_cooperative_matrices(source, old, same, other):
+    test_a_rewrite_passes_and_a_fault_shows("comp", source, old, same, other)

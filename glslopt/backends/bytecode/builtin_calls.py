@@ -18,7 +18,15 @@ from glslopt.backends.bytecode.module import Unsupported
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.builtins.kernels import KERNELS
 from glslopt.language.kinds import KINDS
-from glslopt.language.types import VOID, Numeric, Opaque, builtin_type, lane_count, numeric
+from glslopt.language.types import (
+    VOID,
+    Numeric,
+    Opaque,
+    builtin_type,
+    is_pointer,
+    lane_count,
+    numeric,
+)
 from glslopt.tree.nodes import Call, Text
 from glslopt.tree.symbols import Storage
 
@@ -30,6 +38,10 @@ class BuiltinCallCompiler(ExternalCallCompiler):
     counter_memory: int | None
 
     def builtin_call(self, node: Call, builtin: Builtin) -> None:
+        if any(map(is_pointer, (builtin.result, *builtin.types))):
+            self._push_all(node)
+            self.cast_address(builtin.types[0], builtin.result)
+            return
         if builtin.name in KERNELS:
             self._kernel(node, builtin)
             return
@@ -148,7 +160,7 @@ class BuiltinCallCompiler(ExternalCallCompiler):
             self.value(node.arguments[0])
             return
         place = self.target(node.arguments[0])
-        if not isinstance(place.space, int):
+        if not (isinstance(place.space, int) or place.pointee):
             raise Unsupported.at(node.span, f"'{node.name}' needs a buffer or shared variable")
         data = [self.stash(each) for each in node.arguments[1 : 2 + (operation == "CompSwap")]]
         for at in range(lane_count(place.type)):

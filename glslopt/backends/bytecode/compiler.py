@@ -78,6 +78,8 @@ class _Compiler(BuiltinCallCompiler):
         self.layout = dict(self._stage_layout())
         stage = program.dialect.stage
         self.storage = GlobalStorage(stage, self.statements, self.layout)
+        blocks = [s for s in self.statements if isinstance(s, nodes.InterfaceBlock)]
+        self.referenced = {block.name: block.pointee for block in blocks if block.pointee}
         self.definitions = {
             s.symbol: s for s in self.statements if isinstance(s, Function) and s.body and s.symbol
         }
@@ -183,7 +185,7 @@ class _Compiler(BuiltinCallCompiler):
                 yield from statement.variables
             elif isinstance(statement, nodes.InterfaceBlock) and statement.instance:
                 yield statement.instance
-            elif isinstance(statement, nodes.InterfaceBlock):
+            elif isinstance(statement, nodes.InterfaceBlock) and not statement.pointee:
                 yield from [
                     variable for member in statement.members for variable in member.variables
                 ]
@@ -202,7 +204,8 @@ class _Compiler(BuiltinCallCompiler):
             except Unsupported as refusal:
                 self.refusals[symbol] = refusal
                 return False
-        return self.storage.is_private(symbol) and not is_set_by_host
+        is_zeroed = symbol.storage is Storage.SHARED and initializer is not None
+        return is_zeroed or (self.storage.is_private(symbol) and not is_set_by_host)
 
     def _may_specialize(self, symbol: Symbol) -> bool:
         """Sizes are fixed by now, so a constant that one depends on must keep its default."""

@@ -8,13 +8,24 @@ from typing import Any, ClassVar
 from glslopt.backends.bytecode import places
 from glslopt.backends.bytecode.assembler import Assembler
 from glslopt.backends.bytecode.flat import carrier, kinds_of
+from glslopt.backends.bytecode.instructions import KIND_NAMES
 from glslopt.backends.bytecode.module import Unsupported
 from glslopt.backends.bytecode.places import Place
+from glslopt.backends.bytecode.references import Pointee, reference_stride
 from glslopt.backends.bytecode.storage import Home
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.signatures import Formal
-from glslopt.language.types import UNKNOWN, VOID, Cooperative, Numeric, Opaque, Type, is_stateful
-from glslopt.language.values import is_linear_product
+from glslopt.language.types import (
+    UNKNOWN,
+    VOID,
+    Cooperative,
+    Numeric,
+    Opaque,
+    Type,
+    is_pointer,
+    is_stateful,
+)
+from glslopt.language.values import fit, is_linear_product
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
 from glslopt.tree.source import GlslError
@@ -35,6 +46,7 @@ class ExpressionCompiler:
         self.out = Assembler()
         self.depth = 0  # of branches and loops in the current function
         self.unset_names: dict[int, str] = {}
+        self.referenced: dict[str, Symbol] = {}  # the block that each type of reference points to
 
     def home_of(self, symbol: Symbol, node: Expression) -> Home:
         raise NotImplementedError
@@ -81,6 +93,12 @@ class ExpressionCompiler:
             return self.place(node.base).member(node.name)
         if isinstance(node, nodes.Swizzle):
             return self.place(node.base).swizzled(node.lanes)
+        if pointer := nodes.pointer_of(node):
+            self.value(pointer)
+            pointee = Pointee.of(
+                self._block_of(pointer.type), lambda s: int(self.home_of(s, node).space)
+            )
+            return Place("referenced", node.type, is_dynamic=True, pointee=pointee)
         if isinstance(node, nodes.Index):
             return self._element(self.place(node.base), node.index)
         if isinstance(node, nodes.Reference):
@@ -102,13 +120,50 @@ class ExpressionCompiler:
             out.emit("pick_at", (0,))
         else:
             self.value(index)
-            if count is None:
-                out.emit("index_tail", base.space)
-            else:
+            if count is not None:
                 out.emit("index", stride, count)
+            elif base.pointee:
+                self._scale(stride)
+            else:
+                out.emit("index_tail", base.space)
+        if base.pointee:
+            out.convert("uint64_t")
         if base.is_dynamic:
             out.emit("add")
         return base._replace(type=type_, swizzle=None, is_dynamic=True)
+
+    def _scale(self, stride: int) -> None:
+        """Turn a count of elements into what an address moves by."""
+        self.out.convert("uint64_t")
+        self.out.constant("uint64_t", stride)
+        self.out.emit("mul")
+
+    def _block_of(self, pointer: Type) -> Symbol:
+        if pointer.name not in self.referenced:
+            raise Unsupported.at(self.out.span, f"the members of '{pointer}' are not declared")
+        return self.referenced[pointer.name]
+
+    def _move_reference(self, op: str, left: Type, right: Type) -> None:
+        out, stride = (
+            self.out,
+            reference_stride(self._block_of(left if is_pointer(left) else right)),
+        )
+        if left is right:
+            out.emit("sub")
+            out.convert("int64_t")
+            out.constant("int64_t", stride)
+            out.emit("idiv")
+            return
+        if is_pointer(right):
+            out.emit("swap")
+        self._scale(stride)
+        out.emit(_OPERATORS[op])
+
+    def cast_address(self, source: Type, wanted: Type) -> None:
+        if source.name == "uvec2":
+            self.out.emit("builtin", "pack64", 1, 2)
+        elif wanted.name == "uvec2":
+            self.out.emit("builtin", "unpack32", 1, 1)
 
     def target(self, node: Expression) -> Place:
         return places.save(self.out, self.place(node))
@@ -141,6 +196,11 @@ class ExpressionCompiler:
     def _constant(self, node: nodes.Constant) -> None:
         self.out.constant(_kind(node), node.value)
 
+    def _zero(self, node: nodes.Text) -> None:
+        """`{}`. Any other text has no type."""
+        kinds = kinds_of(node.type, node.span)
+        self.out.emit("const", kinds, tuple([fit(0, KIND_NAMES[letter]) for letter in kinds]))
+
     def _unary(self, node: nodes.Unary) -> None:
         self.value(node.operand)
         if node.op == "-":
@@ -157,6 +217,10 @@ class ExpressionCompiler:
             self._operate(node.op, node.left.type, node.right.type)
 
     def _operate(self, op: str, left: Type, right: Type) -> None:
+        if is_pointer(left) or is_pointer(right):
+            self._move_reference(op, left, right)
+            return
+        left, right = carrier(left), carrier(right)
         if isinstance(left, Numeric) and isinstance(right, Numeric):
             if op == "*" and is_linear_product(left, right):
                 self.out.emit("product", right.rows)
@@ -259,9 +323,11 @@ class ExpressionCompiler:
         out = self.out
         for argument in node.arguments:
             self.value(argument)
-        if carrier(node.type) is not node.type:  # from an address
-            if node.arguments[0].type.name == "uvec2":
-                out.emit("builtin", "pack64", 1, 2)
+        if isinstance(node.type, Cooperative):
+            out.convert(node.type.element.kind)
+            return
+        if carrier(node.type) is not node.type:
+            self.cast_address(node.arguments[0].type, node.type)
             return
         if isinstance(node.type, Opaque):
             # A texture's handle, with that of the sampler state in its upper half.
@@ -303,6 +369,8 @@ class ExpressionCompiler:
         for _ in range(base.is_dynamic + (base.space == "stack")):
             self.out.emit("pop")
         count = base.elements()[1]
+        if count is None and base.pointee:
+            raise Unsupported.at(node.span, "an array behind a reference has no length")
         if count is None:
             self.out.emit("length", base.space)
         else:
@@ -316,6 +384,7 @@ class ExpressionCompiler:
 
     _COMPILERS: ClassVar[dict[type[Expression], Callable[[Any, Any], None]]] = {
         nodes.Constant: _constant,
+        nodes.Text: _zero,
         nodes.Reference: _read,
         nodes.Member: _read,
         nodes.Swizzle: _read,
@@ -351,5 +420,6 @@ def refusal(node: Expression) -> GlslError:
 
 
 def _kind(node: Expression) -> str:
-    assert isinstance(node.type, Numeric)
-    return node.type.kind
+    type_ = carrier(node.type)
+    assert isinstance(type_, Numeric)
+    return type_.kind

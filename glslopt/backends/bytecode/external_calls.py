@@ -19,8 +19,8 @@ from glslopt.backends.bytecode.statements import StatementCompiler
 from glslopt.language.builtins.entries import Builtin, Effect
 from glslopt.language.builtins.ray_tracing import LOCATION_ARGUMENTS
 from glslopt.language.payloads import payload_of
-from glslopt.language.types import FLOAT, UINT, VOID, Opaque, Type, is_stateful, lane_count
-from glslopt.tree.nodes import Call, Expression
+from glslopt.language.types import FLOAT, UINT, VOID, Array, Opaque, Type, is_stateful, lane_count
+from glslopt.tree.nodes import Call, Expression, Index
 from glslopt.tree.symbols import Storage, Symbol
 
 _EVENT = Effect.WRITES_MEMORY | Effect.BARRIER | Effect.DISCARDS | Effect.EMITS | Effect.UNKNOWN
@@ -75,6 +75,12 @@ class ExternalCallCompiler(StatementCompiler):
             at = max([at for at, formal in enumerate(builtin.formals) if formal.constant])
             chosen = self._payloads_at(chosen_by, node.arguments[at])
             operands[at : at + 1] = [("inout", Place.of(self.home_of(s, node))) for s in chosen]
+        if builtin.name.startswith(("coopMatLoad", "coopMatStore")):
+            # Its first element stands for all the memory that the matrix covers.
+            array, index = node.arguments[1:3]
+            assert isinstance(array.type, Array)
+            first = Index(array, index, type=array.type.element, span=array.span)
+            operands[1:3] = [("in" if "Load" in builtin.name else "out", first)]
         if builtin.name.startswith("reportIntersection"):
             operands += [("in", Place.of(self.home_of(each, node))) for each in self.payloads]
         return operands

@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 from glslopt.backends.bytecode.instructions import LETTERS
 from glslopt.backends.bytecode.module import Unsupported
-from glslopt.language.types import Array, Numeric, Opaque, Struct, Type, lane_count, numeric
+from glslopt.language.types import (
+    Array,
+    Cooperative,
+    Numeric,
+    Opaque,
+    Pointer,
+    Struct,
+    Type,
+    lane_count,
+    numeric,
+)
 from glslopt.tree.source import Span
 
 MOST_CELLS = 1 << 20
@@ -26,7 +36,9 @@ class Leaf(NamedTuple):
 
 def carrier(type_: Type) -> Type:
     """The type that holds a value of this one, if the machine has no such values."""
-    if isinstance(type_, Opaque) and type_.family in _NUMBERED:
+    if isinstance(type_, Cooperative):
+        return type_.element  # how many elements an invocation holds is the driver's choice
+    if isinstance(type_, Pointer) or getattr(type_, "family", "") in _NUMBERED:
         return numeric("uint64_t")
     return type_
 

@@ -41,6 +41,7 @@ IMAGE_ACTIONS = ("Load", "Store", "Size", "Samples", *ATOMIC_OPERATIONS)
 DERIVATIVES = ("x", "y", "coarse_x", "coarse_y")
 # Ports that stand for no variable of the shader's.
 EVENT_COUNTER, MESH_COUNTS, TASK_COUNTS = "#seed", "#mesh_outputs", "#mesh_tasks"
+REFERENCED = "#memory_"  # and the name of a kind of scalar
 # A subgroup operation is named as its function is, without "subgroup".
 SUBGROUP_REDUCTION = re.compile("(|Inclusive|Exclusive|Clustered)(Add|Mul|Min|Max|And|Or|Xor)")
 SUBGROUP_OPERATION = re.compile(
@@ -93,6 +94,7 @@ FORMS = {
     **_forms("write", "memory components", 2, 0),
     **_forms("length", "memory", 0, 1),
     **_forms("index_tail", "memory", 1, 1),
+    **_forms("locate", "memory number number", 1, 1),
     **_forms("atomic", "memory atomic arity", 1, 1),
     **_forms("barrier", "", 0, 0),
     # Arithmetic

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from glslopt.backends.bytecode.assembler import Assembler
-from glslopt.backends.bytecode.flat import kinds_of
+from glslopt.backends.bytecode.flat import carrier, kinds_of
+from glslopt.backends.bytecode.instructions import KIND_NAMES
+from glslopt.backends.bytecode.references import Pointee
 from glslopt.backends.bytecode.storage import Home, interleaved_blocks
 from glslopt.language.types import Array, Numeric, Struct, Type, lane_count, lane_offset, numeric
 
@@ -21,6 +23,8 @@ class Place(NamedTuple):
     swizzle: tuple[int, ...] | None = None
     is_dynamic: bool = False  # a further offset was computed, and is on the stack
     saved: tuple[int, ...] = ()  # or else in this cell
+    # Behind a buffer reference, what was computed is an address, and offsets are in bytes.
+    pointee: Pointee | None = None
 
     @classmethod
     def of(cls, home: Home) -> Place:
@@ -31,10 +35,16 @@ class Place(NamedTuple):
     def cells(self) -> tuple[int, ...]:
         if self.swizzle is not None:
             return tuple([self.offset + lane * self.step for lane in self.swizzle])
+        if self.pointee:
+            return tuple(self.pointee.offsets(self.type, self.offset, self.step))
         return tuple(range(self.offset, self.offset + lane_count(self.type) * self.step, self.step))
 
     def member(self, name: str) -> Place:
         assert isinstance(self.type, Struct)
+        for field, at, inner in self.pointee.members(self.type) if self.pointee else ():
+            if field.name == name:
+                at, step = self.offset + at, inner.component_step(field.type)
+                return self._replace(type=field.type, offset=at, step=step, pointee=inner)
         member = self.type.find(name)
         assert member is not None
         offset = self.offset + lane_offset(self.type, name) * self.step
@@ -48,12 +58,15 @@ class Place(NamedTuple):
 
     def elements(self) -> tuple[Type, int | None, int]:
         """What indexing selects: its type, how many there are, and the offset between two."""
-        whole = self.type
+        whole = carrier(self.type)
         if isinstance(whole, Numeric):
             if whole.is_matrix:
-                return whole.column, whole.columns, whole.rows * self.step
+                step = self.pointee.element_step(whole) if self.pointee else whole.rows * self.step
+                return whole.column, whole.columns, step
             return whole.scalar, whole.rows, self.step
         assert isinstance(whole, Array)
+        if self.pointee:
+            return whole.element, whole.size, self.pointee.element_step(whole)
         if self.step > 1 and interleaved_blocks(whole) > 1:
             return whole.element, whole.size, interleaved_blocks(whole.element)
         return whole.element, whole.size, lane_count(whole.element) * self.step
@@ -77,6 +90,8 @@ def push_offset(out: Assembler, place: Place) -> None:
 
 def push_word(out: Assembler, place: Place, scalar: int) -> int:
     """Push the offset of one scalar of a saved place in a memory, and give that memory."""
+    if place.pointee:
+        return _locate(out, place, kinds_of(place.type, out.span)[scalar], place.cells[scalar])
     assert isinstance(place.space, int)
     push_offset(out, place)
     out.constant("int", place.cells[scalar])
@@ -84,7 +99,21 @@ def push_word(out: Assembler, place: Place, scalar: int) -> int:
     return place.space
 
 
+def _locate(out: Assembler, place: Place, letter: str, offset: int) -> int:
+    assert place.pointee is not None
+    kind = KIND_NAMES[letter]
+    push_offset(out, place)
+    out.emit("locate", memory := place.pointee.memory(kind), kind.bits // 8, offset)
+    return memory
+
+
 def load(out: Assembler, place: Place) -> None:
+    if place.pointee:
+        place, kinds = place if place.saved else save(out, place), kinds_of(place.type, out.span)
+        for letter, offset in zip(kinds, place.cells, strict=True):
+            out.emit("read", _locate(out, place, letter, offset), (0,), letter)
+        out.join(len(kinds))
+        return
     if place.is_dynamic or isinstance(place.space, int):
         push_offset(out, place)
     if isinstance(place.space, int):
@@ -99,7 +128,14 @@ def load(out: Assembler, place: Place) -> None:
 
 def store(out: Assembler, place: Place, depth: int) -> None:
     """Pop a value into a place that has been saved."""
-    if isinstance(place.space, int):
+    if place.pointee:
+        kinds = kinds_of(place.type, out.span)
+        for at, offset in enumerate(place.cells):
+            out.emit("dup")
+            out.pick((at,))
+            out.emit("write", _locate(out, place, kinds[at], offset), (0,))
+        out.emit("pop")
+    elif isinstance(place.space, int):
         push_offset(out, place)
         out.emit("write", place.space, place.cells)
     elif place.is_dynamic:

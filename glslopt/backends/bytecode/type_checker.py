@@ -201,6 +201,8 @@ class _RoutineChecker:
                 return [(Scalar("i", terms=(range(0, stride * count, stride),)),)]
             case "index_tail" if kinds_in(values[0]) in _INTEGERS:
                 return [(Scalar("i", terms=((0,),), tail=operands[0]),)]
+            case "locate" if kinds_in(values[0]) == "L" and operands[1]:
+                return [(Scalar("i", terms=((0,),), tail=operands[0]),)]
             case "continue" if self.continued is None:
                 self.continued = len(self.journal)
         if len(values) == 2 and (address := _address(op, *values)):
