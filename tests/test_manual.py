@@ -34,6 +34,12 @@ def test_the_python_page_runs():
     assert {"result", "problem", "shader"} <= names.keys()
 
 
+def test_the_page_on_writing_a_pass_runs():
+    names = {"__name__": "safe_pow"}
+    exec("\n".join(blocks("docs/writing-a-pass.md", "python")), names)
+    assert {"SafePow", "Squares", "report"} <= names.keys()
+
+
 @pytest.mark.parametrize("page", ["hosts.md", "ifdefs.md"])
 def test_a_command_on_the_corpus_runs(page, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)

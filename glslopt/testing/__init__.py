@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from glslopt.testing.assertions import assert_equivalent, assert_sound
-from glslopt.testing.fuzzer import Finding, FuzzReport, fuzz
+from glslopt.testing.findings import Finding, FuzzReport
+from glslopt.testing.fuzzer import fuzz
 from glslopt.testing.generator import Shader
 
 if TYPE_CHECKING:

@@ -50,7 +50,8 @@ def assert_sound(shader: str | Shader, passes: Iterable[Pass], *, stage: str | N
         after = f"\n// after\n{violation.output}" if violation.output else ""
         raise AssertionError(f"{violation}\n\n// before\n{shader.source}{after}")
     if subject.fired and not subject.was_compared:
-        raise AssertionError(str(subject.baseline.compare(subject.program)))
+        if not isinstance(own := subject.baseline.compare(subject.program), Agreement):
+            raise AssertionError(str(own))
 
 
 def _text(shader: str | Shader | Program) -> str:

@@ -20,7 +20,9 @@ from glslopt.backends.glsl.readable import to_glsl
 from glslopt.driver.levels import checking_passes
 from glslopt.driver.minifier import Minifier
 from glslopt.driver.pipeline import Pipeline, validate_after
+from glslopt.driver.plugins import describe
 from glslopt.driver.scheduler import MAX_ROUNDS
+from glslopt.testing.added_uniforms import compare_when_neutral
 from glslopt.testing.generator import Shader
 from glslopt.testing.glslang import glslang_refusal
 from glslopt.testing.portability import lost_range, new_form
@@ -50,29 +52,33 @@ class Subject:
 
     def __init__(self, shader: Shader, effort: Effort = QUICK) -> None:
         self.shader = shader
-        options: dict[str, Any] = {
-            "stage": shader.stage,
-            "webgl": shader.is_webgl,
-            "vulkan": shader.is_vulkan,
-        }
+        self.effort, self._has_switches = effort, bool(shader.switches)
+        options: dict[str, Any] = {"stage": shader.stage, "vulkan": shader.is_vulkan}
+        read = partial(check, shader.source, keep_ifdefs=self._has_switches)
+        try:
+            self.program = read(webgl=shader.is_webgl, **options)
+            options["webgl"] = shader.is_webgl
+        except GlslError:
+            if shader.is_generated or not shader.is_webgl:
+                raise
+            self.program = read(**options)  # a user's ES 1.00 may go beyond WebGL's limits
+        self._is_vulkan = options["vulkan"] = self.program.dialect.vulkan
         self._parse, self._check = partial(parse, **options), partial(check, **options)
-        self._effort, self._has_switches = effort, bool(shader.switches)
-        self.program = self._check(shader.source, keep_ifdefs=self._has_switches)
         self.fired: set[str] = set()  # the passes that have changed it
         self.was_compared = False
         self._passed: set[str] = set()
 
     @cached_property
     def baseline(self) -> Baseline:
-        return Baseline(self.program, self._effort)
+        return Baseline(self.program, self.effort)
 
     @cached_property
     def _settings(self) -> list[tuple[dict[str, int], Baseline]]:
         """With switches, each setting is chosen in the text, so the front end is tested too."""
         text = with_stand_ins(self.shader.source, self.shader)
-        settings = _settings(self.shader.switches, self._effort.seed)
+        settings = _settings(self.shader.switches, self.effort.seed)
         return [
-            (defines, Baseline(self._check(text, defines=defines), self._effort))
+            (defines, Baseline(self._check(text, defines=defines), self.effort))
             for defines in settings or [{}] * (text != self.shader.source)
         ]
 
@@ -86,7 +92,9 @@ class Subject:
         except InvalidTree as error:
             return Violation("invalid tree", str(error))
         except Exception as error:
-            return crash(error)
+            violation = crash(error)
+            is_ours = not any(map(is_users, steps))
+            return violation if is_ours else violation._replace(detail=describe(error))
 
     def _try(self, steps: Sequence[Pass], each_tree: bool, asks_glslang: bool) -> Violation | None:
         runs: Counter[int] = Counter()
@@ -98,6 +106,8 @@ class Subject:
                 validate_after(step, before, after)
             if after.statements is not before.statements or after.unused - before.unused:
                 changers.append(type(step).__name__)
+            elif len(after.diagnostics) > len(before.diagnostics):  # all that a lint does
+                self.fired.add(type(step).__name__)
 
         result = Pipeline(steps, observers=[observe]).run(self.program)
         self.fired.update(changers)
@@ -113,14 +123,15 @@ class Subject:
             return Violation("does not settle", f"still changed by {busy}", text)
         if text in self._passed:
             return None
-        counts = _unoptimized(self.program)
+        users = [step for step in steps if is_users(step)]
+        counts = {} if users else _unoptimized(self.program)  # theirs need not be optimizations
         if any(counts.get(span, count) != count for span, count in _unoptimized(result).items()):
             return Violation("pragma ignored", "a function under optimize(off) has changed", text)
         if exact and (problem := lost_range(self.program, result)):
             return Violation("not portable", problem, text)
-        violation = self._judge(text, exact, is_minified)
+        violation = self._judge(text, exact, is_minified, users)
         if violation is None and asks_glslang:
-            refusal = glslang_refusal(text, self.shader.stage, self.shader.is_vulkan)
+            refusal = glslang_refusal(text, self.shader.stage, self._is_vulkan)
             if refusal and self._glslang_accepts_input:
                 return Violation("glslang refuses the output", refusal, text)
         if violation is None and exact:
@@ -129,9 +140,11 @@ class Subject:
 
     @cached_property
     def _glslang_accepts_input(self) -> bool:
-        return not glslang_refusal(self.shader.source, self.shader.stage, self.shader.is_vulkan)
+        return not glslang_refusal(self.shader.source, self.shader.stage, self._is_vulkan)
 
-    def _judge(self, text: str, exact: bool, is_minified: bool) -> Violation | None:
+    def _judge(
+        self, text: str, exact: bool, is_minified: bool, users: Sequence[Pass]
+    ) -> Violation | None:
         has_switches, settings = self._has_switches, self._settings
         runnable = with_stand_ins(text, self.shader)
         try:
@@ -151,7 +164,10 @@ class Subject:
         for baseline, reread, defines in pairs:
             if form := new_form(baseline.program, reread):
                 return Violation("not portable", form, text)
-            verdict = baseline.compare(reread, exact=exact)
+            if any(getattr(step, "changes_behaviour", False) for step in users):
+                continue
+            compare = compare_when_neutral if users else Baseline.compare
+            verdict = compare(baseline, reread, exact=exact)
             self.was_compared |= isinstance(verdict, Agreement)
             if isinstance(verdict, Difference):
                 flags = [f"-D{name}={value}" for name, value in defines.items()]
@@ -159,8 +175,9 @@ class Subject:
                 return Violation("different behaviour", str(verdict), text)
             if not isinstance(verdict, Agreement) or verdict.gaps:
                 own = baseline.compare(baseline.program)
-                if verdict != own and getattr(verdict, "gaps", 1) != getattr(own, "gaps", 0):
-                    return Violation("output cannot run", str(verdict), text)
+                if isinstance(own, Agreement):
+                    if not isinstance(verdict, Agreement) or len(verdict.gaps) > len(own.gaps):
+                        return Violation("output cannot run", str(verdict), text)
         return None
 
 
@@ -209,6 +226,12 @@ def crash(error: Exception) -> Violation:
     frames = traceback.extract_tb(error.__traceback__)[-4:]
     trail = " < ".join([f"{Path(f.filename).name}:{f.lineno}" for f in reversed(frames)])
     return Violation(f"{type(error).__name__} in {frames[-1].name}", f"{error} ({trail})")
+
+
+def is_users(step: Pass) -> bool:
+    if isinstance(step, Pipeline):
+        return any(map(is_users, step.passes))
+    return not type(step).__module__.startswith("glslopt.")
 
 
 def is_exact(steps: Sequence[Pass]) -> bool:

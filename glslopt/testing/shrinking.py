@@ -14,11 +14,11 @@ from glslopt.testing.generator import Shader
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Node, Program
 from glslopt.tree.symbols import FunctionSymbol
-from glslopt.tree.visitor import REMOVE, Remove, Transformer
+from glslopt.tree.visitor import REMOVE, N, Remove, Transformer
 
 _MOST_ATTEMPTS = 2500
 _Replacement = Node | Remove | tuple[Node, ...]
-_Cut = dict[Node, _Replacement]
+Edit = dict[Node, _Replacement]
 
 
 def shrink(shader: Shader, fails: Callable[[Shader], bool]) -> Shader:
@@ -64,12 +64,12 @@ class _Shrinker:
                 if self._accepts("".join(rest)):
                     pieces = rest
 
-    def _cut_tree(self, find: Callable[[Program], Iterator[_Cut]]) -> bool:
+    def _cut_tree(self, find: Callable[[Program], Iterator[Edit]]) -> bool:
         """Goes through the cuts once. Those after a good one are found anew, from its place on."""
         start, first = 0, self.best
         while program := self._tree():
             for number, cut in enumerate(list(find(program))[start:], start):
-                source = to_glsl(_Swap(cut).run(program))
+                source = to_glsl(edited(program, cut))
                 if len(source) < len(self.best.source) and self._accepts(source):
                     start = number
                     break
@@ -78,8 +78,12 @@ class _Shrinker:
         return self.best is not first
 
 
+def edited(root: N, edit: Edit) -> N:
+    return _Swap(edit).transform(root)
+
+
 class _Swap(Transformer):
-    def __init__(self, cut: _Cut) -> None:
+    def __init__(self, cut: Edit) -> None:
         self.changes = cut
 
     def rewrite(self, node: Node) -> _Replacement:
@@ -87,7 +91,7 @@ class _Swap(Transformer):
         return super().rewrite(node) if change is None else change  # type: ignore[return-value]
 
 
-def _statement_cuts(program: Program) -> Iterator[_Cut]:
+def _statement_cuts(program: Program) -> Iterator[Edit]:
     """Outer statements before inner ones, and last to first, so that users go before the used."""
     pending: list[Node] = [program]
     while pending:
@@ -110,7 +114,7 @@ def _statement_cuts(program: Program) -> Iterator[_Cut]:
         pending += [child for child in node.children() if not isinstance(child, Expression)]
 
 
-def _removals(parts: Iterable[Node]) -> Iterator[_Cut]:
+def _removals(parts: Iterable[Node]) -> Iterator[Edit]:
     for part in parts:
         yield {part: REMOVE}
 
@@ -132,7 +136,7 @@ def _bodies(statement: Node) -> Iterator[tuple[Node, ...]]:
                     yield (nodes.ExpressionStatement(node),)
 
 
-def _parameter_cuts(program: Program, function: nodes.Function) -> Iterator[_Cut]:
+def _parameter_cuts(program: Program, function: nodes.Function) -> Iterator[Edit]:
     calls = [
         n for n in program.walk() if isinstance(n, nodes.Call) and n.function is function.symbol
     ]
@@ -140,7 +144,7 @@ def _parameter_cuts(program: Program, function: nodes.Function) -> Iterator[_Cut
         yield dict.fromkeys([parameter, *[call.arguments[number] for call in calls]], REMOVE)
 
 
-def _expression_cuts(program: Program) -> Iterator[_Cut]:
+def _expression_cuts(program: Program) -> Iterator[Edit]:
     inputs = program.interface.inputs if program.interface else ()
     for function in reversed(program.statements):
         for node in function.walk():

@@ -11,7 +11,7 @@ try:
 except ImportError as error:
     raise ImportError("shaders() needs Hypothesis: pip install 'glslopt[fuzz]'") from error
 
-from glslopt.testing.generator import STAGES, VERSIONS, Choices, Shader, dialects, generate
+from glslopt.testing.generator import STAGES, VERSIONS, Choices, Shader, generate, targets
 
 T = TypeVar("T")
 
@@ -20,22 +20,13 @@ def shaders(
     *, versions: Iterable[str] = VERSIONS, stages: Iterable[str] = STAGES, size: int = 8
 ) -> strategies.SearchStrategy[Shader]:
     """Well-typed shaders that end and do nothing undefined. `size` bounds `main`'s statements."""
-    chosen = _among(versions, VERSIONS, "version"), _among(stages, STAGES, "stage")
-    if not any(dialects(chosen[0], stage) for stage in chosen[1]):
-        raise ValueError(f"none of the versions {', '.join(chosen[0])} has one of these stages")
+    chosen = targets(versions, stages)
 
     @strategies.composite
     def shader(draw: strategies.DrawFn) -> Shader:
         return generate(_Drawn(draw), *chosen, size)
 
     return shader()
-
-
-def _among(given: Iterable[str], known: tuple[str, ...], what: str) -> tuple[str, ...]:
-    chosen = (str(given),) if isinstance(given, str | int) else tuple(map(str, given))
-    if not chosen or not set(chosen) <= set(known):
-        raise ValueError(f"each {what} must be one of {', '.join(known)}, not {given!r}")
-    return chosen
 
 
 class _Drawn(Choices):

@@ -9,6 +9,7 @@ from attrs import evolve
 
 from glslopt.analysis.effects import EffectAnalysis
 from glslopt.analysis.globals import declared_by
+from glslopt.language.types import contains, is_opaque
 from glslopt.passes.support import templates
 from glslopt.passes.support.templates import Renamer, Scope, TemplateError
 from glslopt.tree import nodes
@@ -90,6 +91,9 @@ class Additions:
                 if statement not in self._external and not self._is_above_code(statement):
                     self._external.append(self._movable(statement))
             return theirs
+        if self.program.dialect.vulkan and _is_loose_uniform(typed):
+            if not any(map(_is_loose_uniform, self.program.statements)):  # as some tools allow
+                raise TemplateError("in Vulkan GLSL, this uniform has to be in a block")
         for item in theirs:
             if not self._can_give_way(item):
                 raise TemplateError(f"the shader already has another '{item.name}'")
@@ -148,6 +152,12 @@ def _extended(interface: Interface, items: list[Declared]) -> Interface:
         new = [item for item in items if isinstance(item, Symbol) and item.storage is storage]
         groups[name] = tuple(dict.fromkeys([*getattr(interface, name), *new]))
     return evolve(interface, **groups, observable=interface.observable.union(items))
+
+
+def _is_loose_uniform(statement: Statement) -> bool:
+    variables = statement.variables if isinstance(statement, nodes.Declaration) else ()
+    symbols = [each.symbol for each in variables if each.symbol]
+    return any(s.storage is Storage.UNIFORM and not contains(s.type, is_opaque) for s in symbols)
 
 
 def _starts_code(statement: Statement) -> bool:

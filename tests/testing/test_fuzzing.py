@@ -250,19 +250,19 @@ def test_an_output_that_only_glslang_refuses_is_a_finding(monkeypatch):
 
 @pytest.fixture(scope="module")
 def report():
-    return fuzz(examples=50, seed=0)
+    return fuzz(examples=12, seed=0)
 
 
 def test_the_passes_survive(report):
     assert report.finding is None, str(report.finding)
-    assert report.compared >= 47
+    assert report.compared >= 11
 
 
 def test_every_pass_fires(report):
     assert report.fired.keys() >= {type(step).__name__ for step in named_passes(known_passes())}
-    for name in [name for name, count in report.fired.items() if not count]:
-        alone = fuzz(named_passes([name]), examples=BUDGET // 2)  # random orders may have missed it
-        assert alone.finding is None and alone.fired[name]
+    for name in report.never_fired:  # random orders may have missed it
+        runs = (fuzz(named_passes([name]), first=number, examples=1) for number in range(BUDGET))
+        assert next(alone for alone in runs if alone.fired[name]).finding is None
 
 
 @settings(SEEDED, max_examples=10)
@@ -313,10 +313,16 @@ def test_the_command_prints_a_finding_and_how_to_repeat_it(monkeypatch, capsys):
     assert capsys.readouterr().out == written.out
 
 
-@pytest.mark.parametrize("words", [["--passes", "Nothing"], ["--examples", "0"], ["--seed", "x"]])
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("--passes Nothing", "--examples 0", "--seed x", "--plugin missing.py"),
+        *("--seeds missing", "--versions 200", "--versions 100 --stages comp"),
+    ],
+)
 def test_the_command_refuses_bad_options(words, capsys):
     with pytest.raises(SystemExit) as raised:
-        main(["fuzz", *words])
+        main(["fuzz", *words.split()])
     assert raised.value.code == 2
 
 

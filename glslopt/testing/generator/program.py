@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from attrs import evolve, field, frozen
 
@@ -53,7 +53,8 @@ class Shader:
     @property
     def switches(self) -> tuple[str, ...]:
         """The macros that it tests and leaves open. It is valid with each undefined, 1 or 2."""
-        return tuple([name for name in SWITCHES if re.search(rf"\b{name}\b", self.source)])
+        tests = " ".join(re.findall(r"#\s*(?:el)?if.*", self.source))
+        return tuple([name for name in SWITCHES if re.search(rf"\b{name}\b", tests)])
 
 
 def generate(
@@ -71,6 +72,21 @@ def generate(
     stage = choices.weighted([(_STAGES[each][0] * bool(found[each]), each) for each in stages])
     lines = _ProgramWriter(choices, choices.pick(found[stage])).program(size, has_resources)
     return Shader("\n".join(lines) + "\n", stage, is_generated=True)
+
+
+def targets(versions: Iterable[str], stages: Iterable[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """What a user asked `generate` for. Raises ValueError unless it can be written."""
+    chosen = _among(versions, VERSIONS, "version"), _among(stages, STAGES, "stage")
+    if not any(dialects(chosen[0], stage) for stage in chosen[1]):
+        raise ValueError(f"none of the versions {', '.join(chosen[0])} has one of these stages")
+    return chosen
+
+
+def _among(given: Iterable[str], known: tuple[str, ...], what: str) -> tuple[str, ...]:
+    chosen = (str(given),) if isinstance(given, str | int) else tuple(map(str, given))
+    if not chosen or not set(chosen) <= set(known):
+        raise ValueError(f"each {what} must be one of {', '.join(known)}, not {given!r}")
+    return chosen
 
 
 def dialects(versions: Sequence[str], stage: str) -> list[Dialect]:
