@@ -31,7 +31,8 @@ def glslang_complaint(source, stage, vulkan=False, webgl=False):
         shader.write_text(source, encoding="utf-8")
         command = ["glslangValidator", shader]
         if vulkan:
-            command += ["-V", "--target-env", "vulkan1.1", "-o", os.devnull]
+            is_recent = stage in ("task", "mesh") or stage[0] == "r"  # they need SPIR-V 1.4
+            command += ["-V", "--target-env", f"vulkan1.{1 + is_recent}", "-o", os.devnull]
         if webgl:
             limits = subprocess.check_output(["glslangValidator", "-c"], text=True)
             for name in _LOOP_AND_INDEX_LIMITS:

@@ -74,8 +74,9 @@ class Protection:
         es = dialect.es or (dialect.maybe_es and dialect.stage != "frag")
         self.precision_matters = es or (dialect.has_precision and not words.isdisjoint(PRECISIONS))
         functions = [each for each in statements if isinstance(each, Function) and each.body]
+        self.unmodelled = [each for each in functions if not self._can_model(each)]
         for function in functions:
-            if not self._can_model(function):
+            if function in self.unmodelled:
                 self.nodes.add(function)
             elif effects.globals_used_by(function).flags & OPAQUE:
                 for node in outside_expressions(function):

@@ -79,6 +79,15 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_variants(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--variants",
+        metavar="FILE",
+        type=Path,
+        help="build each input once for each named set of macros in this JSON file",
+    )
+
+
 def source_options(arguments: argparse.Namespace) -> ParseOptions:
     return ParseOptions(**given_options(arguments, ParseOptions))
 

@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 from glslopt.cli.failures import FAULT, INPUT_ERROR, OK, CommandError, describe_os_error
 from glslopt.cli.files import Input, read_source
 from glslopt.cli.terminal import progress, report
+from glslopt.cli.warnings import Warnings
 from glslopt.cli.workers import workers_for
 from glslopt.driver.batch.outcomes import Outcome, Output
 from glslopt.driver.batch.runner import Runner
@@ -36,6 +37,7 @@ class Builder:
     goals: Goals
     wanted: Wanted
     workers: int
+    warnings: Warnings
     cache_dir: Path | None = None
     cache_size: int
     name_map: Path | None = None
@@ -46,6 +48,7 @@ class Builder:
         readable = [(inputs, task) for inputs in programs if (task := self._task(inputs))]
         tasks = [task for _, task in readable]
         built, status = [], OK if len(tasks) == len(programs) else INPUT_ERROR
+        warned: set[str] = set()
         with workers_for(tasks, self.workers) as executor, progress(len(tasks)) as shown:
             runner = Runner(executor)
             if self.cache_dir:
@@ -53,8 +56,13 @@ class Builder:
 
                 runner.cache = Cache(self.cache_dir, self.cache_size)
             for (inputs, _), outcome in zip(readable, self._outcomes(tasks, runner), strict=True):
-                messages = [outcome.error] if outcome.error else map(str, outcome.diagnostics)
-                for message in [*outcome.notes, *messages]:
+                messages = [*outcome.notes, *self.warnings.messages_of(outcome)]
+                if variant := inputs[0].variant:  # a warning that variants share is shown once
+                    messages = [each for each in messages if each not in warned]
+                    warned.update(map(str, () if outcome.error else outcome.diagnostics))
+                    title = f"{inputs[0].path}: note: in the variant '{variant.name}':"
+                    messages = [title, *messages] if messages else []
+                for message in messages:
                     shown.report(message)
                 shown.advance()
                 if outcome.error:
@@ -62,15 +70,18 @@ class Builder:
                 else:
                     built.append(Built(inputs, outcome))
         if runner.cache and runner.cache.complaint:
-            report(f"glslopt: warning: {runner.cache.complaint}")
+            self.warnings.warn("glslopt", runner.cache.complaint)
         if status == OK:
             for glob in unmatched_in_batch(tasks, [each.outcome for each in built]):
-                report(f"glslopt: warning: --keep: {describe_unmatched(glob)}")
-        return built, status
+                self.warnings.warn("glslopt", f"--keep: {describe_unmatched(glob)}")
+        return built, max(status, self.warnings.status)
 
     def _task(self, inputs: Sequence[Input]) -> Task | None:
+        options = self.options
+        if variant := inputs[0].variant:
+            options = evolve(options, defines={**options.defines, **dict(variant.defines)})
         try:
-            sources = [read_source(each.path, self.options) for each in inputs]
+            sources = [read_source(each.path, options) for each in inputs]
         except OSError as error:
             report(describe_os_error(error))
             return None

@@ -21,9 +21,15 @@ from glslopt.writing import write_file
 STANDARD_STREAM = "-"
 
 
+class Variant(NamedTuple):
+    name: str
+    defines: tuple[tuple[str, str | None], ...]  # these override the command line's
+
+
 class Input(NamedTuple):
     path: str
     relative: Path  # where it goes under an output folder
+    variant: Variant | None = None
 
 
 class Product(NamedTuple):

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from attrs import frozen
 
-from glslopt.cli.files import STANDARD_STREAM, Input
+from glslopt.cli.files import STANDARD_STREAM, Input, Variant
 from glslopt.cli.search import find_inputs
+from glslopt.cli.variants import with_variants
+from glslopt.cli.warnings import Warnings
 from glslopt.frontend.detection import stage_of_name
 
 
@@ -21,16 +23,25 @@ class Layout:
     is_batch: bool  # a folder or several inputs were given
 
 
-def plan_layout(given: Sequence[str], output: str | None, embeds: bool) -> Layout:
+def plan_layout(
+    given: Sequence[str],
+    output: str | None,
+    embeds: bool,
+    variants: Sequence[Variant],
+    warnings: Warnings,
+) -> Layout:
     """Only embedded shaders can share a file. Raises ValueError for wrong usage."""
     target = None if output in (None, STANDARD_STREAM) else Path(str(output))
-    inputs = find_inputs(given, skip=target)
+    inputs = with_variants(find_inputs(given, warnings, skip=target), variants)
     if not inputs:
         raise ValueError(f"no shaders in {', '.join(given)}")
-    is_batch = len(given) > 1 or os.path.isdir(given[0])
+    is_batch = len(given) > 1 or os.path.isdir(given[0]) or bool(variants)
+    if variants and STANDARD_STREAM in given:
+        raise ValueError("--variants cannot read standard input, which has no name")
     if target is None:
         if is_batch and not embeds:
-            raise ValueError("a folder or several inputs need -o FOLDER")
+            what = "--variants needs" if variants else "a folder or several inputs need"
+            raise ValueError(f"{what} -o FOLDER")
         is_folder = False
     else:
         is_folder = os.path.isdir(target) or str(output).endswith(("/", os.sep))
@@ -53,7 +64,8 @@ def programs_of(inputs: Sequence[Input], given: Sequence[str], link: bool) -> li
         return [[each] for each in inputs]
     programs: dict[object, list[Input]] = {}
     for each in inputs:
-        programs.setdefault(each.path in given or _stem(Path(each.path)), []).append(each)
+        program = each.path in given or _stem(Path(each.path))
+        programs.setdefault((program, each.variant), []).append(each)
     return list(programs.values())
 
 

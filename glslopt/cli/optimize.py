@@ -15,16 +15,21 @@ from glslopt.cli.optimize_arguments import goals_of, optimize_parser, wanted_of
 from glslopt.cli.overwrites import Sources, is_same_file
 from glslopt.cli.products import products
 from glslopt.cli.terminal import report
+from glslopt.cli.variants import read_variants
+from glslopt.cli.warnings import Warnings
 from glslopt.writing import drafted
 
 
 def main(words: list[str]) -> int:
     parser = optimize_parser()
     arguments = parser.parse_intermixed_args(words)
+    warnings = Warnings(arguments.strict, arguments.quiet)
+    variants = read_variants(arguments.variants)
     try:
         goals = goals_of(arguments)
         wanted = wanted_of(arguments, goals)
-        layout = plan_layout(arguments.inputs, arguments.output, arguments.format != "text")
+        embeds = arguments.format != "text"
+        layout = plan_layout(arguments.inputs, arguments.output, embeds, variants, warnings)
     except ValueError as error:
         parser.error(str(error))
     builder = Builder(
@@ -32,11 +37,14 @@ def main(words: list[str]) -> int:
         goals=goals,
         wanted=wanted,
         workers=arguments.jobs,
+        warnings=warnings,
         cache_dir=arguments.cache_dir,
         cache_size=arguments.cache_size,
         name_map=arguments.name_map,
     )
     sources = Sources([each.path for each in layout.inputs], builder.options)
+    settings = [str(arguments.variants)] * bool(variants)
+    sources.add(settings)
     extras = [Product(arguments.depfile, b""), Product(arguments.name_map, b"")]
     # What is known already is checked now, since building writes the name map.
     only = None if layout.is_folder else layout.output
@@ -52,7 +60,7 @@ def main(words: list[str]) -> int:
         return max(status, _write_all(files))
     try:
         # Drafted first, or a build would take outputs that have no depfile for finished.
-        with drafted(arguments.depfile, _depfile(files, layout, builder)) as publish:
+        with drafted(arguments.depfile, _depfile(files, layout, builder, settings)) as publish:
             if (status := _write_all(files)) == OK:
                 publish()
     except OSError as error:
@@ -73,21 +81,24 @@ def _build(
         if has_main and not sources.is_included(each.path):
             return False
         if is_in_place := is_same_file(each.path, Path(layout.output, each.relative)):
-            report(f"{each.path}: warning: this is a header, so it is not optimized in place")
+            builder.warnings.warn(each.path, "this is a header, so it is not optimized in place")
         return is_in_place
 
     inputs = [each for each in layout.inputs if not is_header(each)]
     built, status = builder.build(programs_of(inputs, arguments.inputs, builder.goals.link))
     sources.add(path for each in built for path in each.outcome.includes)
-    return [
+    built = [
         each.keeping(lambda given, output: not is_header(given, output.has_main)) for each in built
-    ], status
+    ]
+    return built, max(status, builder.warnings.status)
 
 
-def _depfile(files: Sequence[Product], layout: Layout, builder: Builder) -> bytes:
+def _depfile(
+    files: Sequence[Product], layout: Layout, builder: Builder, settings: list[str]
+) -> bytes:
     from glslopt.cli.depfile import depfile
 
-    shared = builder.options.host_files
+    shared = [*builder.options.host_files, *settings]
     shared += [str(builder.name_map)] if builder.name_map else []
     rules = {
         str(each.path): [*each.dependencies, *shared]

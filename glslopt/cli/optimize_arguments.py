@@ -10,11 +10,13 @@ from glslopt.cli.arguments import (
     add_inputs,
     add_options,
     add_source_options,
+    add_variants,
     given_options,
     new_parser,
 )
 from glslopt.cli.dispatch import COMMANDS
 from glslopt.cli.files import STANDARD_STREAM
+from glslopt.cli.warnings import add_warning_options
 from glslopt.driver.batch.tasks import Wanted
 from glslopt.driver.emitting import FORMS
 from glslopt.driver.levels import checking_passes, passes_for, users_passes
@@ -29,6 +31,7 @@ def optimize_parser() -> argparse.ArgumentParser:
     add_inputs(parser)
     parser.add_argument("-o", dest="output", help="a file, or a folder for several inputs")
     parser.add_argument("--version", action="version", version=f"glslopt {__version__}")
+    add_variants(parser)
     add_source_options(parser)
     optimizing = parser.add_argument_group("optimizing")
     add_options(optimizing, Goals)
@@ -62,6 +65,7 @@ def optimize_parser() -> argparse.ArgumentParser:
         help="show the shader after each run of a pass",
     )
     add("--stats", action="store_true", help="show figures before and after")
+    add_warning_options(parser)
     return parser
 
 
@@ -95,5 +99,6 @@ def wanted_of(arguments: argparse.Namespace, goals: Goals) -> Wanted:
         form=arguments.emit,
         source_map=arguments.source_map,
         stats=arguments.stats,
+        strict=arguments.strict,
         print_after=tuple(arguments.print_after),
     )

@@ -34,11 +34,12 @@ def _shaders(program: Built, form: str) -> Iterator[_Shader]:
     inputs, outcome = program
     read = [each.path for each in inputs if each.path != STANDARD_STREAM] + outcome.includes
     for output in outcome.outputs:
-        path, relative = inputs[output.source]
+        path, relative, variant = inputs[output.source]
         is_whole = sum(other.source == output.source for other in outcome.outputs) == 1
         if not is_whole:
             relative = relative.with_suffix(f".{output.stage}")
-        yield _Shader(relative, output, read, path if is_whole and form == "glsl" else None)
+        rewrites = is_whole and form == "glsl" and not variant
+        yield _Shader(relative, output, read, path if rewrites else None)
 
 
 def _as_text(group: list[_Shader], layout: Layout, language: str) -> Iterator[Product]:

@@ -9,6 +9,8 @@ from attrs import evolve
 from glslopt.driver.builds import Build, Result
 from glslopt.driver.levels import checking_passes, passes_for, users_passes
 from glslopt.driver.scheduler import Observer
+from glslopt.driver.shortfalls import with_function_warnings
+from glslopt.frontend import slang
 from glslopt.frontend.sections import read_sections
 from glslopt.options import (
     Goals,
@@ -29,8 +31,13 @@ def build(
         from glslopt.driver.pieces import build_piece
 
         return [[build_piece(source, goals)] for source in sources]
-    if sources[0].options.stage_macros:
-        return [[_build_joined(source, goals, observers)] for source in sources]
+    if any(map(_is_joined, sources)):
+        return [
+            [_build_joined(source, goals, observers)]
+            if _is_joined(source)
+            else build([source], goals, observers)[0]
+            for source in sources
+        ]
     stages = [read_stages(source) for source in sources]
     if goals.lower_precision:
         from glslopt.driver.lowering import before_lowering, lowered
@@ -39,10 +46,14 @@ def build(
     else:
         results = _optimized(stages, goals, observers)
     results = [_with_read_warnings(each) for each in results]
-    if goals.minify and len(results) == 1:
+    if goals.minify and len(results) == 1 and not slang.is_slang(*sources[0]):
         from glslopt.driver.pieces import with_respaced_input
 
         results = [with_respaced_input(results[0], sources[0].options)]
+    results = [
+        with_function_warnings(each) if each.program.dialect.has_unknown_extension else each
+        for each in results
+    ]
     if goals.rename_interface:
         from glslopt.backends.name_map import NameMap
 
@@ -79,15 +90,23 @@ def _with_read_warnings(result: Result) -> Result:
     return evolve(result, program=report.attach(result.program))
 
 
-def _build_joined(source: SourceText, goals: Goals, observers: Sequence[Observer]) -> Result:
-    from glslopt.driver.stage_macros import JoinedResult, for_each_stage
+def _is_joined(source: SourceText) -> bool:
+    """Whether it holds several stages, and is written as one file again."""
+    text, options = source
+    return bool(options.stage_macros) or (options.stage is None and slang.is_slang(text, options))
 
-    stages = [SourceText(source.text, options) for options in for_each_stage(source.options)]
+
+def _build_joined(source: SourceText, goals: Goals, observers: Sequence[Observer]) -> Result:
+    from glslopt.driver.stage_macros import JoinedResult, SlangResult, for_each_stage
+
+    readings = for_each_stage(source.options)
+    stages = [SourceText(source.text, options) for options in readings.values()]
     results: list[Result] = []
     for group in [stages] if goals.link or goals.uniforms else [[stage] for stage in stages]:
         results += [result for [result] in build(group, goals, observers)]
         goals = evolve(goals, name_map=results[-1].goals.name_map)
-    return JoinedResult.of(dict(zip(source.options.stage_macros, results, strict=True)))
+    kind = JoinedResult if source.options.stage_macros else SlangResult
+    return kind.of(dict(zip(readings, results, strict=True)))
 
 
 def _verified(results: list[Result], sources: Sequence[SourceText]) -> list[Result]:

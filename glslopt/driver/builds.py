@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from glslopt.backends.glsl.readable import statement_marks, to_glsl
 from glslopt.driver.pipeline import validate_after
@@ -94,10 +94,12 @@ class Result:
 
     @property
     def stats(self) -> Stats:
+        from glslopt.driver.shortfalls import left_as_written
         from glslopt.driver.stats import measure
 
+        names = tuple([function.name for function in left_as_written(self)])
         with deep_recursion():
-            return measure(self.history, self.code)
+            return evolve(measure(self.history, self.code), as_written=names)
 
 
 class Build:

@@ -1,4 +1,4 @@
-"""Files that hold several stages under `#if defined(VERTEX)` and the like."""
+"""Files that hold several stages under `#if defined(VERTEX)` or after `#pragma stage vertex`."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve, frozen
 
 from glslopt.driver.builds import Result
+from glslopt.frontend import slang
 from glslopt.frontend.options import ParseOptions
 from glslopt.tree import nodes
 from glslopt.tree.conditions import defined
@@ -25,18 +26,20 @@ if TYPE_CHECKING:
 _DRIVERS_PRAGMA = re.compile(r"#pragma (STDGL|optimize|debug)\b")
 
 
-def for_each_stage(options: ParseOptions) -> list[ParseOptions]:
-    """How to read the file as each of its stages."""
+def for_each_stage(options: ParseOptions) -> dict[str, ParseOptions]:
+    """How to read the file as each of its stages, by the macro or the name that chooses it."""
+    if not options.stage_macros:
+        return {stage.long_name: evolve(options, stage=stage) for stage in slang.SECTIONS}
     undefined = dict.fromkeys(options.stage_macros)
-    return [
-        evolve(
+    return {
+        macro: evolve(
             options,
             stage=stage,
             stage_macros={},
             defines={**options.defines, **undefined, macro: "1"},
         )
         for macro, stage in options.stage_macros.items()
-    ]
+    }
 
 
 @frozen(eq=False, kw_only=True)
@@ -92,9 +95,15 @@ class JoinedResult(Result):
                 licences=(),
                 reserved=program.reserved | names,
             )
-            line = f"#{'elif' if len(pieces) > 1 else 'if'} defined({macro})\n"
+            line = self._opening(macro, len(pieces) == 1)
             pieces.append((line, evolve(result, program=program, respaced=None)))
         return pieces
+
+    def _opening(self, name: str, is_first: bool) -> str:
+        return f"#{'if' if is_first else 'elif'} defined({name})\n"
+
+    def _closing(self) -> str:
+        return "#endif\n"
 
     @property
     def parts(self) -> list[Result]:
@@ -102,7 +111,7 @@ class JoinedResult(Result):
 
     @cached_property
     def code(self) -> str:
-        return "".join([line + _lines(part) for line, part in self._pieces]) + "#endif\n"
+        return "".join([line + _lines(part) for line, part in self._pieces]) + self._closing()
 
     @property
     def marks(self) -> Sequence[tuple[int, Span]]:
@@ -136,6 +145,15 @@ class JoinedResult(Result):
         from glslopt.driver.stats import total
 
         return total([part.stats for part in self.parts], self.code)
+
+
+@frozen(eq=False, kw_only=True)
+class SlangResult(JoinedResult):
+    def _opening(self, name: str, is_first: bool) -> str:
+        return f"#pragma stage {name}\n"
+
+    def _closing(self) -> str:
+        return ""
 
 
 def _engine_pragmas(result: Result) -> dict[str, Directive]:

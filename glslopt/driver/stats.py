@@ -30,6 +30,7 @@ class Stats:
     saved_by: dict[str, Figures]  # for each pass that changed something; negative if it added
     conditionals: int = 0  # those of the input that stay open
     kept_as_text: int = 0  # of those, the ones that are or hold code that could not be modelled
+    as_written: tuple[str, ...] = ()  # the functions that could not be modelled
 
     def __str__(self) -> str:
         rows = {"before": self.before, **self.saved_by, "after": self.after}
@@ -42,6 +43,8 @@ class Stats:
             lines.append(
                 f"open conditionals: {self.conditionals}, kept as text: {self.kept_as_text}"
             )
+        if self.as_written:
+            lines.append(f"left as written: {', '.join(self.as_written)}")
         return "\n".join(lines)
 
 
@@ -78,6 +81,7 @@ def total(parts: Sequence[Stats], code: str) -> Stats:
         {n: add([part.saved_by[n] for part in parts if n in part.saved_by]) for n in names},
         sum(part.conditionals for part in parts),
         sum(part.kept_as_text for part in parts),
+        tuple([name for part in parts for name in part.as_written]),
     )
 
 

@@ -52,7 +52,7 @@ def _patterns(given: Iterable[str]) -> tuple[str, ...]:
     return tuple(map(_pattern, strings(given)))
 
 
-def _define(text: str) -> tuple[str, str]:
+def read_define(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, ]*\))?", name, re.ASCII):
         raise ValueError(f"{name!r} is not a macro's name")
@@ -60,7 +60,7 @@ def _define(text: str) -> tuple[str, str]:
 
 
 def _undefine(text: str) -> tuple[str, None]:
-    return _define(text)[0], None
+    return read_define(text)[0], None
 
 
 def _macro_name(text: str) -> str:
@@ -88,7 +88,7 @@ class ParseOptions:
     defines: Mapping[str, str | None] = field(  # None undefines
         factory=dict,
         converter=_macros,
-        metadata=flag("-D", "define a macro", metavar="NAME[=V]", type=_define, action="append")
+        metadata=flag("-D", "define a macro", metavar="NAME[=V]", type=read_define, action="append")
         | also("-U", "undefine a macro", metavar="NAME", type=_undefine, action="append"),
     )
     include_dirs: tuple[Path, ...] = field(

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from attrs import evolve
 
-from glslopt.frontend import detection
+from glslopt.frontend import detection, slang
 from glslopt.frontend.alignment import align
 from glslopt.frontend.comments import COMMENT, as_written, legal_comments, matching_comments
 from glslopt.frontend.grammar import parse_statements
@@ -33,6 +33,7 @@ from glslopt.frontend.tokens import (
     tokens_in,
 )
 from glslopt.language.dialect import Dialect, parse_version
+from glslopt.language.stages import Stage
 from glslopt.tree.conditions import defined
 from glslopt.tree.nodes import Program, Verbatim
 from glslopt.tree.recursion import deep_recursion
@@ -49,6 +50,8 @@ def read_program(text: str, options: ParseOptions) -> Program:
     source = make_source(options.name, text)
     if options.takes_pieces:
         return _read_piece(source, options)
+    if is_slang := slang.is_slang(source.text, options):
+        options = evolve(options, stage=_named_stage(options) or "frag", vulkan=True)
     stripped = strip(source)
     host, dialect, version_line, start = _read_head(source, stripped, options)
     if inert_backslashes(source.text, dialect):
@@ -65,6 +68,9 @@ def read_program(text: str, options: ParseOptions) -> Program:
             reading = _Reading(source, stripped, start, dialect, settled, host)
             reading.forbid(forbidden)
         report, preprocessor = reading.report, reading.preprocessor
+        if isinstance(preprocessor, slang.SectionReader) and not preprocessor.has_section:
+            name = Stage(options.stage or "frag").long_name
+            raise report.fatal(Span(source, 0, 0), f"there is no '#pragma stage {name}'")
         tokens = align(mark_members(reading.items))
         stage, guessed = host.stage or _named_stage(options), False
         if stage is None:
@@ -84,6 +90,8 @@ def read_program(text: str, options: ParseOptions) -> Program:
         _check_nesting(stream)
         statements = parse_statements(stream)
         reserved = frozenset(stream.open_macros) | reading.host_names()
+        if is_slang and stage == "vert":
+            reserved |= set(slang.vertex_inputs(statements))
         if host.optional:
             words = frozenset(t.text for t in tokens if t.span.source not in host.optional)
             statements, offered = give_way(statements, host.optional, words)
@@ -189,8 +197,10 @@ class _Reading:
                 macros.globs[name] = example
         self.includes = Includes(options.include_dirs, source, options.folder, host.include_root)
         keeping = Keeping(host.keep_comments, host.keep_text)
-        self.preprocessor = preprocessor = Keeper(
-            dialect, options.defines, self.includes, self.report, macros, keeping
+        given = dialect, options.defines, self.includes, self.report, macros, keeping
+        stage = options.stage if slang.is_slang(source.text, options) else None
+        self.preprocessor = preprocessor = (
+            slang.SectionReader(stage, *given) if stage else Keeper(*given)
         )
         aliases = "".join([f"#define {name} {word}\n" for name, word in host.aliases.items()])
         self.words = frozenset(_NAME.findall(stripped)) if aliases else frozenset()

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
+from glslopt.frontend import slang
 from glslopt.frontend.detection import PRAGMA_NAMES, PRAGMA_STAGES
 from glslopt.frontend.includes import make_source
 from glslopt.frontend.options import ParseOptions
@@ -32,6 +33,8 @@ def as_one_program(stages: Sequence[Program]) -> Program:
 def read_sections(text: str, options: ParseOptions) -> list[Program]:
     """The untyped stages, in pipeline order. A source with fewer than two is read as usual."""
     source = make_source(options.name, text)
+    if options.stage is None and slang.is_slang(source.text, options):
+        return [read_program(text, evolve(options, stage=stage)) for stage in slang.SECTIONS]
     marks = _marks(source) if text.count("shader_stage") > 1 and not options.takes_pieces else []
     named = {stage for stage, _ in marks}
     if len(named) < 2:

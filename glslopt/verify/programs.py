@@ -9,6 +9,7 @@ from glslopt.backends.bytecode import Module, Port
 from glslopt.language.types import Numeric
 from glslopt.passes.link.boundary import producers
 from glslopt.passes.link.fixed_numbers import Uniforms
+from glslopt.passes.link.locations import match_locations
 from glslopt.passes.link.uniform_paths import fixed_leaves, spell
 from glslopt.passes.link.varyings import Side, Varying
 from glslopt.tree.nodes import Program
@@ -47,6 +48,7 @@ class _ProgramLinks(Links):
     def connect(self, programs: Sequence[Program], stages: list[Subject], is_first: bool) -> None:
         for at in self.producers:
             sides = Side(programs[at], Storage.OUT), Side(programs[at + 1], Storage.IN)
+            match_locations(*sides)
             stages[at + 1].feeds = tuple(_feeds(*sides, stages[at].module, stages[at + 1].module))
         for program, stage in (
             zip(programs, stages, strict=True) if is_first and self.uniforms else ()
@@ -99,7 +101,7 @@ def _feeds(outputs: Side, inputs: Side, producer: Module, consumer: Module) -> I
         source, location = written.get(key), varying.layout.get("location")
         if source and location not in (None, source[1].layout.get("location")):
             source = None
-        if not port.used:
+        if not port.used or producer.stage == "mesh":
             continue
         if source and _vertex_shape(*source, outputs) == _vertex_shape(port, varying, inputs):
             yield Feed(source[0], port, (producer.stage, consumer.stage), varying.qualifiers)

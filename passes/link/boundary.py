@@ -8,8 +8,9 @@ from itertools import pairwise
 from glslopt.analysis.analyses import Analyses
 from glslopt.analysis.globals import is_whole_stage
 from glslopt.passes.link.editing import Edit
+from glslopt.passes.link.locations import match_locations
 from glslopt.passes.link.varyings import Side, Varying
-from glslopt.tree.nodes import Program
+from glslopt.tree.nodes import Program, Verbatim
 from glslopt.tree.symbols import Storage
 from glslopt.tree.visitor import Pass
 
@@ -23,14 +24,18 @@ class Boundary:
         self.producer, self.consumer = Edit(producer), Edit(consumer)
         both = [*self.outputs.varyings, *self.inputs.varyings]
         loose = self.outputs.loose_names | self.inputs.loose_names
-        kept = {each.key for each in both if each.is_kept or not loose.isdisjoint(each.key)}
-        # An input with a location may take its value from an output of any name.
-        goes_by_location = any(
-            "location" in each.layout and each.is_bound and each.key not in self.outputs.by_key
-            for each in self.inputs.varyings
+        unpaired = set(match_locations(self.outputs, self.inputs))
+        kept = {
+            each.key
+            for each in both
+            if each.is_kept or each in unpaired or not loose.isdisjoint(each.key)
+        }
+        # Code that we cannot read may declare an input at any location.
+        is_open = "location" in loose or any(
+            isinstance(node, Verbatim) for node in self.inputs.statements
         )
         for each in both:
-            each.is_kept = each.key in kept or (goes_by_location and "location" in each.layout)
+            each.is_kept = each.key in kept or (is_open and "location" in each.layout)
 
     def pairs(self) -> list[tuple[Varying, Varying]]:
         """The outputs and inputs that may be reshaped together."""
@@ -65,6 +70,8 @@ def producers(ordered: Sequence[Program]) -> list[int]:
         for at, (first, second) in enumerate(pairwise(stages))
         if stages.count(first) == stages.count(second) == 1
         and second.has_varyings
+        and second not in ("task", "mesh")
+        and first != "task"
         and (first != "tesc" or second == "tese")
         and is_whole_stage(ordered[at])
         and is_whole_stage(ordered[at + 1])

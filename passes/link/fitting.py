@@ -159,7 +159,7 @@ def _check_pair(varying: Varying, output: Varying, version: int) -> Findings:
             return None
         return f"'{name}' is {'not ' * theirs}{word} here, but is{' not' * ours}"
 
-    if message := differs("patch"):
+    if message := differs("patch") or differs("perprimitiveEXT") or differs("perprimitiveNV"):
         yield at_both(here, there, message)
     elif not same_type(varying.type, output.type):
         message = f"'{name}' has the type '{spell(varying.type)}' here, but '{spell(output.type)}'"

@@ -26,6 +26,8 @@ from glslopt.tree.symbols import Storage
 def check_program(programs: Sequence[Program]) -> Findings:
     for first, second in combinations(programs, 2):
         a, b = first.dialect, second.dialect
+        if a.stage.is_ray_tracing or b.stage.is_ray_tracing:
+            continue  # a pipeline may have many of each, and they share nothing by name
         if a.stage == b.stage and (one := main_of(first)) and (two := main_of(second)):
             yield at_both(two.span, one.span, f"the {a.stage.long_name} stage has another 'main'")
         elif not (a.stage.has_varyings and b.stage.has_varyings):

@@ -44,7 +44,7 @@ class VaryingMerger(LinkPass):
             if _is_whole_store(output.writes[0])
         }
         # In a control shader, one invocation may store a patch's output while another reads it.
-        if len(stored_once) < 2 or producer.dialect.stage == "tesc":
+        if len(stored_once) < 2 or producer.dialect.stage.shares_outputs:
             return
         effects, taken, gone = EffectAnalysis(producer), set[Varying](), set[Varying]()
         for block in producer.walk():

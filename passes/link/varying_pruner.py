@@ -51,8 +51,8 @@ def _can_be_private(output: Varying, boundary: Boundary) -> bool:
     if not output.uses:
         return True
     dialect, type_ = boundary.outputs.program.dialect, _private_type(output)
-    # A control shader's invocations read each other's outputs.
-    if dialect.stage == "tesc" and any(use.access & Access.READ for use in output.uses):
+    # The invocations of a control or mesh shader read each other's outputs.
+    if dialect.shares_outputs and any(use.access & Access.READ for use in output.uses):
         return False
     is_nested = isinstance(type_, Array) and isinstance(type_.element, Array)
     return building.can_spell(type_) and (not is_nested or dialect.allows(_ARRAYS_OF_ARRAYS))

@@ -12,11 +12,10 @@ from glslopt.analysis.globals import with_conditions
 from glslopt.language.block_layout import has_conditional_members
 from glslopt.language.precision import AnyPrecision
 from glslopt.language.types import UNKNOWN, Array, Numeric, Struct, Type, contains, innermost
-from glslopt.passes.resolver.stage_layouts import is_per_vertex
+from glslopt.passes.resolver.stage_layouts import PER_VERTEX, is_per_vertex
 from glslopt.tree import nodes
 from glslopt.tree.conditions import Condition
 from glslopt.tree.nodes import Access, Declaration, Expression, InterfaceBlock, Node, Program
-from glslopt.tree.source import NO_SPAN
 from glslopt.tree.symbols import Storage, Symbol
 
 Key = tuple[str, str]  # the block's name or nothing, and the variable's
@@ -66,6 +65,7 @@ class Varying:
     is_bound: bool = False  # the host relies on it
     is_kept: bool = False  # for either reason, or because of how it is used
     has_fixed_shape: bool = False
+    matched_key: Key | None = None  # of an input: that of the output at its location
     uses: list[Use] = Factory(list)  # of its symbol, listed on the first declaration only
     # Every declaration of the name, in the arms of open conditionals, this one included.
     rivals: list[Varying] = Factory(list)
@@ -80,7 +80,7 @@ class Varying:
 
     @property
     def key(self) -> Key:
-        return self.block, self.name
+        return self.matched_key or (self.block, self.name)
 
     @property
     def has_instance(self) -> bool:
@@ -125,12 +125,20 @@ class Side:
             self._declare(statement, position, condition)
         for position, statement in enumerate(self.statements):
             self._survey(statement, position)
-        self.by_key: dict[Key, Varying] = {}  # the first of its rivals
-        for varying in self.varyings:
-            varying.rivals = self.by_key.setdefault(varying.key, varying).rivals
-            varying.rivals.append(varying)
+        self.index()
         for varying in self.varyings:
             self._judge(varying, keep)
+
+    def index(self) -> None:
+        self.by_key: dict[Key, Varying] = {}  # the first of its rivals
+        for varying in self.varyings:
+            varying.rivals = []
+            varying.rivals = self.by_key.setdefault(varying.key, varying).rivals
+            varying.rivals.append(varying)
+
+    def depth(self, varying: Varying) -> int:
+        """How many of its dimensions only choose a vertex or a primitive."""
+        return int(is_per_vertex(self.program.dialect.stage, varying.symbol))
 
     def members_of(self, block: str) -> list[Varying]:
         return [varying for varying in self.varyings if varying.block == block]
@@ -233,7 +241,7 @@ class Side:
         varying.is_bound |= (
             self._has_streams  # all but the first stream can only be captured
             or nodes.is_hosted(varying.statement)
-            or _has_written_layout(varying.statement)
+            or _has_binding_layout(varying.statement)
             or any(fnmatchcase(name, glob) for glob in keep for name in names)
         )
         varying.is_kept |= (
@@ -243,7 +251,9 @@ class Side:
             or (self.storage is Storage.IN and "sample" in varying.qualifiers)
             or bool(varying.declaration.spec.members)
         )
-        varying.has_fixed_shape |= self._all_invariant
+        # `--verify` cannot follow these from one stage into the next, so they are only pruned.
+        is_apart = self.program.dialect.stage == "mesh" or bool(varying.qualifiers & {*PER_VERTEX})
+        varying.has_fixed_shape |= self._all_invariant or is_apart
 
     def _is_declared_twice(self, member: Varying) -> bool:
         """Each arm may give the block other members."""
@@ -252,11 +262,12 @@ class Side:
         )
 
 
-def _has_written_layout(statement: Declaration | InterfaceBlock) -> bool:
-    """A location, a stream or a capture, other than a location that we chose ourselves."""
+def _has_binding_layout(statement: Declaration | InterfaceBlock) -> bool:
+    """A stream, a capture or a component."""
     return any(
-        isinstance(node, nodes.Qualifier) and node.word == "layout" and node.span is not NO_SPAN
+        node.name.lower() != "location"
         for node in statement.walk()
+        if isinstance(node, nodes.QualifierArgument)
     )
 
 

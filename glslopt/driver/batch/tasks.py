@@ -15,6 +15,7 @@ from glslopt.driver.builds import Result
 from glslopt.driver.emitting import emit, encode, to_source_map
 from glslopt.driver.faults import describe_fault
 from glslopt.driver.kept_names import unmatched_globs
+from glslopt.driver.shortfalls import strict_errors
 from glslopt.options import Goals, SourceText
 from glslopt.passes import MistakeFinder
 from glslopt.tree.nodes import Program
@@ -31,6 +32,7 @@ class Wanted:
     source_map: bool = False
     stats: bool = False
     mistakes: bool = False  # also warn of what is valid but seldom meant
+    strict: bool = False  # a warning or a shortfall is an error
     print_after: tuple[str, ...] = ()
 
 
@@ -101,6 +103,9 @@ def _perform(task: Task, notes: list[str]) -> Outcome:
     programs = [result.program for result in results]
     if task.wanted.mistakes:
         programs = [MistakeFinder().run(program) for program in programs]
+    diagnostics = tuple(dict.fromkeys(each for program in programs for each in program.diagnostics))
+    if task.wanted.strict and (errors := strict_errors(results, diagnostics)):
+        raise GlslError(errors)
     uses, fixed = Counter[str](), set[str]()
     if task.surveys_names or task.goals.rename_interface:
         for names in [result.interface_names for result in results]:
@@ -108,9 +113,7 @@ def _perform(task: Task, notes: list[str]) -> Outcome:
             fixed |= names.fixed
     return Outcome(
         outputs=tuple(_output(number, result, task.wanted) for number, result in numbered),
-        diagnostics=tuple(
-            dict.fromkeys(each for program in programs for each in program.diagnostics)
-        ),
+        diagnostics=diagnostics,
         lookups={
             path: digest(source.text) if source else None
             for result in results
