@@ -30,14 +30,16 @@ def main() -> int:
     parser.add_argument("--only", default="*", metavar="GLOB", help="such as 'demos/*'")
     options = parser.parse_args()
     recorded = json.loads(RECORD.read_text()) if RECORD.exists() else {}
-    paths = [*sorted(CORPUS.glob("demos/*")), *sorted(CORPUS.iterdir())]
+    paths = [*sorted(CORPUS.glob("demos/*")), *sorted(CORPUS.glob("vulkan/*"))]
+    paths += sorted(CORPUS.iterdir())
     grown = []
     print(f"{'':24}{'source':>8}{'bytes':>8}{'':7}{'gzip':>8}")
     for path in paths:
         if path.suffix[1:] not in STAGES or not path.match(options.only):
             continue
         name, source = path.relative_to(CORPUS).as_posix(), path.read_text(encoding="utf-8")
-        now = sizes_of(glslopt.optimize(source, name=name, minify=True, rename_interface=True).code)
+        result = glslopt.optimize(source, name=name, folder=path.parent, rename_interface=True)
+        now = sizes_of(result.code)
         before, recorded[name] = recorded.get(name, now), now
         columns = [f"{size:8}{size - before[kind]:+7}" for kind, size in now.items()]
         print(f"{name:24}{len(source.encode()):8}{''.join(columns)}", flush=True)

@@ -1,6 +1,7 @@
 """Outside programs that tests check us against."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -31,8 +32,8 @@ def glslang_complaint(source, stage, vulkan=False, webgl=False):
         shader.write_text(source, encoding="utf-8")
         command = ["glslangValidator", shader]
         if vulkan:
-            is_recent = stage in ("task", "mesh") or stage[0] == "r"  # they need SPIR-V 1.4
-            command += ["-V", "--target-env", f"vulkan1.{1 + is_recent}", "-o", os.devnull]
+            is_recent = stage[0] == "r" or re.search("mesh_shader|shared_memory_block", source)
+            command += ["-V", "--target-env", f"vulkan1.{2 if is_recent else 1}", "-o", os.devnull]
         if webgl:
             limits = subprocess.check_output(["glslangValidator", "-c"], text=True)
             for name in _LOOP_AND_INDEX_LIMITS:

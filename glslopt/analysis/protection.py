@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from glslopt.language.payloads import REORDERING
 from glslopt.analysis.effects import ANYTHING, OPAQUE, EffectAnalysis
 from glslopt.language.dialect import Dialect
 from glslopt.language.precision import PRECISIONS
@@ -67,6 +68,7 @@ class Protection:
         self.symbols: set[Symbol] = set()
         self.in_opaque: set[Symbol] = set()  # these must keep their types
         self._effects = effects
+        self._has_queries = dialect.allows(f"GL_EXT_ray_query | {REORDERING}")
         self._closed: set[FunctionSymbol] = set()
         statements = list(nodes.flatten(program))
         words = frozenset[str]().union(*map(self._words, statements))
@@ -150,7 +152,7 @@ class Protection:
 
     def covers(self, symbol: Symbol) -> bool:
         """Whether a variable must keep its declaration, and every read and write of it."""
-        if type(symbol.type) is not Numeric and symbol.storage is not Storage.PARAMETER:
+        if self._has_queries and symbol.storage is not Storage.PARAMETER:
             if is_stateful(symbol.type):  # no store shows when it changes
                 return True
         return symbol.pinned or symbol.has_rivals or symbol in self.symbols

@@ -176,7 +176,7 @@ _USES = (
     ("full_quads", Use("in", "default", "GL_EXT_shader_quad_control", "frag")),
     (
         "std140 std430 scalar row_major column_major offset align",
-        Use("shared", "block member", "GL_EXT_shared_memory_block"),
+        Use("shared", "block member default", "GL_EXT_shared_memory_block"),
     ),
     # Meshes and rays
     (

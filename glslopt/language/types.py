@@ -233,9 +233,8 @@ def is_opaque(type_: Type) -> bool:
 
 
 def is_stateful(type_: Type) -> bool:
-    """Whether it is a ray query or a hit object, or an array of them: built-ins change these."""
-    base = innermost(type_)
-    return isinstance(base, Opaque) and base.family in ("query", "hit")
+    """Whether it is or holds a ray query or a hit object, which built-ins change."""
+    return contains(type_, lambda part: isinstance(part, Opaque) and part.family in ("query", "hit"))
 
 
 def is_pointer(type_: Type) -> bool:

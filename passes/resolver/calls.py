@@ -49,6 +49,7 @@ _LISTED_OVERLOADS = 6
 # From SPIR-V 1.5 on their id need not be constant. One that is stays so, for the older targets.
 _BROADCASTS = ("subgroupBroadcast", "subgroupQuadBroadcast")
 _OFFSETS = "GL_EXT_texture_offset_non_const"
+_OF_64_BITS = ("ballotARB", "clockARB", "clockRealtimeEXT", "timeAMD")
 _CONFLICTS = {"imageLoad": "writeonly", "imageStore": "readonly"}
 
 
@@ -188,6 +189,8 @@ def _report_call(
             context.doubt(
                 node, f"'{name}({', '.join(map(repr, types))})' {problem}; there is: {listed}"
             )
+    elif name in _OF_64_BITS and any(map(context.dialect.allows, function_rules(name))):
+        context.problems += 1  # it is valid, but no pass may write the type that it gives
     elif rules := function_rules(name) or tuple(filter(None, [keywords.needs(name)])):
         context.undeclared(node, name, f"'{name}' {unavailable(context.dialect, rules)}")
     else:

@@ -15,7 +15,7 @@ _REDECLARABLE = """
     gl_LastFragData gl_Layer gl_SampleMask gl_Position gl_PointSize gl_ClipVertex
     gl_FogFragCoord gl_TessLevelOuter gl_TessLevelInner gl_ViewportIndex gl_PrimitiveID
     gl_FragStencilRefARB gl_PrimitiveIndicesNV gl_PrimitivePointIndicesEXT
-    gl_PrimitiveLineIndicesEXT gl_PrimitiveTriangleIndicesEXT
+    gl_PrimitiveLineIndicesEXT gl_PrimitiveTriangleIndicesEXT gl_PrimitiveShadingRateEXT
 """.split()
 
 

@@ -1,4 +1,7 @@
-"""What ray tracing, task and mesh stages ask of payloads, shader records and ray queries."""
+"""What ray tracing, task and mesh stages ask of payloads, shader records and ray queries.
+
+What the specifications forbid but glslang compiles is a warning.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ def declare(context: Context, node: Node, symbol: Symbol, name: str) -> None:
     [word] = [word for word in symbol.qualifiers if word in PAYLOADS]
     payload, location = PAYLOADS[word], symbol.layout.get("location")
     if contains(symbol.type, is_unsized):
-        context.doubt(node, f"the payload '{name}' needs a size")
+        context.report.warn(node.span, f"the payload '{name}' needs a size")
     if "location" in symbol.layout and not payload.chosen_by:
         context.doubt(node, f"'location' does not apply to '{word}'")
     for other, other_name, when in context.payloads:
@@ -27,18 +30,12 @@ def declare(context: Context, node: Node, symbol: Symbol, name: str) -> None:
         if not theirs or not (both := when & context.condition).is_possible:
             continue
         if payload.is_single and theirs.kind == payload.kind:
-            message = f"a stage has only one '{word}', and '{other_name}' is that"
-        elif theirs.chosen_by == payload.chosen_by and None is not location == _location(other):
-            message = f"'{other_name}' already has location {location}"
-        else:
-            continue
-        context.problems += 1
-        context.report.error(node.span, message, both)
+            context.report.warn(node.span, f"'{other_name}' is already this stage's '{word}'")
+        if theirs.chosen_by == payload.chosen_by and location is not None:
+            if location == other.layout.get("location"):
+                context.problems += 1
+                context.report.error(node.span, f"'{other_name}' has location {location} too", both)
     context.payloads.append((symbol, name, context.condition))
-
-
-def _location(symbol: Symbol) -> int | None:
-    return symbol.layout.get("location")
 
 
 def check_location(context: Context, name: str, argument: Expression) -> None:
@@ -48,7 +45,7 @@ def check_location(context: Context, name: str, argument: Expression) -> None:
         return
     value = value_of(argument)
     known = [
-        _location(symbol)
+        symbol.layout.get("location")
         for symbol, _, _ in context.payloads
         if (payload := payload_of(symbol.qualifiers)) and payload.chosen_by == chosen_by
     ]
@@ -69,12 +66,10 @@ def why_read_only(context: Context, symbol: Symbol) -> str | None:
         return f"a {context.dialect.stage.long_name} shader can only read '{symbol.name}'"
     if not RECORD_LAYOUTS.isdisjoint(symbol.layout):
         return "it is in the shader record"
-    if is_stateful(symbol.type):
-        return f"a {innermost(symbol.type)} cannot be copied"
     return None
 
 
 def check_stateful(context: Context, node: nodes.Variable, symbol: Symbol) -> None:
     """For a ray query or a hit object, which is private, unlike other handles."""
     if symbol.storage not in (Storage.LOCAL, Storage.GLOBAL):
-        context.doubt(node, f"a {innermost(symbol.type)} cannot be '{symbol.storage.value}'")
+        context.report.warn(node.span, f"a {symbol.type} cannot be '{symbol.storage.value}'")

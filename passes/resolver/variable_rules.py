@@ -147,7 +147,10 @@ def check_interface_type(context: Context, node: Variable, symbol: Symbol, in_bl
     role = f"{'input' if is_input else 'output'} '{symbol.name}'"
     what = f"the {stage.long_name} {role}"
     if lacks_varyings(stage, symbol.storage, symbol.qualifiers if in_block else frozenset()):
-        return context.doubt(node, f"a {stage.long_name} shader cannot declare the {role}")
+        message = f"a {stage.long_name} shader cannot declare the {role}"
+        if stage == "comp":
+            return context.doubt(node, message)
+        return context.report.warn(node.span, message)  # glslang compiles it
     if stage == ("vert" if is_input else "frag"):
         rules = _VERTEX_INPUT if is_input else _FRAGMENT_OUTPUT
     elif in_block:

@@ -1,6 +1,7 @@
 """Depfiles, read by the real build tools, with the manual's recipes."""
 
 import os
+import struct
 from pathlib import Path
 
 import pytest
@@ -83,6 +84,24 @@ def test_cmake(generator, tool):
     edit_later(f"shaders/{name}", "#define VALUE 3.0")
     call("cmake", "--build", "build")
     assert "vec4(3." in call("build/game")
+
+
+def test_cmake_to_spirv():
+    require_programs("cmake", "ninja", "glslangValidator")
+    miss = '#version 460\n#extension GL_EXT_ray_tracing : require\n#include "outer.glsl"\n'
+    miss += "layout(location = 0) rayPayloadInEXT float p; void main() { p = VALUE * 2.0; }"
+    write({"CMakeLists.txt": recipe("builds.md", "CMake, to SPIR-V", "cmake")})
+    write({"shaders/sky.rmiss": miss, "shaders/water.frag": "#version 450\nvoid main() {}"})
+    write({"shaders/outer.glsl": "#define VALUE 2.0"})
+    call("cmake", "-G", "Ninja", "-B", "build")
+    call("cmake", "--build", "build")
+    binary = Path("build/shaders/sky.rmiss.spv")
+    assert binary.read_bytes()[:4] == b"\x03\x02\x23\x07"
+    assert struct.pack("<f", 4.0) in binary.read_bytes()
+    assert "no work to do" in call("cmake", "--build", "build")
+    edit_later("shaders/outer.glsl", "#define VALUE 3.5")
+    assert "water" not in call("cmake", "--build", "build")
+    assert struct.pack("<f", 7.0) in binary.read_bytes()
 
 
 def test_make_reads_an_awkward_target():

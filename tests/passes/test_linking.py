@@ -156,7 +156,7 @@ def test_block_members_are_dropped_and_narrowed_on_both_sides(instance):
 @pytest.mark.parametrize(
     ("output", "goals"),
     [
-        ("layout(location = 3) out vec4 a;", {}),
+        ("layout(location = 3, component = 0) out vec4 a;", {}),
         ("layout(xfb_offset = 0) out vec4 a;", {}),
         ("out vec4 a;", {"keep": ("a",)}),
         ("out vec4 a;", {"keep_interface": True}),

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import cache
 
+from glslopt.language.keywords import words
+from glslopt.language.types import UNKNOWN
 from glslopt.language.builtins import device_features, mesh_shading, ray_tracing
 from glslopt.language.builtins.entries import BuiltinVariable
 from glslopt.language.builtins.families import both
@@ -273,6 +275,8 @@ def _variable(name: str, dialect: Dialect) -> BuiltinVariable | None:
     for qualifiers, type_name, stages, rule, number in _by_name().get(name, ()):
         if dialect.allows(stages) and dialect.allows(rule):
             type_ = _type(type_name, dialect)
+            if type_name == "uint64_t" and type_name not in words(dialect).types:
+                type_ = UNKNOWN  # it may be read, but no pass may write its type
             (storage,) = qualifiers.intersection(_STORAGES)
             (stated,) = qualifiers.intersection(PRECISIONS) or {"highp"}
             base = innermost(type_)
