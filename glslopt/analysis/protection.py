@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from glslopt.language.payloads import REORDERING
 from glslopt.analysis.effects import ANYTHING, OPAQUE, EffectAnalysis
 from glslopt.language.dialect import Dialect
+from glslopt.language.payloads import REORDERING
 from glslopt.language.precision import PRECISIONS
-from glslopt.language.types import Numeric, Opaque, Struct, innermost, is_stateful
+from glslopt.language.types import Opaque, Struct, innermost, is_stateful
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Function, Node
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol

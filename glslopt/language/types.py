@@ -234,7 +234,9 @@ def is_opaque(type_: Type) -> bool:
 
 def is_stateful(type_: Type) -> bool:
     """Whether it is or holds a ray query or a hit object, which built-ins change."""
-    return contains(type_, lambda part: isinstance(part, Opaque) and part.family in ("query", "hit"))
+    return contains(
+        type_, lambda part: isinstance(part, Opaque) and part.family in ("query", "hit")
+    )
 
 
 def is_pointer(type_: Type) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from glslopt.analysis.globals import main_of
-from glslopt.language.types import is_stateful
+from glslopt.language.types import innermost, is_stateful
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Access, Function, Node, Program, Reference
 from glslopt.tree.report import Report
@@ -91,6 +91,7 @@ def _starts_undefined(symbol: Symbol) -> bool:
     if symbol.storage is Storage.PARAMETER or symbol.storage is Storage.OUT:
         return symbol.qualifiers & {"in", "out", "inout"} == {"out"}
     if symbol.storage is Storage.SHARED:
-        return symbol.block is None  # shared blocks lie over each other
+        is_block = symbol.block or getattr(innermost(symbol.type), "is_block", False)
+        return not is_block  # shared blocks lie over each other
     is_private = symbol.storage is Storage.GLOBAL and symbol.qualifiers <= _PRIVATE_QUALIFIERS
     return is_private or symbol.storage is Storage.LOCAL

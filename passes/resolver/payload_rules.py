@@ -8,7 +8,7 @@ from __future__ import annotations
 from glslopt.analysis.constants import is_constant, is_open, value_of
 from glslopt.language.builtins.ray_tracing import LOCATION_ARGUMENTS
 from glslopt.language.payloads import PAYLOADS, payload_of
-from glslopt.language.types import contains, innermost, is_stateful, is_unsized
+from glslopt.language.types import contains, is_unsized
 from glslopt.passes.resolver.context import Context
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Node

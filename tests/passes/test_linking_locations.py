@@ -11,9 +11,7 @@ from tests.tools import CORPUS, glslang_complaint
 def linked(outputs, stores, inputs, value):
     """What is left of each stage's varyings, by the names in the source. It is verified."""
     outputs, inputs = [re.sub(r"@(\d)", r"layout(location = \1)", s) for s in (outputs, inputs)]
-    vertex = (
-        f"layout(location = 0) in vec4 p; {outputs} void main() {{ {stores} }}"
-    )
+    vertex = f"layout(location = 0) in vec4 p; {outputs} void main() {{ {stores} }}"
     fragment = f"{inputs} layout(location = 0) out vec4 o; void main() {{ o = vec4({value}); }}"
     sources = {"vert": f"#version 450\n{vertex}", "frag": f"#version 450\n{fragment}"}
     sources["vert"] = sources["vert"].replace("main() {", "main() { gl_Position = p;")

@@ -169,7 +169,9 @@ mesh :: $mesh layout(location = 0) in float v; :: a mesh shader cannot declare t
 """
 
 
-@pytest.mark.parametrize(("heading", "code", "message"), rows(DOUBTFUL), ids=lambda text: text[-24:])
+@pytest.mark.parametrize(
+    ("heading", "code", "message"), rows(DOUBTFUL), ids=lambda text: text[-24:]
+)
 def test_what_only_glslang_allows_is_a_warning(heading, code, message):
     source, stage = shader(*spelt(heading, code))
     [warning] = glslopt.check(source, stage=stage, vulkan=True).diagnostics

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from functools import cache
 
-from glslopt.language.keywords import words
-from glslopt.language.types import UNKNOWN
 from glslopt.language.builtins import device_features, mesh_shading, ray_tracing
 from glslopt.language.builtins.entries import BuiltinVariable
 from glslopt.language.builtins.families import both
@@ -18,9 +16,10 @@ from glslopt.language.builtins.limits import (
     least_value,
 )
 from glslopt.language.dialect import Dialect
-from glslopt.language.keywords import ALWAYS, COMPUTE, TESSELLATION, WORK_GROUPS
+from glslopt.language.keywords import ALWAYS, COMPUTE, TESSELLATION, WORK_GROUPS, words
 from glslopt.language.precision import PRECISIONS, Precision
 from glslopt.language.types import (
+    UNKNOWN,
     Field,
     Numeric,
     Struct,
