@@ -5,7 +5,6 @@ import pytest
 
 import glslopt
 from glslopt.frontend.options import ParseOptions
-from glslopt.language.dialect import STAGES
 from glslopt.verify import Agreement
 from tests.mesa_drawing import _context
 from tests.passes.test_linking import OPEN, link, varyings
@@ -41,7 +40,7 @@ def draw(stages):
     context = _context()
     require(context, "Mesa's OpenGL 4.5 through moderngl and EGL")
     keywords = "vertex tess_control tess_evaluation geometry fragment".split()
-    names = dict(zip(STAGES, keywords, strict=False))
+    names = dict(zip("vert tesc tese geom frag".split(), keywords, strict=True))
     random = np.random.default_rng(1)
     corners = [(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)]
     attributes = {
