@@ -10,8 +10,10 @@ from collections.abc import Mapping
 
 from glslopt.analysis.constants import is_constant, operands_of
 from glslopt.analysis.precision import Precisions, deciding_operands, has_precision
+from glslopt.analysis.protection import words_in
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.precision import (
+    PRECISIONS,
     AnyPrecision,
     OpenPrecision,
     Precision,
@@ -26,6 +28,14 @@ from glslopt.tree.symbols import FunctionSymbol, Symbol
 
 # What a precision qualifier can be written on: a variable, a function's result, or a member.
 Holder = Symbol | FunctionSymbol | tuple[Struct, str]
+
+
+def heeds_precision(program: Program) -> bool:
+    """A fragment shader with no version and no qualifier can only be meant for the desktop."""
+    dialect = program.dialect
+    if dialect.maybe_es and dialect.stage == "frag":
+        return any(not words_in(each).isdisjoint(PRECISIONS) for each in program.statements)
+    return dialect.has_precision
 
 
 def holder_of(node: Node) -> Holder | None:
@@ -67,12 +77,18 @@ def _bits(precision: Precision | OpenPrecision) -> int:
 class EvaluationPrecisions(Precisions):
     """For a whole program, as if the holders in `changed` were declared with those precisions.
 
-    A precision that is left open counts as the highest that it can be.
+    A precision that is left open counts as the highest that it can be. Without `folds`, a constant
+    expression has the precision of the constants that it names, as GLSL allows.
     """
 
-    def __init__(self, program: Program, changed: Mapping[Holder, Precision] | None = None) -> None:
-        super().__init__(program.dialect, program.dialect.has_precision, (None, None))
-        self._changed = changed or {}
+    def __init__(
+        self,
+        program: Program,
+        changed: Mapping[Holder, Precision] | None = None,
+        folds: bool = True,
+    ) -> None:
+        super().__init__(program.dialect, heeds_precision(program), (None, None))
+        self._changed, self._folds = changed or {}, folds
         # The nodes that lose bits, each with its precision. A store goes by its target, its
         # declared name or its `return`. A move is left out when its neighbour loses the same bits.
         self.reduced: dict[Node, Precision] = {}
@@ -119,7 +135,7 @@ class EvaluationPrecisions(Precisions):
 
     def _expression(self, node: Expression, consumer: AnyPrecision, rounds: bool = False) -> None:
         """`rounds` tells that the consumer cuts its operands to its own precision."""
-        if not is_constant(node):
+        if not is_constant(node) or (not self._folds and self.of(node)):
             precision = self._of_operation(node, consumer)
             if is_arithmetic(node) or not (rounds and precision == consumer):
                 self._note(node, precision)

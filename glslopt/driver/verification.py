@@ -52,6 +52,8 @@ def verify_program(
     """
     ordered = sorted(results, key=lambda result: STAGES.index(result.stage))
     originals = [result.history[0][1] for result in ordered]
+    if ordered[0].goals.lower_precision:
+        effort = evolve(effort or Effort(), compares_half=False)
 
     def under(defines: Defines) -> Verdict | None:
         assert read_settled is not None

@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import asdict, field, frozen
 
-from glslopt.analysis.evaluation_precision import Holder
+from glslopt.analysis.evaluation_precision import Holder, heeds_precision
 from glslopt.interpreter import InputError
 from glslopt.precision.blame import Fault, as_highp, find_cure, find_faults
 from glslopt.precision.declarations import name_of, places
@@ -112,7 +112,7 @@ def advise(
     if program.sections:
         start = Span(program.sections[0].source, 0, 0)
         raise GlslError.at(start, "this source has several stages; analyse one at a time")
-    if not program.dialect.has_precision:
+    if not heeds_precision(program):
         raise InputError(f"precision has no effect in {program.dialect}, only in ES and Vulkan")
     with deep_recursion():
         bench, progress = Bench(program, ranges, tolerance, fixed), Progress(show_progress)

@@ -103,10 +103,13 @@ def _float_cost(node: Node) -> int:
     return own_cost(node) if is_float and not is_constant(node) else 0
 
 
-def share_in_half(experiment: Experiment, changes: Changes) -> float:
-    """Of the scalar floating-point operations that ran, counted as they are written."""
+def operations_in_half(experiment: Experiment, changes: Changes) -> tuple[int, int]:
+    """How many scalar floating-point operations that ran have 16 bits, and how many there are."""
     reduced = experiment.bench.precisions(changes).reduced
     costs = {node: _float_cost(node) for node in experiment.weights}
-    return sum([cost for node, cost in costs.items() if node in reduced]) / (
-        sum(costs.values()) or 1
-    )
+    return sum([cost for node, cost in costs.items() if node in reduced]), sum(costs.values())
+
+
+def share_in_half(experiment: Experiment, changes: Changes) -> float:
+    half, total = operations_in_half(experiment, changes)
+    return half / (total or 1)

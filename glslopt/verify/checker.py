@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,7 @@ from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
 from glslopt.verify.cases import Cases, Round, rows_of
 from glslopt.verify.causes import Causes
+from glslopt.verify.devices import DeviceTrial, devices_for
 from glslopt.verify.hints import Hints
 from glslopt.verify.interface import Interface, interface_of
 from glslopt.verify.matching import Key, match
@@ -54,6 +57,7 @@ class Effort:
     step_limit: int = 1_000_000
     seed: int = 0
     explains: bool = True  # whether a Difference comes with its inputs and results
+    compares_half: bool = True  # whether mediump and lowp are also compared in 16 bits
 
 
 def compare(
@@ -187,14 +191,14 @@ class Comparison:
     ) -> Verdict:
         tallies = [Tally(self._causes) for _ in stages]
         reached: set[tuple[int, tuple[int, int]]] = set()
-        for cases, runs in self._rounds(original, tallies[-1], reached):
+        for number, (cases, runs) in enumerate(self._rounds(original, tallies[-1], reached)):
             after: Run | None = None
+            devices = devices_for(original.stages, stages, number == 0) * self.effort.compares_half
             for at, (stage, before) in enumerate(zip(stages, runs, strict=True)):
                 after = _second_run(stage, cases[at], before, after)
                 trial = Trial(before, after, exact, hidden[at])
-                if mismatch := trial.mismatch():
-                    explains = self.effort.explains
-                    found = witness(trial, mismatch) if explains else Difference(mismatch.reason)
+                on_devices = map(partial(DeviceTrial, before, after, exact, hidden[at]), devices)
+                if found := self._first_difference(chain([trial], on_devices)):
                     return evolve(found, reason=self._in_stage(at, found.reason))
                 if not before.under.sharing:  # there a store shows under several names
                     tallies[at].add(trial)
@@ -209,6 +213,13 @@ class Comparison:
             undefined_values=sum([tally.undefined_values for tally in tallies]),
             untested=tuple([result for tally in tallies for result in tally.untested()]),
         )
+
+    def _first_difference(self, trials: Iterable[Trial]) -> Difference | None:
+        for trial in trials:
+            if mismatch := trial.mismatch():
+                explains = self.effort.explains
+                return witness(trial, mismatch) if explains else Difference(mismatch.reason)
+        return None
 
     def _rounds(
         self, original: _Original, tally: Tally, reached: set[tuple[int, tuple[int, int]]]

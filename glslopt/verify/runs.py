@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -63,6 +63,11 @@ class Run:
         if self.subject.joins_rows and len(flags) % QUAD == 0:
             return flags.reshape(-1, QUAD).any(axis=1).repeat(QUAD)
         return flags
+
+    def again(self, steps_of: Callable[[Subject], Sequence[Step]]) -> Run:
+        """With other steps, for this stage and for those that feed it."""
+        upstream, steps = self.upstream and self.upstream.again(steps_of), steps_of(self.subject)
+        return Run(self.subject, self.inputs, self.under, upstream, self.sources, steps)
 
     def with_noise(self, noise: float) -> Iterator[Run]:
         steps = with_noise(self.subject.module, self.subject.steps, noise)

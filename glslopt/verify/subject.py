@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from glslopt.analysis.evaluation_precision import EvaluationPrecisions
 from glslopt.backends.bytecode import Port
 from glslopt.backends.bytecode.compiler import compile_with_names
+from glslopt.backends.bytecode.precisions import spelled
 from glslopt.backends.bytecode.storage import INCOMING
 from glslopt.interpreter.batch import Batch, Tracker
 from glslopt.interpreter.control import Options, Step
@@ -53,7 +55,7 @@ class Subject:
 
     def __init__(self, program: Program, defined: frozenset[str]) -> None:
         self.module, self.variables = compile_with_names(program, defined)
-        self.shader = Interpreter(self.module)
+        self._program, self.shader = program, Interpreter(self.module)
         self.regions = Regions(self.module)
         self.has_subgroups = any(op == "subgroup" for op, _, _ in self.module.code) or any(
             port.used and "Subgroup" in port.name for port in self.module.ports
@@ -73,6 +75,12 @@ class Subject:
     @cached_property
     def steps(self) -> list[Step]:
         return decode(self.module, HostileMachine)
+
+    @cached_property
+    def least_precisions(self) -> str:
+        """Those of the instructions on a driver that folds no constant expression."""
+        reduced = EvaluationPrecisions(self._program, folds=False).reduced
+        return spelled(len(self.module.code), self.variables.sites, reduced)
 
     @cached_property
     def tracing_steps(self) -> list[Step]:

@@ -28,7 +28,7 @@ ABSOLUTE_TOLERANCE = 1e-6
 NOISE_MARGIN = 8
 PLAIN_GAP = 1e-3  # a witness with a smaller one looks like a matter of rounding
 # The others only give an undefined value, so code may meet them early if it then drops the value.
-_HARMFUL = (Hazard.INDEX, Hazard.DERIVATIVE, Hazard.BARRIER, Hazard.VERTEX_LIMIT, Hazard.STEP_LIMIT)
+HARMFUL = (Hazard.INDEX, Hazard.DERIVATIVE, Hazard.BARRIER, Hazard.VERTEX_LIMIT, Hazard.STEP_LIMIT)
 _REASONS = {
     DISCARD: "one discards and the other does not",
     "#vertices": "they emit different numbers of vertices",
@@ -51,6 +51,8 @@ class Trial:
     The `hidden` outputs count only through the next stage.
     """
 
+    notes: tuple[str, ...] = ()  # what a case needs, besides its inputs, to show a mismatch
+
     def __init__(
         self, before: TracedRun, after: Run, exact: bool, hidden: Collection[str] = ()
     ) -> None:
@@ -67,6 +69,10 @@ class Trial:
         self.open_rows = before.defined.copy()
         self.gaps = {name: self._gap(name, table) for name, table in self.expected.items()}
         self._add_new_results()
+
+    def of(self, before: TracedRun, after: Run) -> Trial:
+        """The same kind of trial, of other runs."""
+        return Trial(before, after, self.exact, self.hidden)
 
     def _tables(self, run: Run) -> Tables:
         tables = tables_of(run, self.most_vertices)
@@ -125,9 +131,9 @@ class Trial:
 
     def _first(self) -> Mismatch | None:
         before, after = self.before, self.after
-        is_excused = ~self.open_rows | before.strayed | (before.result.hazards & sum(_HARMFUL) != 0)
+        is_excused = ~self.open_rows | before.strayed | (before.result.hazards & sum(HARMFUL) != 0)
         clean = ~after.in_quads(is_excused)  # hazards spread in a quad
-        for hazard in _HARMFUL:
+        for hazard in HARMFUL:
             for row in np.flatnonzero(clean & (after.result.hazards & hazard != 0)):
                 return Mismatch(int(row), f"only in the second, {DESCRIPTIONS[hazard]}")
         for name, gap in self.gaps.items():

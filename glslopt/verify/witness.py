@@ -53,7 +53,7 @@ def witness(trial: Trial, mismatch: Mismatch) -> Difference:
         shrinker.mismatch.reason,
         {name: _plain(value) for name, value in inputs.items()},
         *_differing(trial),
-        conditions=tuple(notes),
+        conditions=(*notes, *trial.notes),
     )
 
 
@@ -170,7 +170,7 @@ class _Shrinker:
             after = Run(new.subject, edit(new, new.inputs), under)
         except InputError:
             return False
-        trial = Trial(before, after, self.trial.exact, self.trial.hidden)
+        trial = self.trial.of(before, after)
         found = trial.mismatch()
         if found is None or found.reason != self.mismatch.reason:
             return False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from glslopt.analysis.constants import value_of
-from glslopt.analysis.evaluation_precision import EvaluationPrecisions
+from glslopt.analysis.evaluation_precision import EvaluationPrecisions, heeds_precision
 from glslopt.backends.bytecode import places
 from glslopt.backends.bytecode.builtin_calls import BuiltinCallCompiler
 from glslopt.backends.bytecode.expressions import direction_of
@@ -59,7 +59,7 @@ def compile_with_names(program: Program, defined: Collection[str] | None) -> tup
         compiler = _Compiler(program, Setting(program, defined))
         module, homes = compiler.run(), compiler.storage.homes
         sites = compiler.out.sites
-        if program.dialect.has_precision:
+        if heeds_precision(program):
             reduced = EvaluationPrecisions(program).reduced
             module = evolve(module, precisions=spelled(len(module.code), sites, reduced))
     memories = {

@@ -1,0 +1,119 @@
+"""Compares two shaders as a phone runs them. The second may be more precise, and never less.
+
+Both are judged against the first one's 32-bit results. The second may be as far from those as the
+first gets when its roundings fall badly.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from glslopt.backends.bytecode.precisions import LETTERS
+from glslopt.interpreter.control import Step
+from glslopt.interpreter.half import Narrow, in_half, to_half
+from glslopt.language.builtins.kernels_linear import Component, choose
+from glslopt.language.precision import Precision
+from glslopt.verify.noise import ROUNDING_NOISE, with_noise
+from glslopt.verify.observations import STRUCTURE, distance
+from glslopt.verify.runs import Run, TracedRun
+from glslopt.verify.subject import Subject
+from glslopt.verify.trial import HARMFUL, NOISE_MARGIN, Mismatch, Trial
+
+_UNITS = (1, 2, 4) * 8  # in the last place, by which each noisy run may be off
+_WHOLE_NUMBERS = 256  # up to here they get no noise, or counters and flags would hide all faults
+
+
+class Device(NamedTuple):
+    description: str
+    lowp_limit: float | None = None
+
+    def steps(self, subject: Subject) -> list[Step]:
+        return in_half(subject.module, subject.steps, lowp=self._in_lowp(to_half, np.clip))
+
+    def noisy_steps(self, subject: Subject, narrow: Narrow, noise: float) -> list[Step]:
+        """What passes lowp's limit is undefined, or a later limit would hide that it did."""
+        steps = with_noise(subject.module, subject.steps, noise) if noise else subject.steps
+        lowp = self._in_lowp(narrow, lambda x, _, most: choose(abs(x) <= most, x, np.nan))
+        return in_half(subject.module, steps, subject.least_precisions, narrow, lowp)
+
+    def _in_lowp(self, narrow: Narrow, limited: Callable[..., Component]) -> Narrow:
+        most = self.lowp_limit
+        if most is None:
+            return narrow
+        return lambda x: narrow(limited(x, -most, most) if x.dtype.kind == "f" else x)
+
+
+_HALF = Device("--precision half")
+_NARROW_LOWP = Device("--precision half, on a device whose lowp ends at 2", 2)
+
+
+def devices_for(
+    before: Sequence[Subject], after: Sequence[Subject], is_first: bool
+) -> list[Device]:
+    """Those on which the second could lose something. The rarer one gets only the first round."""
+    letters = "".join([stage.module.precisions or "" for stage in after])
+    if not set(letters) - {"h"} or any(stage.module.precisions is None for stage in before):
+        return []
+    return [_HALF, _NARROW_LOWP] if is_first and LETTERS[Precision.LOW] in letters else [_HALF]
+
+
+class DeviceTrial(Trial):
+    """`after` is a run in 32 bits, which is made again on the device."""
+
+    def __init__(
+        self, before: TracedRun, after: Run, exact: bool, hidden: Collection[str], device: Device
+    ) -> None:
+        super().__init__(before, after.again(device.steps), exact, hidden)
+        self.device, self.notes, self._in_full = device, (device.description,), after
+
+    def of(self, before: TracedRun, after: Run) -> Trial:
+        return DeviceTrial(before, after, self.exact, self.hidden, self.device)
+
+    def mismatch(self) -> Mismatch | None:
+        runs = self._excusing_runs()
+        while found := self._first():
+            if (run := next(runs, None)) is None:
+                return found._replace(
+                    reason=f"in 16 bits the second is less precise: {found.reason}"
+                )
+            self._excuse(run)
+        return None
+
+    def _excusing_runs(self) -> Iterator[Run]:
+        yield self._in_full
+        yield self.before.again(self.device.steps)
+        random, noise = np.random.default_rng(0), 0 if self.exact else ROUNDING_NOISE
+        for units in _UNITS:
+            narrow = partial(_rounded_badly, units=units, random=random)
+            yield self.before.again(partial(self.device.noisy_steps, narrow=narrow, noise=noise))
+
+    def _excuse(self, run: Run) -> None:
+        self.open_rows &= ~run.in_quads(run.result.hazards & sum(HARMFUL) != 0)
+        for name, table in self._tables(run).items():
+            gap = self.gaps.get(name)
+            if gap is not None and gap.shape == table.shape:
+                spread = distance(table, self.expected[name])
+                if name in STRUCTURE:
+                    self.open_rows &= spread[:, 0] == 0
+                else:
+                    gap[gap <= NOISE_MARGIN * spread] = 0
+
+
+def _rounded_badly(component: Component, units: int, random: np.random.Generator) -> Component:
+    """As `to_half`, but some units off, and with anything at all where it overflows."""
+    short, shake = to_half(component), random.uniform(-1, 1, component.shape)
+    if component.dtype.kind in "iu":
+        garbage = to_half(np.int64(shake * 2**15).astype(component.dtype))
+        return choose(short == component, short, garbage)
+    if short.dtype != np.float16:
+        return short
+    if component.dtype == np.float16:  # a result, whose exact value is gone
+        is_exact = (abs(short) <= _WHOLE_NUMBERS) & (short == np.floor(short))
+    else:
+        is_exact = short == component
+    moved = (component + shake * units * np.spacing(abs(short))).astype(np.float16)
+    return choose(is_exact, short, choose(np.isinf(short) & (shake > 0), short, moved))

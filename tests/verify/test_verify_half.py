@@ -1,0 +1,93 @@
+"""The verifier in 16 bits: the second shader may be more precise, and never less."""
+
+import pytest
+
+import glslopt
+from glslopt.verify import Agreement, Difference, Effort, compare
+
+HEAD = """#version 310 es
+precision highp float;
+precision highp int;
+uniform float h;
+uniform mediump float m;
+uniform int n;
+uniform lowp sampler2D coarse;
+in vec2 uv;
+out vec4 color;
+"""
+QUICK = Effort(rows=256, least_rounds=1, most_rounds=1, explains=False)
+
+
+def program(text):
+    text = text if "main" in text else f"void main() {{ float x; {text} color = vec4(x); }}"
+    return glslopt.check(HEAD + text, stage="frag")
+
+
+LOSSES = {
+    "digits": ("x = fract(h * 900.0);", "mediump float t = h; x = fract(t * 900.0);"),
+    "one rounding": ("x = h;", "mediump float t = h; x = t;"),
+    "float range": ("x = fract(m) * 0.01 / 0.0000152587890625;", "x = fract(m) * 0.01 * 65536.0;"),
+    "a folded factor": ("x = m * 900.0 * (1.0 / 65536.0);", "x = m * 900.0 / 65536.0;"),
+    "integer range": ("x = float(n * 9000);", "mediump int k = n; x = float(k * 9000);"),
+    "lowp range": ("x = texture(coarse, uv).r * 0.25;", "x = texture(coarse, uv).r / 4.0;"),
+    "shift count": (
+        "int top = findMSB(n | 0x20000); x = float(1 << top);",
+        "x = float(1 << findMSB(n | 0x20000));",
+    ),
+    "sampler parameter": (
+        """float read(highp sampler2D s) { return texture(s, uv).r * 90000.0; }
+        void main() { color = vec4(read(coarse)); }""",
+        "x = texture(coarse, uv).r * 90000.0;",
+    ),
+    "a branch": (
+        "x = h + 3000.0 > 3000.5 ? 1.0 : 0.0;",
+        "mediump float t = h; x = t + 3000.0 > 3000.5 ? 1.0 : 0.0;",
+    ),
+    "beside other rounding": (
+        "x = m * m + fract(h * 900.0);",
+        "mediump float t = h; x = m * m + fract(t * 900.0);",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LOSSES)
+def test_a_loss_is_a_difference_and_a_gain_is_none(name):
+    fine, coarse = map(program, LOSSES[name])
+    found = compare(fine, coarse, effort=QUICK)
+    assert isinstance(found, Difference) and "less precise" in found.reason
+    assert isinstance(compare(coarse, fine, effort=QUICK), Agreement)
+
+
+def test_the_witness_shows_the_loss_when_it_is_run():
+    fine, coarse = map(program, LOSSES["digits"])
+    found = compare(fine, coarse)
+    assert found.conditions == ("--precision half",)
+    first, second = [
+        glslopt.Interpreter(glslopt.to_bytecode(each), precision="half").run(found.inputs)["color"]
+        for each in (fine, coarse)
+    ]
+    assert abs(first - second).max() > 0.001
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        # Partly more precise, where the first is chaotic or out of range anyway.
+        (
+            "x = fract(sin(m * 91.0) * 4000.0);",
+            "float t = m; mediump float s = t * 91.0; x = fract(sin(s) * 4000.0);",
+        ),
+        (
+            "mediump int k = n; x = float(k * 9000 / 7 * 5);",
+            "mediump int k = n * 9000 / 7; x = float(k * 5);",
+        ),
+        ("const lowp float one = 1.0; x = one * 5.0;", "lowp float one = 1.0; x = one * 5.0;"),
+    ],
+)
+def test_what_the_first_already_risks_is_no_difference(first, second):
+    assert isinstance(compare(program(first), program(second), effort=QUICK), Agreement)
+
+
+def test_fast_math_may_round_differently_in_16_bits_too():
+    first, second = program("x = m / 3.0;"), program("x = m * 0.33333334;")
+    assert isinstance(compare(first, second, exact=False, effort=QUICK), Agreement)
