@@ -129,7 +129,7 @@ def _tidied(arms: list[Arm]) -> list[Arm]:
 def _merged(first: Variant, second: Variant) -> tuple[Arm, ...]:
     """The arms of both together, if they test the same things."""
     ours, theirs = _complete(first), _complete(second)
-    if len(ours) == len(theirs) == 2 and ours[0].condition == ~theirs[0].condition:
+    if len(ours) == len(theirs) == 2 and _are_opposite(ours[0].condition, theirs[0].condition):
         theirs = Arm(ours[0].condition, theirs[1].statements), Arm(ALWAYS, theirs[0].statements)
     if [arm.condition for arm in ours] != [arm.condition for arm in theirs]:
         return ()
@@ -137,6 +137,13 @@ def _merged(first: Variant, second: Variant) -> tuple[Arm, ...]:
         with_statements(a, a.statements + b.statements) for a, b in zip(ours, theirs, strict=True)
     ]
     return tuple(arms if arms[-1].statements else arms[:-1])
+
+
+def _are_opposite(first: Condition, second: Condition) -> bool:
+    """As `N == 1` and `N != 1` are. Most pairs differ in their macros, which is quick to see."""
+    if set(first.macros) != set(second.macros):
+        return False
+    return first == ~second or (first.implies(~second) and (~first).implies(second))
 
 
 def _complete(node: Variant) -> tuple[Arm, ...]:

@@ -1,4 +1,4 @@
-"""Expressions, types and qualifiers as text, with only the parentheses that are needed."""
+"""Expressions, types and qualifiers as text, with the parentheses that a reader needs."""
 
 from __future__ import annotations
 
@@ -131,7 +131,9 @@ class ExpressionPrinter:
         # One operand can make the other convert, unless it needs converting itself.
         both = isinstance(node.left, Convert) and isinstance(node.right, Convert)
         operand = self.expression if both or node.op in ("<<", ">>") else self.converted
-        return f"{operand(node.left, level)} {node.op} {operand(node.right, level + 1)}", level
+        left = operand(node.left, PREFIX if _is_unclear(node.left, node.op) else level)
+        right = operand(node.right, PREFIX if _is_unclear(node.right, node.op) else level + 1)
+        return f"{left} {node.op} {right}", level
 
     def _assign(self, node: nodes.Assign) -> Printed:
         value = (self.expression if node.op in ("<<=", ">>=") else self.converted)(
@@ -142,7 +144,7 @@ class ExpressionPrinter:
     def _ternary(self, node: nodes.Ternary) -> Printed:
         condition = self.expression(node.condition, TERNARY + 1)
         then, otherwise = (
-            self.expression(node.then, TERNARY),
+            self.expression(node.then, TERNARY + 1),
             self.expression(node.otherwise, TERNARY),
         )
         return f"{condition} ? {then} : {otherwise}", TERNARY
@@ -247,3 +249,13 @@ def _converted_literal(node: Convert) -> Constant | None:
     return Constant(
         values.convert(literal.value, node.type.kind), literal.hexadecimal, type=node.type
     )
+
+
+def _is_unclear(operand: Expression, outer: str) -> bool:
+    """Whether it is one of the mixtures that C compilers warn of, as `a && b || c` is."""
+    operand = operand.operand if isinstance(operand, Convert) else operand
+    if not isinstance(operand, nodes.Binary) or operand.op == outer:
+        return False
+    if outer in ("||", "^^"):
+        return operand.op in ("&&", "^^")
+    return operand.op in ("<<", ">>") or outer in ("&", "|", "^", "<<", ">>")

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
 
+from glslopt.backends.glsl.alike_arms import AlikeArmMerger
 from glslopt.backends.glsl.naming import settle_names
 from glslopt.backends.glsl.statements import (
     SIMPLE,
     Mark,
     StatementPrinter,
     for_host,
+    member_groups,
     origin,
     own_statements,
     tidy_variants,
@@ -19,7 +20,6 @@ from glslopt.backends.glsl.statements import (
 from glslopt.frontend.detection import PRAGMA_NAMES
 from glslopt.language.types import Type
 from glslopt.tree import nodes
-from glslopt.tree.conditions import ALWAYS
 from glslopt.tree.nodes import Block, Node
 from glslopt.tree.recursion import deep_recursion
 
@@ -49,6 +49,8 @@ def _printed(program: nodes.Program) -> tuple[str, list[Mark]]:
     header += [line for licence in program.licences for line in (licence, "")]
     with deep_recursion():
         printer = _ReadablePrinter(settle_names(program))
+        if program.conditionals:
+            program = AlikeArmMerger(printer).transform(program)
         text = printer.text_of(own_statements(program), header)
     text, marks = for_host(text, printer.marks, program)
     return text, list(marks)
@@ -124,8 +126,8 @@ class _ReadablePrinter(StatementPrinter):
         outer = self.indent
         self.indent += _INDENT
         text = ""
-        for condition, group in groupby(members, key=lambda member: member.condition):
-            lines = "".join([f"{self.indent}{self.declaration(member)};\n" for member in group])
-            text += lines if condition == ALWAYS else f"{condition.directive}\n{lines}#endif\n"
+        for line, group in member_groups(members):
+            text += f"{line}\n" if line else ""
+            text += "".join([f"{self.indent}{self.declaration(member)};\n" for member in group])
         self.indent = outer
         return f"{{\n{text}{outer}}}"

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import filterfalse
+from itertools import filterfalse, groupby
 from typing import NamedTuple
 
 from glslopt.backends.glsl.expressions import ExpressionPrinter
 from glslopt.tree import nodes
-from glslopt.tree.conditions import ALWAYS, Condition
+from glslopt.tree.conditions import ALWAYS, NEVER, Condition
 from glslopt.tree.nodes import Arm, Block, Expression, If, Loop, Node, Statement, Variant
 from glslopt.tree.source import NO_SPAN, Span
 from glslopt.tree.text_needs import NO_NEEDS
@@ -233,6 +233,24 @@ def _arm_line(condition: Condition, first: bool) -> str:
     if not first:
         return "#else" if condition == ALWAYS else f"#elif {condition}"
     return condition.directive
+
+
+def member_groups(
+    members: tuple[nodes.Declaration, ...],
+) -> Iterator[tuple[str, list[nodes.Declaration]]]:
+    """Each run of members that have one condition, after the directive that it needs, if any."""
+    taken = NEVER  # by the arms of the conditional that is open
+    for condition, group in groupby(members, key=lambda member: member.condition):
+        if taken != NEVER and (~taken).is_possible and condition.implies(~taken):
+            line = _arm_line(condition.given(~taken), first=False)
+        else:
+            if taken != NEVER:
+                yield "#endif", []
+            line, taken = "" if condition == ALWAYS else condition.directive, NEVER
+        yield line, [*group]
+        taken |= condition if line else NEVER
+    if taken != NEVER:
+        yield "#endif", []
 
 
 def tidy_variants(statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
