@@ -12,6 +12,7 @@ from glslopt.tree.nodes import Function, Node, Program
 from glslopt.tree.symbols import FunctionSymbol
 
 TEXTURE_READ = 16  # what a pass should take one to be worth
+CALL = 8  # and a call of the shader's own function
 _SLOW = 4
 _PER_LANE = {
     **dict.fromkeys(("mix", "clamp", "cross"), 2),
@@ -43,6 +44,21 @@ def is_texture_read(node: Node) -> bool:
     handle = node.arguments[0].type
     is_query = any(word in node.name for word in ("Size", "Query", "Samples", "Store"))
     return isinstance(handle, Opaque) and handle.family not in _NO_TEXELS and not is_query
+
+
+def is_own_call(node: Node) -> bool:
+    return isinstance(node, nodes.Call) and isinstance(node.function, FunctionSymbol)
+
+
+def is_fused(node: Node, parent: Node) -> bool:
+    """Whether it is a product that a GPU does for free as part of the sum that it is in."""
+    if not (isinstance(node, nodes.Binary) and node.op == "*"):
+        return False
+    left, right = node.left.type, node.right.type
+    if not (isinstance(left, Numeric) and isinstance(right, Numeric)):
+        return False
+    is_sum = isinstance(parent, nodes.Binary | nodes.Assign) and parent.op[0] in "+-"
+    return is_sum and left.is_floating and not is_linear_product(left, right)
 
 
 def own_cost(node: Node) -> int:

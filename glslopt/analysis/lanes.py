@@ -117,33 +117,11 @@ class Lanes:
             then, otherwise = self.select(node.then, lanes), self.select(node.otherwise, lanes)
             if not (_wraps(then, node.then) and _wraps(otherwise, node.otherwise)):
                 return node.replace(then=then, otherwise=otherwise, type=then.type)
-        if isinstance(node, nodes.Binary) and node.op == "*":
-            return self._from_product(node, lanes)
+        # Several lanes would need a smaller matrix, for which drivers make more code.
+        if isinstance(node, nodes.Binary) and (node.op, len(lanes)) == ("*", 1) and size(node.left):
+            column = building.element(node.right, lanes[0])
+            return building.builtin_call("dot", [node.left, column], self.dialect, node.span)
         return None
-
-    def _from_product(self, node: nodes.Binary, lanes: list[int]) -> Expression | None:
-        """A matrix constructor cuts off the rows or columns that give the last lanes."""
-        left, right = node.left, node.right
-        matrix = left if size(right) else right
-        assert isinstance(matrix.type, Numeric)
-        if matrix is right and len(lanes) == 1:
-            column = building.element(right, lanes[0])
-            return building.builtin_call("dot", [left, column], self.dialect, node.span)
-        count = max(max(lanes) + 1, 2)
-        rows, columns = (
-            (count, matrix.type.columns) if matrix is left else (matrix.type.rows, count)
-        )
-        rule = "120 | 100es" if rows == columns else "120 | 300es"
-        if count == size(node) or self.dialect.maybe_es or not self.dialect.allows(rule):
-            return None
-        if isinstance(matrix, Construct) and len(matrix.arguments) == 1:
-            source = matrix.arguments[0] if not size(matrix.arguments[0]) else matrix
-        else:
-            source = matrix
-        cut = building.construct(numeric(matrix.type.kind, rows, columns), [source], matrix.span)
-        left, right = (cut, right) if matrix is left else (left, cut)
-        product = building.binary("*", left, right, node.span)
-        return product and building.swizzle(product, lanes)
 
     def _from_parts(
         self, node: Construct | nodes.Convert, lanes: Sequence[int]

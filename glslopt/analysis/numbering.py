@@ -9,7 +9,7 @@ from typing import NamedTuple
 from glslopt.analysis import constants, ranges
 from glslopt.analysis import effects as fx
 from glslopt.analysis.constants import is_foldable
-from glslopt.analysis.cost import CostModel
+from glslopt.analysis.cost import CALL, CostModel
 from glslopt.analysis.lanes import is_lanewise, size
 from glslopt.analysis.places import width
 from glslopt.analysis.precision import Precisions
@@ -24,7 +24,6 @@ from glslopt.tree.nodes import Expression
 from glslopt.tree.symbols import FunctionSymbol, Symbol
 
 _COMMUTATIVE = ("+", "*", "&", "|", "^", "==", "!=", "^^", "dot", "distance")
-_CALL_COST = 8
 
 
 class Numbered(NamedTuple):
@@ -112,7 +111,7 @@ class Numbering:
             return Numbered(numbers, cost, constant)
         if isinstance(node, nodes.Call):
             constant = constant and constants.is_constant(node)
-            cost += _CALL_COST * isinstance(node.function, FunctionSymbol)
+            cost += CALL * isinstance(node.function, FunctionSymbol)
         elif isinstance(node, nodes.Length):
             constant = constants.is_constant(node)
         elif isinstance(node, nodes.Assign | nodes.Increment | nodes.Comma | nodes.Text):
@@ -251,4 +250,4 @@ class Numbering:
             return False
         if isinstance(function, Builtin):
             return not function.by_reference and effects.flags in (0, fx.CONVERGENT)
-        return effects.pure
+        return not effects.writes and effects.flags in (0, fx.CONVERGENT)

@@ -73,6 +73,7 @@ def optimizing_passes(level: int, fast_math: bool = False) -> list[Pass]:
         passes.StoreGatherer(),
         passes.VectorSplitter(),
         passes.ProductRecognizer(),
+        passes.BranchJoiner(),
         passes.BranchHoister(),
         passes.LoopUnroller(),
         passes.InvariantHoister(),

@@ -46,7 +46,8 @@ def specialize(builds: Sequence[Build], goals: Goals, untyped: Sequence[Program]
         try:
             program = step.run(build.program)
         except CannotFix:  # such as a struct with a sampler, passed whole to a function
-            build.run([StatementFlattener(), Inliner(), UnusedVariableLocator(), NodeRemover()])
+            inliner = Inliner(is_eager=True)
+            build.run([StatementFlattener(), inliner, UnusedVariableLocator(), NodeRemover()])
             program = step.run(build.program)
         if program is not build.program:
             build.record(step, InterfaceGenerator(goals.keep, goals.keep_interface).run(program))

@@ -95,6 +95,20 @@ def negation(condition: Expression) -> Expression:
     return nodes.Unary("!", condition, type=BOOL, span=condition.span)
 
 
+def opposite(condition: Expression) -> Expression:
+    """The plainest negation. A NaN makes both `a < b` and `a >= b` false, so floats keep a `!`."""
+    match condition:
+        case nodes.Unary("!", inner):
+            return inner
+        case nodes.Binary(op, left) if op in _OPPOSITES:
+            if op in ("==", "!=") or (isinstance(left.type, Numeric) and left.type.is_integer):
+                return condition.replace(op=_OPPOSITES[op])
+    return negation(condition)
+
+
+_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+
 def binary(
     op: str, left: Expression, right: Expression, span: Span = NO_SPAN
 ) -> nodes.Binary | None:

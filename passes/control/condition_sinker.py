@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from glslopt.analysis import effects as fx
-from glslopt.analysis.cost import CostModel
+from glslopt.analysis.cost import CALL, CostModel, is_own_call
 from glslopt.analysis.jumps import escapes
 from glslopt.analysis.protection import outside_expressions
 from glslopt.passes.support.context import Context
@@ -18,11 +18,10 @@ from glslopt.passes.support.syntax import (
 from glslopt.tree import building, nodes
 from glslopt.tree.conditions import ALWAYS, NEVER, Condition
 from glslopt.tree.nodes import Arm, Block, Node, Program, Statement, Variant
-from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
+from glslopt.tree.symbols import Storage, Symbol
 
 _MOST_ATOMS = 24  # past this a variable counts as always needed
 _DEEPEST = 32  # in atoms; code under a longer condition counts as under the start of it
-_CALL_COST = 8
 
 
 class ConditionSinker(Optimization):
@@ -146,10 +145,7 @@ def _bounded(condition: Condition) -> Condition:
 
 def _pays(node: Statement, condition: Condition, model: CostModel) -> bool:
     """Whether the work saved is worth a line with this condition."""
-    cost = 0
-    for part in node.walk():
-        is_ours = isinstance(part, nodes.Call) and isinstance(part.function, FunctionSymbol)
-        cost += _CALL_COST if is_ours else model.own(part)
+    cost = sum(CALL if is_own_call(part) else model.own(part) for part in node.walk())
     return cost > 0 and condition.size <= 2 + cost
 
 

@@ -7,14 +7,15 @@ from glslopt.analysis.jumps import escapes
 from glslopt.analysis.loops import counter_of
 from glslopt.passes.support.function_pass import Optimization
 from glslopt.tree import nodes
+from glslopt.tree.building import opposite
 from glslopt.tree.nodes import Block, Expression, Statement
 from glslopt.tree.visitor import REMOVE, Remove
 
 
 class DeadBranchRemover(Optimization):
-    """Keep only the code that a constant condition selects.
+    """Keep only the code that a constant condition selects, and no empty arm.
 
-    if (false) a(); else b();   ->   b();
+    if (false) a(); else b();   ->   b();              if (c) {} else b();   ->   if (!c) b();
     """
 
     is_local = True
@@ -26,12 +27,11 @@ class DeadBranchRemover(Optimization):
         if node.otherwise and not node.otherwise.statements:
             return node.replace(otherwise=None)
         match node:
+            case nodes.If(test, Block(()), Block() as otherwise):
+                return node.replace(condition=opposite(test), then=otherwise, otherwise=None)
             case nodes.If(nodes.Unary("!", inner), then, Block() as otherwise):
                 if [type(each) for each in otherwise.statements] != [nodes.If]:
                     return node.replace(condition=inner, then=otherwise, otherwise=then)
-            case nodes.If(nodes.Binary("==" | "!=" as op) as test, Block(()), Block() as otherwise):
-                opposite = test.replace(op="!=" if op == "==" else "==")
-                return node.replace(condition=opposite, then=otherwise, otherwise=None)
         return node
 
     def leave_ternary(self, node: nodes.Ternary) -> Expression:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from glslopt.analysis.constants import is_constant, operands_of
+from glslopt.analysis.cost import is_fused
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.types import Numeric
 from glslopt.passes.support.function_pass import Optimization
@@ -55,7 +56,7 @@ class InvariantHoister(Optimization):
                     self.varying.discard(symbol)
                     hoisted.append(statement)
                     continue
-                self.offer(head, cost)
+                self.offer(head, cost, statement)
             for part in self.found:
                 statement = self.hoist(part, statement, hoisted)
             kept.append(statement)
@@ -72,8 +73,11 @@ class InvariantHoister(Optimization):
             hoisted.append(self.declaration_of(symbol, part))
         return with_head(statement, new)
 
-    def offer(self, node: Expression, cost: int) -> None:
-        if cost >= _LEAST_COST and isinstance(node.type, Numeric) and not is_constant(node):
+    def offer(self, node: Expression, cost: int, parent: Node) -> None:
+        if is_fused(node, parent):  # it is free where it is, and would need registers outside
+            for factor in operands_of(node):
+                self.offer(factor, self.cost.of(factor), node)
+        elif cost >= _LEAST_COST and isinstance(node.type, Numeric) and not is_constant(node):
             if not isinstance(node, nodes.InitializerList) and self.is_outer(node):
                 self.found.append(node)
 
@@ -100,7 +104,7 @@ class InvariantHoister(Optimization):
             return self.cost.own(node) + sum(filter(None, costs))
         for operand, cost in zip(searched, costs, strict=True):
             if cost is not None:
-                self.offer(operand, cost)
+                self.offer(operand, cost, node)
         return None
 
     def is_steady(self, symbol: Symbol | None, node: Node) -> bool:

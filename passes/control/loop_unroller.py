@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from glslopt.analysis.constants import operands_of
-from glslopt.analysis.cost import CostModel
+from glslopt.analysis.folding import folded_share
 from glslopt.analysis.jumps import escapes
 from glslopt.analysis.loops import counter_of
-from glslopt.language.builtins.entries import Builtin
 from glslopt.language.types import Numeric
 from glslopt.passes.support.function_pass import Optimization
 from glslopt.passes.support.substitution import Copier
-from glslopt.passes.support.syntax import is_bad_index, root_symbol
+from glslopt.passes.support.syntax import is_bad_index
 from glslopt.tree import building, nodes
 from glslopt.tree.comparing import size_of
-from glslopt.tree.nodes import Block, Expression, Node, Statement
-from glslopt.tree.symbols import Constancy, Symbol
+from glslopt.tree.nodes import Block, Statement
+from glslopt.tree.symbols import Constancy
 
 _MAX_PASSES = 16
 _MAX_NODES = 700  # of all the copies together
@@ -39,8 +37,9 @@ class LoopUnroller(Optimization):
         index, passes = counter.index, counter.passes(_MAX_PASSES)
         if not passes or escapes(node.body, (nodes.Break, nodes.Continue)):
             return node
-        if len(passes) > 1 and not (
-            size_of(node.body) * len(passes) <= _MAX_NODES and _pays(node.body, index, self.cost)
+        if len(passes) > 1 and (
+            size_of(node.body) * len(passes) > _MAX_NODES
+            or folded_share(node.body, [index], self.cost) < _WORTHWHILE
         ):
             return node
         if not self.precisions.can_declare(index.precision, index.type):
@@ -62,46 +61,3 @@ class LoopUnroller(Optimization):
             if isinstance(part, nodes.Index) and is_bad_index(part.base, part.index):
                 return node
         return result
-
-
-def _pays(body: Block, index: Symbol, cost: CostModel) -> bool:
-    known: set[Node | Symbol] = {index}
-    total = folded = 0
-
-    def visit(node: Node) -> bool:
-        """Count the work below a node. Returns whether a branch or a local array would go."""
-        nonlocal total, folded
-        gains = any([visit(part) for part in node.children()])  # noqa: C419 (all must be visited)
-        if isinstance(node, nodes.Variable) and node.symbol and node.initializer in known:
-            known.add(node.symbol)
-        if not isinstance(node, Expression):
-            return gains or (
-                isinstance(node, nodes.If | nodes.Switch) and node.children()[0] in known
-            )
-        if _would_fold(node, known):
-            known.add(node)
-            folded += cost.own(node)
-        total += cost.own(node)
-        if (
-            isinstance(node, nodes.Index)
-            and node.index in known
-            and type(node.index) is not nodes.Constant
-        ):
-            array = root_symbol(node.base)
-            gains = gains or bool(array and array.is_local and not array.constant)
-        return gains
-
-    return visit(body) or (folded > 0 and folded >= total * _WORTHWHILE)
-
-
-def _would_fold(node: Expression, known: set[Node | Symbol]) -> bool:
-    if isinstance(node, nodes.Reference):
-        symbol = node.symbol
-        return symbol in known or bool(symbol and symbol.constant and not symbol.constant.is_open)
-    if isinstance(node, nodes.Call) and not (
-        isinstance(node.function, Builtin) and node.function.constant
-    ):
-        return False
-    return not isinstance(node, nodes.Assign | nodes.Increment) and all(
-        o in known for o in operands_of(node)
-    )

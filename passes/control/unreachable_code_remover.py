@@ -49,9 +49,7 @@ class UnreachableCodeRemover(Optimization):
         if isinstance(last, nodes.If):
             then = self.without_last(last.then, jump)
             otherwise = last.otherwise and self.without_last(last.otherwise, jump)
-            if (then, otherwise) != (last.then, last.otherwise) and (
-                then.statements or not otherwise
-            ):
+            if (then, otherwise) != (last.then, last.otherwise):
                 return with_statements(
                     block, [*others, last.replace(then=then, otherwise=otherwise)]
                 )

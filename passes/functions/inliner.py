@@ -5,31 +5,29 @@ from __future__ import annotations
 from collections import Counter
 
 from glslopt.analysis.constants import is_constant
-from glslopt.analysis.effects import Effects
+from glslopt.analysis.jumps import always_jumps
 from glslopt.analysis.places import place_of
 from glslopt.analysis.protection import outside_expressions
-from glslopt.language.precision import PRECISIONS
 from glslopt.language.types import (
     BOOL,
     VOID,
-    Array,
     Struct,
-    Type,
     contains,
     innermost,
     is_opaque,
     is_pointer,
 )
+from glslopt.passes.functions.binding import ParameterBinding
+from glslopt.passes.functions.inlining_costs import copies_pay, has_outputs
 from glslopt.passes.functions.returns import ReturnLowering
-from glslopt.passes.support.function_pass import Optimization
 from glslopt.passes.support.substitution import Copier
 from glslopt.passes.support.syntax import (
     Holder,
     Statements,
     head_of,
-    indices_of,
     map_flat,
-    root_symbol,
+    plain_store,
+    single_variable,
     surely_evaluated,
     with_head,
     with_statements,
@@ -37,27 +35,24 @@ from glslopt.passes.support.syntax import (
 from glslopt.passes.support.temporaries import joined
 from glslopt.tree import building, nodes
 from glslopt.tree.comparing import size_of
-from glslopt.tree.nodes import Access, Call, Expression, Function, Node, Statement
+from glslopt.tree.nodes import Call, Expression, Function, Node, Statement
 from glslopt.tree.symbols import FunctionSymbol, Symbol
 
-# In nodes: how much the copies of one function may add, and how large a caller may grow.
-_GROWTH = 160
-_GROWTH_WITH_CONSTANTS = 900
-_ALWAYS = 40
+# In nodes.
 _LARGEST_CALLER = 12_000
 _LONGEST_IN_PLACE = 200
-# A parameter's qualifiers that only limit what the function may do with it.
-_UNMARKED = frozenset(
-    {"const", "in", "out", "inout", "readonly", "writeonly", "restrict", *PRECISIONS}
-)
 _DEEPEST = 12  # calls within calls in one run, or a long chain would cost its square
 
 
-class Inliner(Optimization):
-    """Inline a function that is called once, is small, or gets constants to work with.
+class Inliner(ParameterBinding):
+    """Inline a function that is called once, only wraps one operation, or whose copies fold.
 
     float sq(float v) { return v * v; }  y = sq(a + b);   ->   float v = a + b; y = v * v;
     """
+
+    def __init__(self, is_eager: bool = False) -> None:
+        """With `is_eager`, it inlines whatever it can, however often that is called."""
+        self.is_eager = is_eager
 
     def rewrite_globals(self, statements: Statements) -> Statements:
         definitions = self.effects.definitions
@@ -114,11 +109,9 @@ class Inliner(Optimization):
         assert isinstance(callee, Function) and callee.symbol is not None
         if callee not in self.sizes:
             self.sizes[callee] = size_of(callee.body or callee)
-        size, calls = self.sizes[callee], self.calls[callee.symbol]
-        growth = _GROWTH_WITH_CONSTANTS if any(map(is_constant, call.arguments)) else _GROWTH
         assert self.program.interface is not None
-        copies = calls - self.program.interface.may_drop(callee.symbol)
-        if copies and (size > self.room or (size > _ALWAYS and size * copies > growth)):
+        copies = self.calls[callee.symbol] - self.program.interface.may_drop(callee.symbol)
+        if copies and (self.sizes[callee] > self.room or not self.pays(call, callee, copies)):
             return None
         if callee.default_precisions != self.function.default_precisions or (
             callee.qualifiers and any(q.word == "subroutine" for q in callee.qualifiers)
@@ -128,6 +121,10 @@ class Inliner(Optimization):
         if pair not in self.in_scope:
             self.in_scope[pair] = self.is_in_scope(callee, self.positions[original])
         return callee if self.in_scope[pair] else None
+
+    def pays(self, call: Call, callee: Function, copies: int) -> bool:
+        size = self.sizes[callee]
+        return self.is_eager or copies_pay(call, callee, self.function, size, copies, self.cost)
 
     def is_in_scope(self, callee: Function, position: int) -> bool:
         """Whether all that the callee names can be named in the caller, and it defines no type."""
@@ -203,11 +200,17 @@ class Inliner(Optimization):
         while (head := head_of(statement)) and (call := self.next_call(head, refused)):
             refused.add(call)
             is_all = call is head and isinstance(statement, nodes.ExpressionStatement)
-            inlined = self.inline(call) if is_all or call.type is not VOID else None
+            if isinstance(statement, nodes.Return) and call is head:
+                if body := self.as_tail(call):
+                    return result + body
+            target = self.destination(statement, call)
+            inlined = self.inline(call, target) if is_all or call.type is not VOID else None
             if inlined is None:
                 continue
             statements, value = inlined
-            if is_all:
+            if target and isinstance(statement, nodes.Declaration):
+                result.append(self.declaration_of(target))
+            if is_all or target:
                 return result + statements
             assert value is not None
             new = self.replace_within(head, {call: building.reference(value)})
@@ -215,6 +218,38 @@ class Inliner(Optimization):
                 result += statements
                 statement = with_head(statement, new)
         return [*result, statement]
+
+    def as_tail(self, call: Call) -> list[Statement] | None:
+        """What stands for `return f(a);`. The body's returns become the caller's."""
+        callee = self.callee_of(call)
+        if not (callee and callee.body and callee.symbol and self.function.symbol):
+            return None
+        if callee.symbol.precision != self.function.symbol.precision or has_outputs(callee):
+            return None
+        binding = self.bind(call, callee) if always_jumps(callee.body) else None
+        if binding is None or self.analyses.hazards.is_too_deep(self.function, callee.body):
+            return None
+        self.room -= self.sizes[callee]
+        places, before, _ = binding
+        return [*before, *Copier(places).transform(callee.body).statements]
+
+    def destination(self, statement: Statement, call: Call) -> Symbol | None:
+        """The `x` of `x = f(a);`, if the body can store its result there at once."""
+        store, variable = plain_store(statement), single_variable(statement)
+        if variable and variable.initializer is call and self.is_free(variable.symbol):
+            symbol = variable.symbol
+        elif store and store.value is call and isinstance(store.target, nodes.Reference):
+            symbol = store.target.symbol if self.effects.of(store.target).pure else None
+        else:
+            return None
+        if symbol is None or symbol.has_rivals or "const" in symbol.qualifiers:
+            return None
+        if self.protection.covers(symbol) or not self.can_hold(symbol):
+            return None
+        effects = self.effects.of(call)
+        if symbol in effects.reads | effects.writes:
+            return None
+        return symbol if self.precisions.of_symbol(symbol) == self.precisions.of(call) else None
 
     def next_call(self, head: Expression, refused: set[Node]) -> Call | None:
         """The first call that surely runs, and can run ahead of all that is evaluated before it."""
@@ -224,13 +259,15 @@ class Inliner(Optimization):
                     return node
         return None
 
-    def inline(self, call: Call) -> tuple[list[Statement], Symbol | None] | None:
+    def inline(
+        self, call: Call, target: Symbol | None
+    ) -> tuple[list[Statement], Symbol | None] | None:
         callee = self.callee_of(call)
         if callee is None:
             return None
         assert callee.symbol is not None and callee.body is not None
-        result = None
-        if call.type is not VOID:
+        result = target
+        if call.type is not VOID and not target:
             result = building.temporary(
                 joined(callee.name, "result"), call.type, callee.symbol.precision
             )
@@ -252,99 +289,9 @@ class Inliner(Optimization):
                 return None
             body.insert(0, self.declaration_of(lowering.flag, nodes.Constant(False, type=BOOL)))
         self.room -= self.sizes[callee]
-        return [*before, *([self.declaration_of(result)] if result else []), *body, *after], result
-
-    def can_hold(self, symbol: Symbol) -> bool:
-        type_ = symbol.type
-        copyable = self.dialect.allows("120 | 300es") or not contains(type_, _is_array)
-        return (
-            copyable
-            and building.can_spell(type_)
-            and not contains(type_, is_opaque)
-            and self.precisions.can_declare(symbol.precision, type_)
-        )
-
-    def bind(
-        self, call: Call, callee: Function
-    ) -> tuple[dict[Symbol, Expression], list[Statement], list[Statement]] | None:
-        """What stands for each parameter, and the statements that copy values in and back."""
-        assert callee.symbol is not None and callee.body is not None
-        places: dict[Symbol, Expression] = {}
-        before: list[Statement] = []
-        after: list[Statement] = []
-        body, whole = self.effects.of(callee.body), self.effects.of(call)
-        outputs = [
-            root_symbol(a)
-            for a, f in zip(call.arguments, callee.symbol.formals, strict=True)
-            if f.direction != "in"
-        ]
-        for parameter, formal, argument in zip(
-            callee.parameters, callee.symbol.formals, call.arguments, strict=True
-        ):
-            symbol = parameter.variable.symbol
-            assert symbol is not None
-            if self.protection.covers(symbol) or argument.type != symbol.type:
-                return None
-            # An index is evaluated once, at the call, so nothing in between may change it.
-            indices = self.effects.of_all(indices_of(argument))
-            is_steady = indices.pure and indices.reads.isdisjoint(whole.writes)
-            if is_steady and self.can_stand_for(
-                argument, symbol, formal.direction, call, body, outputs
-            ):
-                places[symbol] = nodes.with_access(argument, Access.READ)
-                continue
-            copy = building.temporary(symbol.name or "unused", symbol.type, symbol.precision)
-            if not self.can_hold(copy) or (formal.direction != "in" and not is_steady):
-                return None
-            places[symbol] = building.reference(copy)
-            value = (
-                None
-                if formal.direction == "out"
-                else argument
-                if formal.direction == "in"
-                else nodes.with_access(argument, Access.READ)
-            )
-            before.append(self.declaration_of(copy, value))
-            if formal.direction != "in":
-                after.append(building.assign(argument, building.reference(copy)))
-        return places, before, after
-
-    def can_stand_for(
-        self,
-        argument: Expression,
-        parameter: Symbol,
-        direction: str,
-        call: Call,
-        body: Effects,
-        outputs: list[Symbol | None],
-    ) -> bool:
-        """Whether the body can use the argument itself, and not be able to tell."""
-        place = place_of(argument)
-        if place is None:
-            return False
-        root = place.symbol
-        if not self.is_marked_as(argument, parameter):
-            return False
-        if contains(argument.type, is_opaque):
-            return parameter not in body.writes
-        if not place.exact or root.constant or self.protection.covers(root):
-            return False
-        if direction == "in":
-            unchanged = parameter not in body.writes and root not in self.effects.of(call).writes
-            return unchanged and self.effects.of(argument).pure and root.storage.value != "out"
-        arguments = self.effects.of_all(list(call.arguments))
-        return root.is_local and outputs.count(root) == 1 and root not in arguments.writes
-
-    def is_marked_as(self, argument: Expression, parameter: Symbol) -> bool:
-        """Whether a use of the argument says all that a use of the parameter did."""
-        root = root_symbol(argument)
-        if root is None or parameter.qualifiers - _UNMARKED - root.qualifiers:
-            return False
-        return self.precisions.of(argument) == self.precisions.of_symbol(parameter)
-
-
-def _is_array(type_: Type) -> bool:
-    return isinstance(type_, Array)
+        if result and not target:
+            body.insert(0, self.declaration_of(result))
+        return [*before, *body, *after], result
 
 
 def _branches(node: Expression) -> bool:

@@ -10,7 +10,7 @@ from glslopt.language.builtins.entries import Builtin, Effect
 from glslopt.language.types import Numeric
 from glslopt.passes.support.context import Context
 from glslopt.passes.support.function_pass import Optimization
-from glslopt.tree import building, nodes
+from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Node, Program, Statement
 from glslopt.tree.symbols import FunctionSymbol, Symbol
 
@@ -82,20 +82,6 @@ def sequence(parts: Sequence[Expression]) -> Expression:
 
 def as_statement(node: Expression) -> nodes.ExpressionStatement:
     return nodes.ExpressionStatement(node, span=node.span)
-
-
-def opposite(condition: Expression) -> Expression:
-    """The shortest negation. A NaN makes both `a < b` and `a >= b` false, so floats keep a `!`."""
-    match condition:
-        case nodes.Unary("!", inner):
-            return inner
-        case nodes.Binary(op, left) if op in _OPPOSITES:
-            if op in ("==", "!=") or (isinstance(left.type, Numeric) and left.type.is_integer):
-                return condition.replace(op=_OPPOSITES[op])
-    return building.negation(condition)
-
-
-_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
 def logical(op: str, left: Expression, right: Expression) -> Expression:

@@ -8,11 +8,11 @@ from glslopt.passes.minify.base import (
     LONGEST_EXPRESSION,
     ShorteningPass,
     logical,
-    opposite,
     whole_store,
 )
 from glslopt.passes.support.syntax import Holder, single_variable, with_head, with_statements
 from glslopt.tree import building, nodes
+from glslopt.tree.building import opposite
 from glslopt.tree.comparing import same_shape
 from glslopt.tree.nodes import Assign, Block, Expression, If, Return, Statement
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from glslopt.language.types import Numeric
-from glslopt.passes.minify.base import ShorteningPass, as_statement, opposite, sequence
+from glslopt.passes.minify.base import ShorteningPass, as_statement, sequence
 from glslopt.tree import nodes
+from glslopt.tree.building import opposite
 from glslopt.tree.nodes import Block, Expression, If, Loop, Statement
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from glslopt.analysis.jumps import always_jumps
-from glslopt.passes.minify.base import ShorteningPass, has_labels, opposite
+from glslopt.passes.minify.base import ShorteningPass, has_labels
 from glslopt.passes.support.syntax import with_statements
 from glslopt.tree import nodes
+from glslopt.tree.building import opposite
 from glslopt.tree.comparing import size_of
 from glslopt.tree.nodes import Block, If, Statement
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from glslopt.analysis import effects as fx
 from glslopt.analysis.jumps import escapes
-from glslopt.passes.minify.base import ShorteningPass, has_labels, logical, opposite, sequence
+from glslopt.passes.minify.base import ShorteningPass, has_labels, logical, sequence
 from glslopt.passes.support.syntax import Holder, with_statements
 from glslopt.tree import nodes
+from glslopt.tree.building import opposite
 from glslopt.tree.nodes import Block, Declaration, If, Loop, Statement
 
 _BRACELESS = (If, Loop, nodes.Switch, nodes.ExpressionStatement)

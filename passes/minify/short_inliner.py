@@ -44,10 +44,13 @@ class ShortInliner(ShorteningPass, Inliner):
         callee = self.done.get(definitions[0], definitions[0])
         assert isinstance(callee, Function)
         if callee not in self.verdicts:
-            self.verdicts[callee] = self.pays(callee)
+            self.verdicts[callee] = self.is_shorter(callee)
         return super().callee_of(call) if self.verdicts[callee] else None
 
-    def pays(self, callee: Function) -> bool:
+    def pays(self, call: Call, callee: Function, copies: int) -> bool:
+        return True  # `is_shorter` has judged
+
+    def is_shorter(self, callee: Function) -> bool:
         assert callee.symbol is not None and callee.body is not None
         if nodes.is_hosted(callee) or not self.program.require_interface(self).may_drop(
             callee.symbol
@@ -74,11 +77,13 @@ class ShortInliner(ShorteningPass, Inliner):
                 growth += width + _TEMPORARY if is_copied else min(in_place, width + _TEMPORARY)
         return growth < self.ruler.length(callee)
 
-    def inline(self, call: Call) -> tuple[list[Statement], Symbol | None] | None:
+    def inline(
+        self, call: Call, target: Symbol | None
+    ) -> tuple[list[Statement], Symbol | None] | None:
         callee = self.callee_of(call)
         if callee and callee.body and escapes(callee.body, (nodes.Return,)):
             lowering = ReturnLowering(None, building.temporary("done", BOOL, None))
             lowering.lower(callee.body.statements)
             if lowering.needs_flag:
                 return None
-        return super().inline(call)
+        return super().inline(call, target)

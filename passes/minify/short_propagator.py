@@ -6,6 +6,7 @@ from glslopt.analysis.value_numbers import Numbers
 from glslopt.language.types import BOOL
 from glslopt.passes.minify.base import ShorteningPass
 from glslopt.passes.scalar.propagator import Propagator
+from glslopt.passes.scalar.value_reuse import Sighting
 from glslopt.tree.nodes import Expression
 
 
@@ -28,6 +29,12 @@ class ShortPropagator(ShorteningPass, Propagator):
 
     def shared(self, node: Expression, numbers: Numbers) -> Expression | None:
         return super().shared(node, numbers) if self.is_bold else None
+
+    def is_near(self, sighting: Sighting, cost: int) -> bool:
+        return True
+
+    def is_worth_sharing(self, sighting: Sighting, cost: int) -> bool:
+        return True
 
     def partly_known(self, node: Expression, numbers: Numbers) -> Expression | None:
         return None

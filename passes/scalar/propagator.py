@@ -23,6 +23,7 @@ class Propagator(ValueReuse):
 
     def rewrite_body(self, body: Block) -> Block:
         self.start_function()
+        self.chained: Statement | None = None  # the `if` of the latest `else if`
         for parameter in self.function.parameters:
             if parameter.variable.symbol:
                 self.state.read(parameter.variable.symbol)
@@ -44,16 +45,19 @@ class Propagator(ValueReuse):
 
     def sequence(self, statements: Statements) -> list[Statement]:
         slots: list[Slot] = []
-        mark, open_from = self.state.mark(), 0
+        mark, truths, open_from = self.state.mark(), self.truths, 0
         for statement in statements:
             if isinstance(
                 statement, nodes.Case
             ):  # nothing since the switch began is sure to have run
                 self.state.undo(mark)
+                self.truths = truths
                 self.withdraw(slots[open_from:])
                 open_from = len(slots)
+            self.position += 1
             slots.append(slot := Slot(statement))
             slot.statement = self.statement(statement, slot)
+        self.truths = truths
         self.withdraw(slots[open_from:])
         return [statement for slot in slots for statement in self.finish_slot(slot)]
 
@@ -92,7 +96,8 @@ class Propagator(ValueReuse):
                 case nodes.Declaration(variables=[variable]):
                     return self.declaration(node, variable, slot)
                 case nodes.If():
-                    return self.branch(node, slot)
+                    # A temporary in front of it would break the chain into nested blocks.
+                    return self.branch(node, None if node is self.chained else slot)
                 case nodes.Loop():
                     return self.loop(node)
                 case nodes.Switch():
@@ -129,6 +134,7 @@ class Propagator(ValueReuse):
         if value is None or symbol.constant:
             self.state.read(symbol)
             return node
+        self.declared = variable
         new = self.whole(value, slot)
         self.state.write(symbol, self.numbering.stored(value, self.precisions.of_symbol(symbol)))
         return with_head(node, new)
@@ -184,25 +190,44 @@ class Propagator(ValueReuse):
         old = operands_of(node)
         return self.with_operands(node, old, [target, *map(self.value, old[1:])])
 
-    def branch(self, node: nodes.If, slot: Slot) -> Statement:
+    def branch(self, node: nodes.If, slot: Slot | None) -> Statement:
         condition = self.whole(node.condition, slot)
         [number] = self.numbering.of(node.condition).numbers
-        outer, arms, reached = self.truths.get(number), [], []
+        facts = {truth: self.implied_by(node.condition, truth) for truth in (True, False)}
+        outer, arms, reached = self.truths, [], {}
         for truth, arm in ((True, node.then), (False, node.otherwise)):
-            self.truths[number] = truth if outer is None else outer
+            self.truths = facts[truth] | outer
             mark = self.state.mark()
+            if arm and not truth and len(arm.statements) == 1:
+                self.chained = arm.statements[0]
             arms.append(arm and self.block(arm))
             changes = self.state.undo(mark)
             leaves = arm and always_jumps(arm)
             decided = self.state.value((number,))
             if not leaves and (decided is None or decided[0] == truth):
-                reached.append(changes)
-        if outer is None:
-            del self.truths[number]
-        self.state.join(reached)
+                reached[truth] = changes
+        # After a guard clause, the rest of the block knows how the test came out.
+        self.truths = facts[next(iter(reached))] | outer if len(reached) == 1 else outer
+        self.state.join([*reached.values()])
         if (condition, *arms) == (node.condition, node.then, node.otherwise):
             return node
         return node.replace(condition=condition, then=arms[0], otherwise=arms[1])
+
+    def implied_by(self, condition: Expression, truth: bool) -> dict[int, bool]:
+        """The truth of each value number that follows from the condition's."""
+        facts = {}
+        pending, has_parts = [(condition, truth)], self.effects.of(condition).droppable
+        while pending:
+            node, holds = pending.pop()
+            facts[self.numbering.of(node).numbers[0]] = holds
+            match node if has_parts else None:
+                case nodes.Unary("!", inner):
+                    pending.append((inner, not holds))
+                case nodes.Binary("&&" | "||" as op, left, right) if holds == (op == "&&"):
+                    pending += [(left, holds), (right, holds)]
+                case nodes.Binary("==" | "!="):
+                    facts[self.numbering.of(building.opposite(node)).numbers[0]] = not holds
+        return facts
 
     def variant(self, node: nodes.Variant) -> Statement:
         arms = []

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from glslopt.analysis import effects as fx
 from glslopt.analysis.constants import operands_of
+from glslopt.analysis.cost import is_texture_read
 from glslopt.analysis.jumps import escapes
 from glslopt.analysis.places import place_of
 from glslopt.language.types import Numeric, Struct
@@ -26,6 +27,8 @@ from glslopt.tree.symbols import Symbol
 # In nodes. A name that the user chose explains its value, so it gives way only in a short line.
 _LONGEST_WITH_USER_NAME = 14
 _LONGEST = 30
+
+_FURTHEST_TEXTURE_READ = 6  # in statements
 
 
 class _Definition(NamedTuple):
@@ -117,6 +120,8 @@ class TemporaryFolder(Optimization):
                 self.effects.of(head.target) if isinstance(head, nodes.Assign) else fx.Effects()
             )
             return is_whole and is_next and not effects.conflicts(target)
+        if not _may_travel(definition.value, position - definition.position):
+            return False
         if any(self.last_write.get(symbol, -1) > definition.position for symbol in effects.reads):
             return False
         if effects.flags and (conditional or self.last_barrier > definition.position):
@@ -128,6 +133,16 @@ class TemporaryFolder(Optimization):
             return True
         longest = _LONGEST if symbol.generated else _LONGEST_WITH_USER_NAME
         return size_of(value, longest) + size_of(head, longest) <= longest
+
+
+def _may_travel(value: Expression, distance: int) -> bool:
+    """Drivers keep branches and texture reads in about the order that they are written in."""
+    for part in value.walk() if distance > 1 else ():
+        if isinstance(part, Expression) and nodes.short_circuits(part):
+            return False
+        if distance > _FURTHEST_TEXTURE_READ and is_texture_read(part):
+            return False
+    return True
 
 
 def _reads(head: Expression, wanted: dict[Symbol, _Definition]) -> list[tuple[Reference, bool]]:

@@ -22,14 +22,18 @@ from glslopt.tree.nodes import Expression, Statement
 from glslopt.tree.symbols import Storage, Symbol
 
 _COPIES = (Storage.LOCAL, Storage.PARAMETER, Storage.GLOBAL, Storage.OUT)
+_LEAST_SAVING = 2  # in operations, for which a value gets a variable
+_REACH = 8  # how many statements a value is kept for, for each operation in it
 
 
 @define(eq=False)
-class _Sighting:
+class Sighting:
     """Where a value was first computed, in case it is needed again."""
 
     node: Expression
     numbers: Numbers
+    position: int  # of the statement that last needed it
+    saving: int = 0  # the work of its repeats so far
     symbol: Symbol | None = None  # the temporary, once it is
 
 
@@ -38,18 +42,20 @@ class Slot:
     """A statement, which temporaries can still be put in front of while its block is open."""
 
     statement: Statement | None
-    sightings: list[_Sighting] = Factory(list)
+    sightings: list[Sighting] = Factory(list)
 
 
 class ValueReuse(Optimization):
     def start_function(self) -> None:
         self.numbering = Numbering(self.effects, self.precisions, self.protection, self.cost)
         self.state = self.numbering.state
-        self.available: dict[int, _Sighting] = {}  # by the number of each lane
+        self.available: dict[int, Sighting] = {}  # by the number of each lane
         self.truths: dict[int, bool] = {}  # conditions that the branches around have decided
         self.slot: Slot | None = None  # where a temporary may go, if the code surely runs
         self.plain_indices = self.dialect.allows("100-100es")
         self.only_constants = False
+        self.position = 0  # of the statement, in the order of the text
+        self.declared: nodes.Variable | None = None  # by that statement
 
     def target(self, node: Expression) -> Expression:
         """A place that is written, or passed as itself: only its indices are values."""
@@ -78,10 +84,12 @@ class ValueReuse(Optimization):
         result = node if new == old else self.with_operands(node, old, new)
         numbers, cost, constant = self.numbering.of(node)
         if self.slot and cost and not constant and not self.only_constants and _does_work(node):
-            sighting = _Sighting(result, numbers)
+            sighting = Sighting(result, numbers, self.position)
             self.slot.sightings.append(sighting)
             for number in numbers:
-                self.available.setdefault(number, sighting)
+                earlier = self.available.get(number)
+                if earlier is None or not self.is_near(earlier, cost):
+                    self.available[number] = sighting
         return result
 
     def operands(self, node: Expression, old: list[Expression]) -> list[Expression]:
@@ -179,11 +187,24 @@ class ValueReuse(Optimization):
         is_less = self.cost.of(narrow) < self.numbering.of(node).cost
         return result if is_less and self.precisions.same(node, result) else None
 
+    def is_near(self, sighting: Sighting, cost: int) -> bool:
+        """Whether a value of this cost is worth a register all the way to this statement."""
+        return self.position - sighting.position <= cost * _REACH
+
+    def is_worth_sharing(self, sighting: Sighting, cost: int) -> bool:
+        """Count one more repeat. Those that were passed over get the variable in the next run."""
+        if not self.is_near(sighting, cost):
+            return False
+        sighting.position, sighting.saving = self.position, sighting.saving + cost
+        return sighting.saving >= _LEAST_SAVING
+
     def shared(self, node: Expression, numbers: Numbers) -> Expression | None:
         sighting = self.available.get(numbers[0])
         if sighting is None or not set(numbers) <= set(sighting.numbers):
             return None
         first = sighting.node
+        if not self.is_worth_sharing(sighting, self.numbering.of(node).cost):
+            return None
         if not (size(first) and size(node)) and (sighting.numbers, first.type) != (
             numbers,
             node.type,
@@ -197,7 +218,10 @@ class ValueReuse(Optimization):
                 or not self.effects.of(first).droppable
             ):
                 return None
-            sighting.symbol = building.temporary(name_for(first), first.type, precision)
+            name = name_for(first)
+            if self.declared and self.declared.initializer is node and first.type is node.type:
+                name = self.declared.name  # which is about to become a mere copy
+            sighting.symbol = building.temporary(name, first.type, precision)
         whole = building.reference(sighting.symbol)
         lanes: Sequence[int] = [sighting.numbers.index(number) for number in numbers]
         return (

@@ -9,42 +9,28 @@ from glslopt.analysis.cost import is_texture_read
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression
 
-_LONGEST = 28
-_BETWEEN = {
-    "+": "plus",
-    "-": "minus",
-    "*": "times",
-    "/": "over",
-    "%": "mod",
-    "&&": "and",
-    "||": "or",
+_LONGEST = 22
+# For each operator, the word between its operands, and the word for its result.
+_OPERATORS = {
+    "+": ("plus", "sum"),
+    "-": ("minus", "diff"),
+    "*": ("times", "scaled"),
+    "/": ("over", "ratio"),
+    "%": ("mod", "rest"),
+    "<": ("below", "test"),
+    ">": ("above", "test"),
+    "==": ("is", "test"),
+    "!=": ("is_not", "test"),
+    "&&": ("and", "both"),
+    "||": ("or", "either"),
 }
-_AGAINST_CONSTANT = {"+": "offset", "-": "offset", "*": "scaled", "/": "scaled"}
 _AFTER = {"normalize": "dir", "length": "length", "clamp": "clamped", "mix": "mixed"}
 
 
 def name_for(node: Expression) -> str:
-    """`dot(n, l)` gives n_dot_l, and `texture(albedo, uv)` albedo_texel."""
-    subjects = [_subject(operand) for operand in operands_of(node) if not is_constant(operand)]
-    first = subjects[0] if subjects else "value"
-    if isinstance(node, nodes.Binary):
-        if len(subjects) < 2 or node.op not in _BETWEEN:
-            return joined(
-                first,
-                _AGAINST_CONSTANT.get(node.op, "test" if node.type.name == "bool" else "bits"),
-            )
-        if node.op == "*" and first == subjects[1]:
-            return joined(first, "squared")
-        return joined(first, _BETWEEN[node.op], subjects[1])
-    if isinstance(node, nodes.Call):
-        if is_texture_read(node):
-            return joined(first, "texel")
-        if node.name == "dot" and len(subjects) == 2:
-            return joined(first, "dot", subjects[1])
-        return joined(first, _AFTER[node.name]) if node.name in _AFTER else joined(node.name, first)
-    if isinstance(node, nodes.Unary):
-        return joined({"-": "negated", "+": "same"}.get(node.op, "not"), first)
-    return joined(first, "chosen" if isinstance(node, nodes.Ternary) else node.type.name)
+    """`dot(n, l)` gives n_dot_l, `1.0 - t` one_minus_t, and `texture(albedo, uv)` albedo_texel."""
+    whole = _spelt_out(node)
+    return joined(whole if whole and len(whole) <= _LONGEST else _summary(node))
 
 
 def joined(*words: str) -> str:
@@ -54,11 +40,58 @@ def joined(*words: str) -> str:
     return name if "_" in name else f"{name or 'the'}_value"
 
 
+def _spelt_out(node: Expression, depth: int = 0) -> str | None:
+    """The expression in words, if it is simple enough to have any."""
+    match node:
+        case nodes.Reference() | nodes.Member():
+            return node.name.removeprefix("gl_")
+        case nodes.Constant(value):
+            return str(int(value)) if value in range(100) else None
+        case nodes.Swizzle(nodes.Reference() as base, lanes):
+            letters = "".join([node.alphabet[lane] for lane in lanes])
+            return _spelt_out(base) if len(lanes) > 1 else f"{_spelt_out(base)}_{letters}"
+        case nodes.Binary(op, left, right) if op in _OPERATORS and depth < 2:
+            first, second = _spelt_out(left, 2), _spelt_out(right, 2)
+            if not (first and second):
+                return None
+            if first == second:
+                return f"{first}_squared" if op == "*" else None
+            if first == "1" and op in "-/":
+                return f"{'one_minus' if op == '-' else 'inverse'}_{second}"
+            if first.isdigit() and op in "+*":
+                first, second = second, first
+            return None if first.isdigit() else f"{first}_{_OPERATORS[op][0]}_{second}"
+        case nodes.Call(arguments=[first_factor, second_factor]) if node.name == "dot":
+            first, second = _spelt_out(first_factor, 2), _spelt_out(second_factor, 2)
+            return (first and second and not depth and f"{first}_dot_{second}") or None
+        case nodes.Call(arguments=[only]) if not depth and node.name not in _AFTER:
+            inner = _spelt_out(only, 1)
+            return inner and f"{node.name}_{inner}"
+    return None
+
+
+def _summary(node: Expression) -> str:
+    """The main variable of an expression, and what is done to it last."""
+    subject = _subject(node)
+    if isinstance(node, nodes.Binary):
+        other = "test" if node.type.name == "bool" else "bits"
+        is_offset = node.op in "+-" and any(map(is_constant, operands_of(node)))
+        return f"{subject}_{'offset' if is_offset else _OPERATORS.get(node.op, ('', other))[1]}"
+    if isinstance(node, nodes.Call):
+        after = "texel" if is_texture_read(node) else _AFTER.get(node.name)
+        return f"{subject}_{after}" if after else f"{node.name}_{subject}"
+    if isinstance(node, nodes.Unary):
+        return {"-": "negated", "+": "same"}.get(node.op, "not") + f"_{subject}"
+    return f"{subject}_{'chosen' if isinstance(node, nodes.Ternary) else node.type.name}"
+
+
 def _subject(node: Expression) -> str:
-    """The name of the first variable or member in an expression."""
+    """The first variable or member in an expression, one that the user named if there is any."""
+    made_up = []
     for part in node.walk():
-        if isinstance(part, nodes.Member) or (
-            isinstance(part, nodes.Reference) and not is_constant(part)
-        ):
-            return part.name.removeprefix("gl_")[: _LONGEST // 2 + 4]
-    return "value"
+        if isinstance(part, nodes.Member | nodes.Reference) and not is_constant(part):
+            name = part.name.removeprefix("gl_")[:_LONGEST]
+            if not (isinstance(part, nodes.Reference) and part.symbol and part.symbol.generated):
+                return name
+            made_up.append(name.partition("_")[0] or name)
+    return made_up[0] if made_up else "value"

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from attrs import evolve
 
+from glslopt.analysis.cost import is_texture_read
 from glslopt.analysis.lanes import size
 from glslopt.language.types import Numeric, numeric
 from glslopt.passes.support.function_pass import Optimization
-from glslopt.passes.support.syntax import single_variable
+from glslopt.passes.support.syntax import root_symbol, single_variable
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Block, Expression, Node, Reference, Statement, Swizzle
 from glslopt.tree.symbols import Symbol
@@ -21,14 +22,21 @@ class VectorNarrower(Optimization):
 
     def rewrite_body(self, body: Block) -> Block:
         self.used: dict[Symbol, set[int]] = {}
+        self.values: dict[Symbol | None, list[Expression]] = {}
         self.survey(body)
         self.narrow: dict[Symbol | None, tuple[Symbol, list[int]]] = {}
         for symbol, lanes in self.used.items():
             assert isinstance(symbol.type, Numeric)
-            if 0 < len(lanes) < symbol.type.rows:
+            if 0 < len(lanes) < symbol.type.rows and not self.only_renames(symbol, sorted(lanes)):
                 smaller = evolve(symbol, type=numeric(symbol.type.kind, len(lanes)))
                 self.narrow[symbol] = smaller, sorted(lanes)
         return self.transform(body) if self.narrow else body
+
+    def only_renames(self, symbol: Symbol, lanes: list[int]) -> bool:
+        """Whether a texel's `.b`, say, would be read as `.g`, with no work saved."""
+        values = self.values[symbol]
+        moves = len(lanes) > 1 and lanes != list(range(len(lanes)))
+        return moves and bool(values) and all(map(is_texture_read, values))
 
     def survey(self, body: Block) -> None:
         pending: list[Node] = [body]
@@ -47,6 +55,7 @@ class VectorNarrower(Optimization):
                 parts = [*(node.init.children() if node.init else ()), *parts[bool(node.init) :]]
             elif store := _whole_store(node):
                 parts = [store.value]
+                self.values.setdefault(root_symbol(store.target), []).append(store.value)
             elif isinstance(node, nodes.Declaration) and (variable := single_variable(node)):
                 symbol, value = variable.symbol, variable.initializer
                 if symbol and self.is_free(symbol) and "const" not in symbol.qualifiers:
@@ -54,6 +63,7 @@ class VectorNarrower(Optimization):
                         value, nodes.InitializerList
                     ):
                         self.used[symbol] = set()
+                        self.values[symbol] = [value] if value else []
             pending += parts[::-1]
 
     def leave_declaration(self, node: nodes.Declaration) -> Statement:

@@ -36,9 +36,8 @@ def test_no_operation_changes_its_precision(body):
 
 def test_a_rounded_copy_does_not_stand_in_for_the_value():
     assert_becomes(
-        "float low = h * h; color.x = low * low; color.y = h * h;",
-        "highp float h_squared = h * h; float low = h_squared; "
-        "color.x = low * low; color.y = h_squared;",
+        "float low = sin(h); color.x = low * low; color.y = sin(h);",
+        "highp float sin_h = sin(h); float low = sin_h; color.x = low * low; color.y = sin_h;",
         2,
         header=ES,
     )
@@ -55,8 +54,8 @@ def test_the_index_of_a_target_is_not_shared_with_itself():
         ("highp float wide = a; color.x = wide * h;", "color.x = a * h;"),
         ("highp float k = 3.0; color.x = k * k;", "color.x = 9.0;"),
         (
-            "color.x = h * a; color.y = sin(h * a);",
-            "highp float h_times_a = h * a; color.x = h_times_a; color.y = sin(h_times_a);",
+            "color.x = h / a; color.y = sin(h / a);",
+            "highp float h_over_a = h / a; color.x = h_over_a; color.y = sin(h_over_a);",
         ),
     ],
 )

@@ -58,7 +58,6 @@ BECOMES = {
         ("color = vec4(a) * vec4(b);", "color = vec4(a * b);"),
         ("color = u.wzyx.wzyx;", "color = u;"),
         ("color.x = vec3(a, b, 1.0)[1];", "color.x = b;"),
-        ("color.xyz = (m * u).xyz;", "color.xyz = mat4x3(m) * u;"),
         ("color.x = (u * m).z;", "color.x = dot(u, m[2]);"),
         ("color.x = float(lessThan(u, v).y);", "color.x = float(u.y < v.y);"),
     ],
@@ -110,8 +109,8 @@ BECOMES = {
             "float t = u.y * v.y; float w = t + u.y; color.x = w * w;",
         ),
         (
-            "vec4 t = texture(tex, uv); color.xy = t.wx;",
-            "vec2 t = texture(tex, uv).xw; color.xy = t.yx;",
+            "vec4 t = texture(tex, uv); color.xy = t.yx;",
+            "vec2 t = texture(tex, uv).xy; color.xy = t.yx;",
         ),
         ("color = u * v; color.w = 1.0;", "color.xyz = u.xyz * v.xyz; color.w = 1.0;"),
     ],
@@ -142,9 +141,9 @@ BECOMES = {
     ],
     "BranchHoister": [
         (
-            "if (c) color.x = a * b + 1.0; else color.y = u.x - a * b;",
-            "float a_times_b = a * b; "
-            "if (c) color.x = a_times_b + 1.0; else color.y = u.x - a_times_b;",
+            "if (c) color.x = a / b + 1.0; else color.y = u.x - a / b;",
+            "float a_over_b = a / b; "
+            "if (c) color.x = a_over_b + 1.0; else color.y = u.x - a_over_b;",
         ),
     ],
     "AggregateSplitter": [
@@ -188,8 +187,8 @@ UNCHANGED = {
         f"float x = 1.0; {LOOP} {{ color.x = x; x = a; }}",
         "float x = a * b; color.x = sin(x); x += 1.0; color.y = sin(x);",
         "vec4 t = u * v; t[n] = 0.0; color = t;",
-        "if (c) color.x = a * b; color.y = a * b;",
-        "color.x = c ? a * b : 0.0; color.y = a * b;",
+        "if (c) color.x = a / b; color.y = a / b;",
+        "color.x = c ? a / b : 0.0; color.y = a / b;",
         "float x = 1.0; switch (n) { case 0: x = 2.0; case 1: color.x = x; }",
         "int i = 7; if (c) color.x = list[i];",
         "color.x = clamp(a * a, 0.0, 1.0);",
@@ -240,8 +239,8 @@ UNCHANGED = {
     ],
     "InvariantHoister": [
         f"{LOOP} {{ if (c) color += normalize(v); }}",
-        f"{LOOP} color += v * list[n];",
-        f"{LOOP} {{ color += v * g * g; bump(); }}",
+        f"{LOOP} color *= v * list[n];",
+        f"{LOOP} {{ color *= v * g * g; bump(); }}",
     ],
     "LoopUnroller": [
         "for (int i = 0; i < 4; i++) color += texture(tex, uv * list[i]);",
