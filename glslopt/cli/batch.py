@@ -41,6 +41,7 @@ class Builder:
     cache_dir: Path | None = None
     cache_size: int
     name_map: Path | None = None
+    headers: frozenset[str] = frozenset()  # inputs that need not be valid on their own
 
     def build(self, programs: Sequence[Sequence[Input]]) -> tuple[list[Built], int]:
         """The programs that came out well, and the worst status."""
@@ -56,6 +57,9 @@ class Builder:
 
                 runner.cache = Cache(self.cache_dir, self.cache_size)
             for (inputs, _), outcome in zip(readable, self._outcomes(tasks, runner), strict=True):
+                if outcome.error and not outcome.is_fault and self.is_header(inputs):
+                    shown.advance()  # the shaders that include it have checked it
+                    continue
                 messages = [*outcome.notes, *self.warnings.messages_of(outcome)]
                 if variant := inputs[0].variant:  # a warning that variants share is shown once
                     messages = [each for each in messages if each not in warned]
@@ -75,6 +79,9 @@ class Builder:
             for glob in unmatched_in_batch(tasks, [each.outcome for each in built]):
                 self.warnings.warn("glslopt", f"--keep: {describe_unmatched(glob)}")
         return built, max(status, self.warnings.status)
+
+    def is_header(self, inputs: Sequence[Input]) -> bool:
+        return all(each.path in self.headers for each in inputs)
 
     def _task(self, inputs: Sequence[Input]) -> Task | None:
         options = self.options

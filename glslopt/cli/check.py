@@ -11,7 +11,8 @@ from glslopt.cli.arguments import (
 )
 from glslopt.cli.batch import Builder
 from glslopt.cli.files import STANDARD_STREAM
-from glslopt.cli.layout import programs_of
+from glslopt.cli.layout import headers_among, programs_of
+from glslopt.cli.overwrites import Sources
 from glslopt.cli.search import find_inputs
 from glslopt.cli.variants import read_variants, with_variants
 from glslopt.cli.warnings import Warnings, add_warning_options
@@ -36,8 +37,11 @@ def main(words: list[str]) -> int:
     inputs = with_variants(find_inputs(arguments.inputs, warnings), variants)
     if not inputs:
         parser.error(f"no shaders in {', '.join(arguments.inputs)}")
+    options = source_options(arguments)
+    sources = Sources([each.path for each in inputs], options)
     builder = Builder(
-        options=source_options(arguments),
+        options=options,
+        headers=headers_among(inputs, arguments.inputs, sources),
         goals=Goals(level=0, link=arguments.link),
         wanted=Wanted(form=None, mistakes=True, strict=arguments.strict),
         workers=arguments.jobs,
@@ -45,4 +49,4 @@ def main(words: list[str]) -> int:
         cache_dir=arguments.cache_dir,
         cache_size=arguments.cache_size,
     )
-    return builder.build(programs_of(inputs, arguments.inputs, arguments.link))[1]
+    return builder.build(programs_of(inputs, arguments.inputs, arguments.link, builder.headers))[1]

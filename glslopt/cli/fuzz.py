@@ -15,6 +15,7 @@ from glslopt.cli.failures import FAULT, INPUT_ERROR, OK, UNVERIFIED, describe_os
 from glslopt.cli.files import read_source
 from glslopt.cli.search import find_inputs
 from glslopt.cli.terminal import report
+from glslopt.cli.warnings import Warnings
 from glslopt.driver.levels import named_passes
 from glslopt.driver.plugins import load_plugins
 from glslopt.flags import comma_list
@@ -83,7 +84,7 @@ def main(words: list[str]) -> int:
 
 def _seeds(arguments: argparse.Namespace) -> list[SourceText]:
     sources = []
-    for each in find_inputs(arguments.seeds):
+    for each in find_inputs(arguments.seeds, Warnings()):
         try:
             sources.append(read_source(each.path, source_options(arguments)))
         except OSError as error:

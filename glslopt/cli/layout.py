@@ -9,6 +9,7 @@ from pathlib import Path
 from attrs import frozen
 
 from glslopt.cli.files import STANDARD_STREAM, Input, Variant
+from glslopt.cli.overwrites import Sources
 from glslopt.cli.search import find_inputs
 from glslopt.cli.variants import with_variants
 from glslopt.cli.warnings import Warnings
@@ -58,15 +59,26 @@ def plan_layout(
     return Layout(list(owners.values()), target, is_folder, is_batch)
 
 
-def programs_of(inputs: Sequence[Input], given: Sequence[str], link: bool) -> list[list[Input]]:
+def programs_of(
+    inputs: Sequence[Input], given: Sequence[str], link: bool, headers: frozenset[str]
+) -> list[list[Input]]:
     """Linked, files that were named are one program, and in a folder those that share a stem."""
     if not link:
         return [[each] for each in inputs]
     programs: dict[object, list[Input]] = {}
     for each in inputs:
         program = each.path in given or _stem(Path(each.path))
-        programs.setdefault((program, each.variant), []).append(each)
+        key = each if each.path in headers else (program, each.variant)
+        programs.setdefault(key, []).append(each)
     return list(programs.values())
+
+
+def headers_among(
+    inputs: Sequence[Input], given: Sequence[str], sources: Sources
+) -> frozenset[str]:
+    """The files with no stage that were found in a folder, and that another input includes."""
+    found = [path for path, *_ in inputs if path not in given and not stage_of_name(path)]
+    return frozenset(filter(sources.is_included, found))
 
 
 def _stem(path: Path) -> Path:

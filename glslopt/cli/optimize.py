@@ -6,11 +6,13 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+from attrs import evolve
+
 from glslopt.cli.arguments import source_options
 from glslopt.cli.batch import Builder, Built
 from glslopt.cli.failures import INPUT_ERROR, OK, describe_os_error
 from glslopt.cli.files import Input, Product, write_whole
-from glslopt.cli.layout import Layout, plan_layout, programs_of
+from glslopt.cli.layout import Layout, headers_among, plan_layout, programs_of
 from glslopt.cli.optimize_arguments import goals_of, optimize_parser, wanted_of
 from glslopt.cli.overwrites import Sources, is_same_file
 from glslopt.cli.products import products
@@ -43,6 +45,7 @@ def main(words: list[str]) -> int:
         name_map=arguments.name_map,
     )
     sources = Sources([each.path for each in layout.inputs], builder.options)
+    builder = evolve(builder, headers=headers_among(layout.inputs, arguments.inputs, sources))
     settings = [str(arguments.variants)] * bool(variants)
     sources.add(settings)
     extras = [Product(arguments.depfile, b""), Product(arguments.name_map, b"")]
@@ -85,7 +88,9 @@ def _build(
         return is_in_place
 
     inputs = [each for each in layout.inputs if not is_header(each)]
-    built, status = builder.build(programs_of(inputs, arguments.inputs, builder.goals.link))
+    built, status = builder.build(
+        programs_of(inputs, arguments.inputs, builder.goals.link, builder.headers)
+    )
     sources.add(path for each in built for path in each.outcome.includes)
     built = [
         each.keeping(lambda given, output: not is_header(given, output.has_main)) for each in built

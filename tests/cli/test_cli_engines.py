@@ -149,3 +149,12 @@ def test_an_error_in_a_slang_file_has_its_own_line():
     assert "glow.slang:13:47: error: 'oops'" in run("check crt")[2]
     write({"crt/vertex.inc": ""})
     assert "there is no '#pragma stage vertex'" in run("crt/glow.slang")[2]
+
+
+def test_a_folder_may_hold_headers_that_are_not_valid_alone():
+    write({"h/a.frag": fragment("N", '#include "a.glsl"'), "h/a.glsl": "const uint N = 1u;"})
+    assert run("h -o out --link")[::2] == run("check h")[::2] == (0, "")
+    assert listing("out") == ["a.frag"]
+    assert run("check h/a.frag h/a.glsl")[0] == 1
+    write({"h/a.glsl": "const uint N = oops;"})
+    assert "a.glsl:1:16: error" in run("check h")[2]
