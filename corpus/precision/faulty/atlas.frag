@@ -3,8 +3,8 @@
 precision mediump float;
 
 uniform sampler2D atlas;
-uniform highp vec2 tileCorner;
-in highp vec2 uv;
+uniform vec2 tileCorner;
+in vec2 uv;
 out vec4 color;
 
 const float TEXEL = 1.0 / 4096.0;

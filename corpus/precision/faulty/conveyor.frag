@@ -3,7 +3,7 @@
 precision mediump float;
 
 uniform sampler2D belt;
-uniform highp float time;
+uniform float time;
 varying vec2 uv;
 
 void main() {
