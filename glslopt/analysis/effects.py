@@ -297,6 +297,7 @@ class EffectAnalysis:
                 elif type(node) is nodes.Increment:
                     store(node.target, also_read=True)
                 else:
+                    flags |= CONVERGENT * (type(node.type) is Cooperative)
                     pending += node.children()
             else:
                 if type(node) is nodes.Variable and node.symbol:

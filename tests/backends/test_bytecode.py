@@ -15,7 +15,6 @@ from tests.running import compiled
 from tests.tools import CORPUS
 
 SHADERS = sorted(path for path in CORPUS.glob("*.*") if path.suffix != ".md")
-SHADERS.remove(CORPUS / "scene.vk.comp")  # it needs memory behind its references
 SMALL = """
 in float x;
 out float y;

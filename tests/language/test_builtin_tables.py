@@ -156,6 +156,11 @@ DROPPED = "texture2DRect texture2DRectProj shadow2DRect shadow2DRectProj gl_MaxV
         ("320es tese GL_EXT_tessellation_point_size", "gl_NumSamples"),
         ("450 frag vulkan GL_EXT_samplerless_texture_functions", DROPPED),
         (f"450 comp vulkan {SUBGROUPS} GL_EXT_nonuniform_qualifier", DROPPED),
+        (
+            "450 comp vulkan GL_EXT_shader_explicit_arithmetic_types GL_EXT_shader_image_int64"
+            " GL_EXT_shader_atomic_float GL_EXT_shader_atomic_float2 GL_EXT_shader_atomic_int64",
+            f"{DROPPED} bitfieldReverse halfBitsToInt16",
+        ),
     ],
     ids=lambda text: text[:24],
 )
