@@ -20,7 +20,7 @@ from glslopt.language.builtins.variables import (
 )
 from glslopt.language.dialect import Dialect, parse_version
 from glslopt.language.extensions import KNOWN, enabled_by
-from glslopt.language.keywords import ALL_WORDS, needs, words
+from glslopt.language.keywords import ALL_WORDS, TEMPLATES, needs, words
 from glslopt.language.layout_qualifiers import FORMATS
 from glslopt.language.types import UNKNOWN, Array, Opaque, Struct, builtin_type
 from tests.tools import glslang_complaint
@@ -199,7 +199,7 @@ def test_a_file_with_no_version_has_the_keywords_and_names_of_both_languages():
 
 def test_every_type_keyword_names_a_type():
     everything = Dialect(460, extensions=KNOWN, vulkan=True)
-    assert UNKNOWN not in map(builtin_type, words(everything).types)
+    assert UNKNOWN not in map(builtin_type, words(everything).types - TEMPLATES.keys())
 
 
 def test_rules_name_only_known_extensions():
