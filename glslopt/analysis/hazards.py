@@ -54,7 +54,7 @@ class Hazards:
         height = self._heights.get(node)
         if height is None:
             if isinstance(node, _SIMPLE):
-                height, level = 0, [node]
+                height, level = 0, list[Node]([node])
                 while level:
                     height, level = height + 1, [part for n in level for part in n.children()]
             else:

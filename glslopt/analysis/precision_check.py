@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from glslopt.analysis.constants import is_constant
+from glslopt.analysis.constants import is_constant, operands_of
 from glslopt.analysis.precision import Precisions, deciding_operands
 from glslopt.language.precision import AnyPrecision, at_least
 from glslopt.tree import nodes
@@ -27,7 +27,7 @@ def check_precision_kept(before: Program, after: Program) -> None:
     for key, node, precision in _operations(after, matters):
         floors = earlier.get(key)
         if floors and not any(at_least(precision, floor) for floor in floors):
-            if precision is not None or not is_constant(node):
+            if precision is not None or not all(map(is_constant, operands_of(node))):
                 raise InvalidTree(
                     f"{node!r}: runs at {precision}, and ran at {min(map(str, floors))}"
                 )

@@ -72,6 +72,8 @@ class Protection:
         self._closed: set[FunctionSymbol] = set()
         statements = list(nodes.flatten(program))
         words = frozenset[str]().union(*map(self._words, statements))
+        # A precision that was in a function which has gone may live on where that was inlined.
+        words |= known_words.setdefault(PRECISIONS, words.intersection(PRECISIONS))
         # With no qualifier anywhere, only in ES can two things differ in precision.
         es = dialect.es or (dialect.maybe_es and dialect.stage != "frag")
         self.precision_matters = es or (dialect.has_precision and not words.isdisjoint(PRECISIONS))

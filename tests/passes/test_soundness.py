@@ -209,6 +209,14 @@ def test_a_rule_makes_no_constant_beyond_its_precision(value, minify, number):
     assert number in optimized(re.sub("lowp|mediump", "highp", text), minify)
 
 
+def test_a_precision_still_counts_once_its_function_has_been_inlined():
+    text = """#version 450
+    layout(location = 0) in vec4 v; layout(location = 0) out vec4 color;
+    vec4 narrow(vec4 y) { mediump vec4 m = y + 1.0; color = m; vec4 h = m; return h * h; }
+    void main() { vec4 r = narrow(v); color += r; }"""
+    assert "m * m" not in optimized(text, vulkan=True)
+
+
 def test_a_texture_type_keeps_its_default_precision():
     text = """#version 310 es
     precision mediump float; precision mediump texture2DArray; precision mediump sampler;
