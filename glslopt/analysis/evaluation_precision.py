@@ -112,7 +112,7 @@ class EvaluationPrecisions(Precisions):
     def _visit(self, node: Node) -> None:
         if isinstance(node, nodes.Function):
             self._defaults, symbol = node.default_precisions, node.symbol
-            self._result = symbol and (self._changed.get(symbol) or symbol.precision)
+            self._result = self._changed.get(symbol, symbol.precision) if symbol else None
         if isinstance(node, nodes.Variable) and node.symbol and node.initializer:
             self._store(node, self.of_symbol(node.symbol), node.initializer)
         elif isinstance(node, nodes.Return) and node.value:
@@ -177,7 +177,7 @@ class EvaluationPrecisions(Precisions):
             case nodes.Call(function=FunctionSymbol() as function):
                 symbols = self._formals.get(function) or [None] * len(node.arguments)
                 for argument, symbol in zip(node.arguments, symbols, strict=True):
-                    self._expression(argument, symbol and self.of_symbol(symbol))
+                    self._expression(argument, self.of_symbol(symbol) if symbol else None)
             case nodes.Construct(type=Struct() as struct):
                 for argument, member in zip(node.arguments, struct.fields, strict=False):
                     self._expression(

@@ -103,11 +103,10 @@ def _record(reading: Reading, operands: Any, exact: Any, rounded: Any) -> None:
     error = abs(rounded - exact)
     is_lost = error > abs(exact) / 8
     reading.values += exact.size
-    reading.overflows += np.count_nonzero(
-        ~np.isfinite(rounded) | (error >= 1 << 15) | (is_lost & (operand > _LARGEST))
-    )
+    is_beyond = ~np.isfinite(rounded) | (error >= 1 << 15) | (is_lost & (operand > _LARGEST))
+    reading.overflows += int(is_beyond.sum())
     is_tiny = (abs(exact) < _SMALLEST_NORMAL) & (exact != 0)
-    reading.underflows += np.count_nonzero(is_tiny & (error > abs(exact) / 256))
+    reading.underflows += int((is_tiny & (error > abs(exact) / 256)).sum())
     reading.result = max(reading.result, abs(exact).max())
     reading.operand = max(reading.operand, operand.max())
     reading.error = max(reading.error, np.quantile(np.nan_to_num(error), 0.9))

@@ -97,8 +97,8 @@ class Sampling:
         for port in self._bounds:
             if self._is_interpolated(port):
                 lanes = np.stack([u, v, (u + v) / 2, 1 - v], axis=1)
-                count = math.prod(self._shape(port))
-                fractions = lanes[:, np.arange(count) % port.shape[-1] if port.shape else 0]
+                shape = self._shape(port) or (1,)
+                fractions = lanes[:, np.arange(math.prod(shape)) % shape[-1]]
                 values[port.name] = self._scaled(port, fractions)
             elif isinstance(values[port.name], np.ndarray):
                 values[port.name] = values[port.name][row]
