@@ -17,7 +17,7 @@ from glslopt.tree.comparing import same_shape
 from glslopt.tree.nodes import Block, Expression, Node, Statement
 
 _MOST_STATEMENTS = 12  # of each arm, and after it; later ones seldom have anything in common
-_LEAST_COST = 3  # of a value that is kept until after the branch
+_LEAST_COST = 3  # of a value that is kept until after the branch, or splits a chain
 
 _ByKind = dict[object, list[Expression]]
 
@@ -38,10 +38,11 @@ class BranchHoister(Optimization):
         for after, statement in enumerate(node.statements, 1):
             if isinstance(statement, nodes.If) and statement not in self.protection.nodes:
                 following = node.statements[after : after + _MOST_STATEMENTS]
-                attempts = (
-                    self.hoisted(statement, p) for p in self.repeats_in(statement, following)
-                )
-                result += next(filter(None, attempts), [statement])
+                # Alone in its block it may be an `else if`, whose chain a variable would break.
+                least = _LEAST_COST if len(node.statements) == 1 else 0
+                repeats = self.repeats_in(statement, following)
+                found = (self.hoisted(statement, p) for p in repeats if self.cost.of(p[0]) >= least)
+                result += next(filter(None, found), [statement])
             else:
                 result.append(statement)
         return with_statements(node, result)

@@ -61,12 +61,11 @@ def _spelt_out(node: Expression, depth: int = 0) -> str | None:
             if first.isdigit() and op in "+*":
                 first, second = second, first
             return None if first.isdigit() else f"{first}_{_OPERATORS[op][0]}_{second}"
-        case nodes.Call(arguments=[first_factor, second_factor]) if node.name == "dot":
-            first, second = _spelt_out(first_factor, 2), _spelt_out(second_factor, 2)
-            return (first and second and not depth and f"{first}_dot_{second}") or None
-        case nodes.Call(arguments=[only]) if not depth and node.name not in _AFTER:
-            inner = _spelt_out(only, 1)
-            return inner and f"{node.name}_{inner}"
+        case nodes.Call() if not depth and node.name not in _AFTER and not is_texture_read(node):
+            words = [_spelt_out(each, len(node.arguments)) for each in node.arguments]
+            if words and None not in words:
+                words.insert(1 if node.name == "dot" else 0, node.name)
+                return "_".join(filter(None, words))
     return None
 
 
