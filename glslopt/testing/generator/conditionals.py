@@ -28,7 +28,7 @@ class ConditionalWriter(LoopWriter):
             (8, self._around_statements),
             (3 * may_declare, self._rivals),
             (2 * may_declare, self._rivals_of_other_types),
-            (3 * may_declare, self._needed_in_one_arm),
+            (8 * may_declare, self._needed_in_one_arm),
             (2, self._within_an_expression),
             (2, self._half_a_branch),
             (2 * self._has_switches, self._invalid_arm),
