@@ -63,7 +63,7 @@ def lowerable(experiment: Experiment) -> list[Holder]:
     return [
         holder
         for holder in places(bench.program)
-        if declared_precision(holder) is Precision.HIGH
+        if not is_reduced(holder)
         and holder not in held
         and isinstance(base := innermost(type_of(holder)), Numeric | Opaque)
         and base.kind == "float"

@@ -43,6 +43,18 @@ def test_it_goes_with_other_options(options):
     assert glslopt.analyze_precision(code, stage="frag").share > 0.8
 
 
+def test_highp_that_depends_on_the_device_is_lowered_too():
+    source = """#version 100
+        #ifdef GL_FRAGMENT_PRECISION_HIGH
+        precision highp float;
+        #else
+        precision mediump float;
+        #endif
+        varying vec4 shade;
+        void main() { gl_FragColor = shade * shade * 0.5; }"""
+    assert "varying mediump vec4 shade" in lowered(source)
+
+
 def test_the_ranges_decide():
     source = HEAD + "void main() { color = sin(shade + time * 0.7) * cos(shade) * 0.5; }"
     shares = [
