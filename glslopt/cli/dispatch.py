@@ -21,6 +21,7 @@ COMMANDS = {
     "precision": "report where 16 bits harm a result, and where they would not",
     "fuzz": "try the passes on generated shaders",
     "passes": "list the passes",
+    "serve": "answer JSON requests, a line each, for other tools",
 }
 
 

@@ -1,0 +1,1 @@
+"""What `glslopt serve` answers, for bundlers, editors and the page."""
