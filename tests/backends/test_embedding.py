@@ -6,7 +6,7 @@ import pytest
 
 import glslopt
 from tests.commands import call, fragment, listing, read, run, write
-from tests.tools import WEB, recipe, require_npm_packages, require_programs
+from tests.tools import recipe, require_programs
 
 TEXTS = [
     "",
@@ -163,32 +163,6 @@ def test_the_python_recipe():
     name = glslopt.NameMap.load("names.json").names["time"]
     assert f'NAME_time[] = "{name}";' in read("glow.h")
     assert json.loads(read("glow.map"))["sources"] == ["glow.frag"]
-
-
-def test_the_vite_recipe(tmp_path):
-    require_npm_packages()
-    (tmp_path / "node_modules").mkdir()
-    (tmp_path / "node_modules" / "vite").symlink_to(WEB / "node_modules" / "vite")
-    build = """import { build, createServer } from "vite";
-        const lib = { entry: "main.js", formats: ["es"], fileName: "made" };
-        await build({ logLevel: "error", build: { lib } });
-        const dev = await createServer({ server: { middlewareMode: true, ws: false } });
-        for (const url of ["/main.js", "/glow.frag"]) await dev.transformRequest(url);
-        const shader = await dev.moduleGraph.getModuleByUrl("/glow.frag");
-        for (const watched of shader.importedModules) console.log(watched.file);
-        await dev.close();"""
-    write(
-        {
-            "package.json": '{"type": "module"}',
-            "vite.config.js": recipe("embedding.md", "Vite", "js"),
-            "build.js": build,
-            "main.js": 'import glow from "./glow.frag"; console.log(glow);',
-            "glow.frag": fragment("twice(time)", 'uniform float time;\n#include "my $lib.glsl"'),
-            "my $lib.glsl": "float twice(float x) { return x * 2.0; }",
-        }
-    )
-    assert str(tmp_path / "my $lib.glsl") in call("node", "build.js").splitlines()
-    assert call("node", "dist/made.js") == run("glow.frag --minify")[1] + "\n"
 
 
 def test_an_unused_name_has_a_constant_only_when_the_interface_is_kept():

@@ -1,0 +1,4 @@
+declare module "*.comp" {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,185 @@
+// Apps and engines patch and scan shaders as text. Whatever a bundle searches for must be found in
+// a shortened shader just as it was in the original.
+import { createContext, runInContext } from "node:vm";
+import { HOLE } from "./scan.js";
+
+const LONGEST_NEEDLE = 400;
+const SHORTEST_OVERLAP = 4;
+
+/**
+ * @typedef {object} Pattern
+ * @property {RegExp} regex
+ * @property {string} [needle]
+ * @property {boolean} isPatch the app itself replaces what this finds
+ * @property {boolean} isWord a library's plain word, which in a comment is only prose
+ *
+ * @typedef {[start: number, end: number]} Range
+ */
+
+export class Searches {
+  /** @type {Pattern[]} */
+  #patterns = [];
+  /** Strings that occur in a shader, and so may be searched for. @type {string[]} */
+  #mentions = [];
+  /** Those of the app that are more than a name or an expression. @type {string[]} */
+  #ownMentions = [];
+  #everything;
+
+  /**
+   * @param {{ scan: import("./scan.js").Scan, isOwn: boolean }[]} modules
+   * @param {string[]} shaders
+   */
+  constructor(modules, shaders) {
+    const all = shaders.join(HOLE);
+    const [patterns, mentions] = [new Map(), new Set()];
+    for (const { scan, isOwn } of modules) {
+      for (const search of scan.searches) {
+        const pattern = compile(search, isOwn);
+        if (pattern) patterns.set(`${pattern.regex} ${pattern.isPatch} ${pattern.isWord}`, pattern);
+      }
+      for (const string of scan.strings) if (mayBeNeedle(string, isOwn)) mentions.add(string);
+    }
+    this.#patterns = withoutRunaways([...patterns.values()], shaders, all.length);
+    this.#mentions = [...mentions].filter((string) => all.includes(string));
+    const own = new Set(modules.flatMap(({ scan, isOwn }) => (isOwn ? scan.strings : [])));
+    this.#ownMentions = this.#mentions.filter(
+      (each) => own.has(each) && /[;#{}]|\/[/*]/.test(each),
+    );
+    this.#everything = [...new Set(modules.flatMap(({ scan }) => scan.strings))];
+  }
+
+  /** Whether this text may itself be what is searched for in another. @param {string} text */
+  isPartOfAnother(text) {
+    return this.#everything.some((other) => other.length > text.length && other.includes(text));
+  }
+
+  /**
+   * What the app may replace in this text, with code that uses the names around it.
+   * @param {string} text
+   * @returns {Range[]}
+   */
+  patched(text) {
+    const ranges = this.#ownMentions.flatMap((string) => rangesOf(text, string));
+    for (const { regex, needle, isPatch } of this.#patterns)
+      if (isPatch)
+        ranges.push(...matches(text, regex).map(rangeOf), ...overlapsWithHoles(text, needle ?? ""));
+    return ranges;
+  }
+
+  /**
+   * The ranges of `before` that hold what is no longer found alike in `after`. Null if all is.
+   * @param {string} before
+   * @param {string} after
+   * @param {boolean} lostComments
+   * @returns {Range[] | null}
+   */
+  broken(before, after, lostComments) {
+    /** @type {Range[]} */
+    const ranges = [];
+    let isBroken = false;
+    for (const { regex, isWord } of this.#patterns) {
+      if (isWord && lostComments) continue;
+      const old = matches(before, regex);
+      if (summary(old) !== summary(matches(after, regex))) {
+        isBroken = true;
+        ranges.push(...old.map(rangeOf));
+      }
+    }
+    for (const string of this.#mentions) {
+      const old = rangesOf(before, string);
+      if (old.length && occurrences(after, string).length < (lostComments ? old.length : 1))
+        ranges.push(...old);
+    }
+    return isBroken || ranges.length ? ranges : null;
+  }
+}
+
+/**
+ * Null for a search that is not about shaders in particular, such as one for white space.
+ * @param {import("./scan.js").Search} search
+ * @param {boolean} isOwn
+ * @returns {Pattern | null}
+ */
+function compile({ source, flags, needle, replaces = false }, isOwn) {
+  const literal =
+    needle ?? source.replace(/\\[^\W_]|\[(\\.|[^\]\\])*\]|\{\d*,?\d*\}|\(\?<\w+>/g, " ");
+  const isMarker = /\/\/ *\S|\/\* *\S/.test(needle ?? "") || /@|%|\\?\{\\?\{/.test(literal);
+  const isPatch = isOwn && replaces && /\w/.test(literal);
+  if (!(isPatch || isMarker || /\w{3}/.test(literal))) return null;
+  try {
+    // Engines often apply an expression to each line.
+    const regex = new RegExp(source, `${flags.replace(/[gmyd]/g, "")}gm`);
+    return { regex, needle, isPatch, isWord: !isOwn && /^[A-Za-z][a-z ]*$/.test(needle ?? "") };
+  } catch {
+    return null; // It is built at run time, and this is only a part of it.
+  }
+}
+
+/**
+ * A lone name is most often that of a uniform or a property, unless it is in capitals.
+ * @param {string} string
+ * @param {boolean} isOwn
+ */
+function mayBeNeedle(string, isOwn) {
+  if (string.length > LONGEST_NEEDLE || string.includes(HOLE) || !/\w{3}/.test(string))
+    return false;
+  if (/^[A-Z][A-Z\d_]+$/.test(string)) return isOwn;
+  return isOwn ? /[^\w\s.]|\w\s+\w/.test(string) : /[;#]|\/[/*]/.test(string) && string.length > 8;
+}
+
+/**
+ * An expression that takes seconds on these texts is not one that the app applies to them.
+ * @param {Pattern[]} patterns
+ * @param {string[]} texts
+ * @param {number} size
+ */
+function withoutRunaways(patterns, texts, size) {
+  const context = createContext({ texts, regex: /./ });
+  const timeout = 3000 + Math.ceil(size / 100);
+  return patterns.filter(({ regex, needle }) => {
+    if (needle !== undefined) return true;
+    context.regex = regex;
+    try {
+      runInContext("for (const text of texts) text.match(regex)", context, { timeout });
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** @type {(text: string, regex: RegExp) => RegExpExecArray[]} */
+const matches = (text, regex) => [...text.matchAll(regex)].filter(([found]) => found.trim());
+
+/** What was found, less the white space that the expression allowed. @param {string[][]} found */
+const summary = (found) => found.join(HOLE).replace(/\s+/g, "");
+
+/** @type {(match: RegExpExecArray) => Range} */
+const rangeOf = ({ index, 0: found }) => [index, index + found.length];
+
+/** A text is no mention of itself. @type {(text: string, string: string) => Range[]} */
+const rangesOf = (text, string) =>
+  string === text ? [] : occurrences(text, string).map((at) => [at, at + string.length]);
+
+/** @type {(text: string, string: string) => number[]} */
+function occurrences(text, string) {
+  const starts = [];
+  for (let at = text.indexOf(string); at >= 0; at = text.indexOf(string, at + 1)) starts.push(at);
+  return starts;
+}
+
+/**
+ * Where a needle may begin before a hole, or end after one.
+ * @param {string} text
+ * @param {string} needle
+ * @returns {Generator<Range>}
+ */
+function* overlapsWithHoles(text, needle) {
+  for (const hole of occurrences(text, HOLE))
+    for (let size = 1; size < needle.length; size++) {
+      const [head, tail] = [needle.slice(0, size), needle.slice(-size)];
+      if (head.trim().length >= SHORTEST_OVERLAP && text.endsWith(head, hole))
+        yield [hole - size, hole];
+      if (/\s/.test(tail) && text.startsWith(tail, hole + 1)) yield [hole + 1, hole + 1 + size];
+    }
+}
