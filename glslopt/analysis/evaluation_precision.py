@@ -177,16 +177,24 @@ class EvaluationPrecisions(Precisions):
             case nodes.Call(function=FunctionSymbol() as function):
                 symbols = self._formals.get(function) or [None] * len(node.arguments)
                 for argument, symbol in zip(node.arguments, symbols, strict=True):
-                    self._expression(argument, self.of_symbol(symbol) if symbol else None)
+                    self._argument(argument, self.of_symbol(symbol) if symbol else None)
             case nodes.Construct(type=Struct() as struct):
                 for argument, member in zip(node.arguments, struct.fields, strict=False):
-                    self._expression(
-                        argument, self._changed.get((struct, member.name), member.precision)
-                    )
+                    held = self._changed.get((struct, member.name), member.precision)
+                    self._expression(argument, held)
+                    if not self._folds and not at_least(held, self.of(argument)):
+                        self._note(argument, held)  # elsewhere, reading the member rounds it
             case nodes.Binding():
                 self._visit(node.declaration)
             case _:
                 self._plain_operands(node, precision or consumer)
+
+    def _argument(self, argument: Expression, formal: AnyPrecision) -> None:
+        """One that is copied back has been through both precisions."""
+        self._expression(argument, formal)
+        root = nodes.root_of(argument)
+        if root and root.access & nodes.Access.WRITE and not at_least(formal, self.of(argument)):
+            self._note(argument, formal)
 
     def _plain_operands(self, node: Expression, precision: AnyPrecision) -> None:
         function = node.function if isinstance(node, nodes.Call) else None

@@ -26,6 +26,7 @@ struct Pair { mediump float short_; highp float long_; };
 const float ONE = 1.0;
 out float result;
 float same(mediump float x) { return x; }
+void pass(inout mediump float x) {}
 mediump float cut(float x) { return x; }
 """
 ODD = 2049.0  # the first whole number that 16 bits lack
@@ -52,6 +53,7 @@ def result_of(body, precision="half"):
         ("mediump float x = m; x++; result = x;", 2048, ODD),
         ("mediump float x = m; x += ONE; x += ONE; result = x;", 2048, 2050),
         ("result = same(h);", 2048, ODD),
+        ("result = h; pass(result);", 2048, ODD),
         ("result = cut(h);", 2048, ODD),
         ("Pair p = Pair(h, h); result = p.long_ - p.short_;", 1, 0),
         ("result = texture(coarse, vec2(0.5)).r;", 2048, ODD),

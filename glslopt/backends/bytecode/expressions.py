@@ -306,9 +306,11 @@ class ExpressionCompiler:
             return
         targets = self.arguments(function.formals, node.arguments)
         self.out.emit("call", self.routine_of(function, node))
-        outputs = [formal for formal in function.formals if direction_of(formal) != "in"]
-        for formal, target in zip(outputs, targets, strict=True):
+        pairs = zip(function.formals, node.arguments, strict=True)
+        outputs = [pair for pair in pairs if direction_of(pair[0]) != "in"]
+        for (formal, argument), target in zip(outputs, targets, strict=True):
             self.copy_back(formal.type, target)
+            self.out.completes(argument)
 
     def _convert(self, node: nodes.Convert) -> None:
         self.value(node.operand)
