@@ -29,7 +29,7 @@ class _Estimate:
             for node in code.walk()
             if isinstance(node, nodes.Reference) and node.access is not Access.READ
         }
-        self.known: set[Node | Symbol | None] = {*constants} - self.written
+        self.known: set[Node | Symbol | None] = {c for c in constants if c not in self.written}
 
     def work(self, node: Node) -> tuple[float, float]:
         """As the node stands, and once it has been folded."""

@@ -108,7 +108,7 @@ def test_a_pass_that_says_it_is_inexact_may_change_rounding():
         def run(self, program):  # regrouping may also lower a precision, which no pass may do
             return program if program.dialect.has_precision else super().run(program)
 
-    report = fuzz([Inexact()], examples=30)
+    report = fuzz([Inexact()], examples=50)
     assert report.finding is None
     assert report.compared > 3
 
