@@ -144,7 +144,7 @@ async function optimize() {
   const [before, after] = await Promise.all([state.source, output].map(sizeOf));
   $("size-before").textContent = before.text;
   const share = `${Math.round((100 * after.bytes) / before.bytes)}%`;
-  $("size-after").textContent = output ? `${after.text} (${share} of the source)` : "";
+  $("size-after").textContent = output ? `${after.text} (${share})` : "";
 }
 
 /** @param {string} text */

@@ -12,6 +12,7 @@ const SHORTEST_OVERLAP = 4;
  * @property {string} [needle]
  * @property {boolean} isPatch the app itself replaces what this finds
  * @property {boolean} isWord a library's plain word, which in a comment is only prose
+ * @property {boolean} readsLines a library's search for directives, or at the start of a string
  *
  * @typedef {[start: number, end: number]} Range
  */
@@ -35,7 +36,7 @@ export class Searches {
     for (const { scan, isOwn } of modules) {
       for (const search of scan.searches) {
         const pattern = compile(search, isOwn);
-        if (pattern) patterns.set(`${pattern.regex} ${pattern.isPatch} ${pattern.isWord}`, pattern);
+        if (pattern) patterns.set(JSON.stringify([search, isOwn]), pattern);
       }
       for (const string of scan.strings) if (mayBeNeedle(string, isOwn)) mentions.add(string);
     }
@@ -77,10 +78,12 @@ export class Searches {
     /** @type {Range[]} */
     const ranges = [];
     let isBroken = false;
-    for (const { regex, isWord } of this.#patterns) {
+    for (const { regex, isWord, readsLines } of this.#patterns) {
       if (isWord && lostComments) continue;
-      const old = matches(before, regex);
-      if (summary(old) !== summary(matches(after, regex))) {
+      // Respacing keeps the lines that engines read, and joins only statements.
+      const counts = readsLines && lostComments ? isMarked : Boolean;
+      const [old, found] = [before, after].map((text) => matches(text, regex).filter(counts));
+      if (summary(old) !== summary(found)) {
         isBroken = true;
         ranges.push(...old.map(rangeOf));
       }
@@ -109,7 +112,10 @@ function compile({ source, flags, needle, replaces = false }, isOwn) {
   try {
     // Engines often apply an expression to each line.
     const regex = new RegExp(source, `${flags.replace(/[gmyd]/g, "")}gm`);
-    return { regex, needle, isPatch, isWord: !isOwn && /^[A-Za-z][a-z ]*$/.test(needle ?? "") };
+    const isWord = !isOwn && /^[A-Za-z][a-z ]*$/.test(needle ?? "");
+    const isAnchored = source.startsWith("^") && !flags.includes("m");
+    const readsLines = !isOwn && (isAnchored || /ifdef|endif/.test(source));
+    return { regex, needle, isPatch, isWord, readsLines };
   } catch {
     return null; // It is built at run time, and this is only a part of it.
   }
@@ -153,6 +159,10 @@ const matches = (text, regex) => [...text.matchAll(regex)].filter(([found]) => f
 
 /** What was found, less the white space that the expression allowed. @param {string[][]} found */
 const summary = (found) => found.join(HOLE).replace(/\s+/g, "");
+
+/** Whether a match is in a directive, or holds a marker. @param {RegExpExecArray} match */
+const isMarked = ({ 0: found, index, input }) =>
+  /[#@]|\/[/*]/.test(found) || input.slice(input.lastIndexOf("\n", index) + 1, index).includes("#");
 
 /** @type {(match: RegExpExecArray) => Range} */
 const rangeOf = ({ index, 0: found }) => [index, index + found.length];

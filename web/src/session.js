@@ -84,7 +84,14 @@ export class Session {
       .join();
     return this.remember(this.#pythonStamp + JSON.stringify(request), async () => {
       this.#server ??= startServer(findPrograms(this.options.command));
-      const answer = await (await this.#server).ask(request);
+      const started = this.#server;
+      const answer = await started
+        .then((server) => server.ask(request))
+        .catch((error) => {
+          // While files are watched, the next build gets another server.
+          if (this.#server === started) this.#server = undefined;
+          throw error;
+        });
       if (answer.kind === "request") throw new Error(`glslopt: ${answer.error}`);
       return answer;
     });

@@ -117,6 +117,12 @@ test("searches that do not depend on the spelling cost nothing", async () => {
   assert.doesNotMatch(await withEngine(code), /twice/);
 });
 
+test("a library's search for directives, or for how a string starts, keeps no statement", async () => {
+  const code = "return text || [/(ifdef|if)[ \\t]*(.+)\\n/, /^vec3 \\w+/, /^\\s*\\/\\/ HOOK/];";
+  const text = await withEngine(code, `\n${PIECE}if ( a == b ) discard;\nb = a;\n// HOOK\n`);
+  assert.match(text, /;if\(a==b\)discard;b=a;\n\/\/ HOOK/);
+});
+
 test("an expression that never ends on a shader does not hang the build", async () => {
   assert.doesNotMatch(await withEngine("return text || /(\\w+\\s*;?\\s*)+NEVER/;"), /twice/);
 });

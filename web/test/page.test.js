@@ -43,7 +43,7 @@ after(async () => {
   server.close();
 });
 const context = await browser.newContext({
-  viewport: { width: 1100, height: 880 },
+  viewport: { width: 1200, height: 900 },
   permissions: ["clipboard-read", "clipboard-write"],
 });
 context.setDefaultTimeout(240_000);
@@ -76,7 +76,7 @@ test("it shows progress, and can be used, while Python loads", async () => {
 });
 
 test("an example is minified, measured, drawn twice and copied", async () => {
-  await shown("#size-after", "% of the source");
+  await shown("#size-after", "%)");
   await button("Copy").click();
   await shown("#status", "copied");
   const output = await clipboard();
@@ -117,7 +117,7 @@ test("the keyboard leaves the editor, and steps through the passes", async () =>
 test("it fits a phone", async () => {
   await page.setViewportSize({ width: 340, height: 700 });
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 340);
-  await page.setViewportSize({ width: 1100, height: 880 });
+  await page.setViewportSize({ width: 1200, height: 900 });
 });
 
 test("a Shadertoy example is drawn too", async () => {
