@@ -174,7 +174,9 @@ class _Combiner:
             return node
         arguments = {a.name: a for a in earlier.qualifiers[0].arguments}
         added = node.qualifiers[0].arguments
-        if any(a.name in arguments and a.value for a in added) or _rival_modes(arguments, added):
+        if any(a.name in arguments and a.value for a in added) or _alternative_modes(
+            arguments, added
+        ):
             return node  # the resolver tells whether they agree
         layout = earlier.qualifiers[0].replace(
             arguments=tuple((arguments | {a.name: a for a in added}).values())
@@ -183,7 +185,7 @@ class _Combiner:
         return None
 
 
-def _rival_modes(
+def _alternative_modes(
     first: dict[str, nodes.QualifierArgument], second: tuple[nodes.QualifierArgument, ...]
 ) -> bool:
     names = {name.lower() for name in (*first, *(argument.name for argument in second))}

@@ -16,10 +16,12 @@ _LOOP_AND_INDEX_LIMITS = (
     "generalAttributeMatrixVectorIndexing generalVaryingIndexing generalSamplerIndexing "
     "generalVariableIndexing generalConstantMatrixVectorIndexing"
 ).split()
+is_marked_outside = True  # for the test that is running; conftest.py sets it
 
 
 def require(present, what):
     """Skip without a tool, except in CI, where a skipped check would pass unseen."""
+    assert is_marked_outside, f"a test that needs {what} must have pytest.mark.outside"
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 

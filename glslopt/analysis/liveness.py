@@ -331,7 +331,7 @@ class Liveness:
         if place is not None:
             return self.read_place(place)
         if isinstance(node, Assign):
-            self.needed.add(node)  # an earlier pass over a loop may have found it dead
+            self.needed.add(node)  # an earlier iteration of a loop may have found it dead
             if node.op == "=":
                 self.use_target(node.target)
                 return self.use(node.value)

@@ -13,7 +13,7 @@ from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Loop, Reference
 from glslopt.tree.symbols import Symbol
 
-_SIMULATED_PASSES = 4096
+_SIMULATED_ITERATIONS = 4096
 
 
 @frozen
@@ -25,7 +25,7 @@ class Counter:
     step_op: str  # + or -
     step: Expression | None  # None for ++ and --
 
-    def passes(self, limit: int) -> list[Scalar] | None:
+    def iterations(self, limit: int) -> list[Scalar] | None:
         """The index in each pass, if that is known and there are no more passes than `limit`."""
         type_ = self.index.type
         start, bound = _fixed(self.start), _fixed(self.bound)
@@ -51,7 +51,7 @@ class Counter:
         towards_bound = (self.comparison, self.step_op) in (("<", "+"), (">", "-"))
         if by_one and towards_bound and isinstance(type_, Numeric) and type_.is_integer:
             return True
-        return self.passes(_SIMULATED_PASSES) is not None
+        return self.iterations(_SIMULATED_ITERATIONS) is not None
 
 
 def _fixed(node: Expression) -> values.Value | None:

@@ -75,7 +75,7 @@ class Numbering:
         """Whether the variable changes only where this function can see it change."""
         if symbol in self._unstable or symbol.pinned or symbol in self._protection.symbols:
             return False
-        if symbol.has_rivals and (self._precisions.matters or symbol.constant):
+        if symbol.has_alternatives and (self._precisions.matters or symbol.constant):
             return False
         return symbol.is_local or not self._effects.read_flags(symbol)
 

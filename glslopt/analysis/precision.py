@@ -73,7 +73,7 @@ class Precisions:
     def of_symbol(self, symbol: Symbol) -> AnyPrecision:
         if not self.matters or symbol.precision is None:
             return None
-        if symbol.has_rivals:
+        if symbol.has_alternatives:
             return OpenPrecision.between(Precision.LOW, Precision.HIGH, symbol.name)
         return self._as_provided(symbol.precision) if symbol.builtin else symbol.precision
 

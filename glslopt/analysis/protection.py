@@ -157,7 +157,7 @@ class Protection:
         if self._has_queries and symbol.storage is not Storage.PARAMETER:
             if is_stateful(symbol.type):  # no store shows when it changes
                 return True
-        return symbol.pinned or symbol.has_rivals or symbol in self.symbols
+        return symbol.pinned or symbol.has_alternatives or symbol in self.symbols
 
 
 def after_optimize_off(program: tuple[nodes.Statement, ...]) -> Iterator[Function]:

@@ -63,12 +63,12 @@ class Usage:
 
     def _follow(self) -> None:
         # A store to a global counts only once needed code reads it, so start from none and grow.
-        settled: set[Symbol] = set()
-        while self._pending or settled != self._read:
+        handled: set[Symbol] = set()
+        while self._pending or handled != self._read:
             while self._pending:
                 for statement, part in self._declarers.get(self._pending.pop(), ()):
                     self._keep(statement, part)
-            added, settled = self._read - settled, set(self._read)
+            added, handled = self._read - handled, set(self._read)
             for function, liveness in list(self.functions.items()):
                 assert function.symbol is not None
                 written = self.effects.of_function(function.symbol).writes & added

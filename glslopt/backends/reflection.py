@@ -145,7 +145,7 @@ class _Reflector:
             if node.pointee and node.type:
                 yield "references", self.referenced_block(node, node.type)
         elif isinstance(node, Declaration):
-            # From the declaration, as rivals in open conditionals share a symbol but not a layout.
+            # From the declaration, as alternatives share a symbol but not a layout.
             layout = _layout(node.qualifiers)
             base = innermost(node.spec.type)
             is_counter = isinstance(base, Opaque) and base.family == "atomic"
@@ -206,7 +206,7 @@ class _Reflector:
     def variable(
         self, node: Declaration, variable: nodes.Variable, symbol: Symbol, layout: Layout
     ) -> Entry:
-        words = {q.word for q in node.qualifiers} if symbol.has_rivals else symbol.qualifiers
+        words = {q.word for q in node.qualifiers} if symbol.has_alternatives else symbol.qualifiers
         entry = self.shape(variable.name, symbol.type, symbol.precision)
         entry["type"] = entry["type"] or node.spec.name
         if symbol.type is UNKNOWN and (dimensions := variable.dimensions + node.spec.dimensions):

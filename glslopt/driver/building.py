@@ -112,12 +112,13 @@ def _build_joined(source: SourceText, goals: Goals, observers: Sequence[Observer
 def _verified(results: list[Result], sources: Sequence[SourceText]) -> list[Result]:
     """Raises GlslError if the output behaves differently."""
     from glslopt.driver.verification import verify_program
-    from glslopt.verify.open_macros import settled
+    from glslopt.verify.open_macros import with_defines
 
-    def read_settled(defines: Mapping[str, str | None]) -> list[list[Program]]:
+    def read_with(defines: Mapping[str, str | None]) -> list[list[Program]]:
         return [
-            read_stages(SourceText(text, settled(options, defines))) for text, options in sources
+            read_stages(SourceText(text, with_defines(options, defines)))
+            for text, options in sources
         ]
 
-    verdict = verify_program(results, sources[0].options, read_settled=read_settled)
+    verdict = verify_program(results, sources[0].options, read_with=read_with)
     return [evolve(result, verdict=verdict) for result in results]

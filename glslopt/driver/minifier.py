@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from glslopt import passes
 from glslopt.backends.glsl.minified import estimated_cost
-from glslopt.backends.glsl.size_model import Ruler, Sketch
+from glslopt.backends.glsl.size_model import SizeModel, Sketch
 from glslopt.driver.scheduler import Observer, Scheduler
 from glslopt.passes.support.context import Context
 from glslopt.passes.support.syntax import map_flat
@@ -53,7 +53,7 @@ class Minifier(Pass):
 class _Search:
     def __init__(self, options: Minifier, program: Program) -> None:
         self.short = short = options.short_interface
-        context = Context(size=Ruler(program.dialect, short))
+        context = Context(size=SizeModel(program.dialect, short))
         self.scheduler = Scheduler([options.observer] if options.observer else [], context)
         self.once = self.scheduler.once
         self.sketch = Sketch(program.dialect, short)

@@ -24,7 +24,7 @@ from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.source import Diagnostic, GlslError, Span
 from glslopt.tree.visitor import Pass
 from glslopt.verify import Baseline, Difference, Effort, Verdict
-from glslopt.verify.open_macros import Defines, has_settings, settled, under_each_setting
+from glslopt.verify.open_macros import Defines, has_settings, under_each_setting, with_defines
 from glslopt.verify.programs import comparison_with
 
 
@@ -44,11 +44,11 @@ def verify_program(
     results: Sequence[Result],
     options: ParseOptions,
     effort: Effort | None = None,
-    read_settled: Callable[[Defines], list[list[Program]]] | None = None,
+    read_with: Callable[[Defines], list[list[Program]]] | None = None,
 ) -> Verdict:
     """Of one stage, or of several that were linked. Raises VerificationError.
 
-    `read_settled` gives the untyped stages of each source, with the open macros set as asked.
+    `read_with` gives the untyped stages of each source, with the open macros set as asked.
     """
     ordered = sorted(results, key=lambda result: STAGES.index(result.stage))
     originals = [result.history[0][1] for result in ordered]
@@ -56,15 +56,15 @@ def verify_program(
         effort = evolve(effort or Effort(), compares_half=False)
 
     def under(defines: Defines) -> Verdict | None:
-        assert read_settled is not None
+        assert read_with is not None
         try:
-            before = check_sources(read_settled(defines))
+            before = check_sources(read_with(defines))
         except GlslError:
             return None
         before.sort(key=lambda each: STAGES.index(each.dialect.stage))
-        return _verdict(before, ordered, settled(options, defines), effort)
+        return _verdict(before, ordered, with_defines(options, defines), effort)
 
-    if read_settled and any(map(has_settings, originals)):
+    if read_with and any(map(has_settings, originals)):
         verdict = under_each_setting([*originals, *[each.program for each in ordered]], under)
     else:
         if not _is_one_shader(ordered):
@@ -88,9 +88,9 @@ def _verdict(
     def judge(read: Callable[[], list[Program]], history: History) -> Verdict:
         try:
             after = read()
-            if len(after) > 1 and (misfits := _misfits(before, after)):
-                if not _misfits(before, before):
-                    raise GlslError(misfits)
+            if len(after) > 1 and (mismatchs := _mismatchs(before, after)):
+                if not _mismatchs(before, before):
+                    raise GlslError(mismatchs)
         except GlslError as error:
             return Difference(f"the output is not valid\n{error}")
         return comparison.compare_stages(after, _is_exact(history))
@@ -149,7 +149,7 @@ def _stretches(history: History) -> Iterator[History]:
             yield history[start:end]
 
 
-def _misfits(before: Sequence[Program], after: Sequence[Program]) -> list[Diagnostic]:
+def _mismatchs(before: Sequence[Program], after: Sequence[Program]) -> list[Diagnostic]:
     with deep_recursion():
         problems = list(check_program(after))
         for at in producers(before):

@@ -180,7 +180,7 @@ class Interpreter:
                     raise InputError(f"'{routine.signature}' takes {wanted}")
                 named = dict(zip(map(_root, routine.takes), arguments, strict=True))
                 given = _bind(routine, named)
-                fitting.append((_misfit(given, named), routine, given))
+                fitting.append((_mismatch(given, named), routine, given))
             except InputError as error:
                 complaints.append(str(error))
         if not fitting:
@@ -253,7 +253,7 @@ def _bind(routine: Routine, values: Mapping[str, Any]) -> Bindings:
     return Bindings(ports, values, f"'{routine.signature}'")
 
 
-def _misfit(given: Bindings, arguments: Mapping[str, Any]) -> tuple[int, int]:
+def _mismatch(given: Bindings, arguments: Mapping[str, Any]) -> tuple[int, int]:
     """Three numbers are a vec3 before they are three rows, and 2.0 is a float before an int."""
     mismatches = 0
     for port in given.values:

@@ -110,7 +110,7 @@ def _needed_by(node: Node, program: Program) -> Iterator[Holder]:
                 root, holder = nodes.root_of(argument), holder_of(argument)
                 if root and root.symbol and holder and root.access & nodes.Access.WRITE:
                     yield from [holder] * _is_exact_result(root.symbol, holder, program)
-        case nodes.Reference(symbol=Symbol() as symbol) if symbol.pinned or symbol.has_rivals:
+        case nodes.Reference(symbol=Symbol() as symbol) if symbol.pinned or symbol.has_alternatives:
             yield symbol
 
 

@@ -197,7 +197,7 @@ class _PairWriter:
         for each in self.varyings:
             if each.form == "member":
                 members.append(each.line.format(word))
-            elif not each.macro and self.choose.chance(10):  # rivals
+            elif not each.macro and self.choose.chance(10):  # alternatives
                 line = each.line.format(word)
                 lines += [
                     f"#ifdef {_OPEN_MACROS[0]}",

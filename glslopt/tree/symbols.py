@@ -42,11 +42,16 @@ class Symbol:
     # Code that we could not type mentions it, so it keeps its name and all its stores.
     pinned: bool = False
     # Arms of an open conditional declare it more than once, perhaps with other qualifiers.
-    has_rivals: bool = False
+    has_alternatives: bool = False
     generated: bool = False  # made by a pass, so its name may give way to the user's
 
     def __repr__(self) -> str:
         return f"<{self.storage.value} {self.type} {self.name}>"
+
+    @property
+    def has_rivals(self) -> bool:
+        """The released name of `has_alternatives`."""
+        return self.has_alternatives
 
     @property
     def is_local(self) -> bool:

@@ -67,7 +67,7 @@ def compare(
     return Baseline(before, effort, like=after).compare(after, exact=exact)
 
 
-class Misfit(Exception):
+class Mismatch(Exception):
     """Under some setting of the open macros, a stage reads what the one before does not write."""
 
 
@@ -75,7 +75,7 @@ class Links:
     """How stages hang together. Here they do not: each is given made-up inputs."""
 
     def connect(self, programs: Sequence[Program], stages: list[Subject], is_first: bool) -> None:
-        """Set each stage's `feeds` and `fixed` inputs. Raises Misfit."""
+        """Set each stage's `feeds` and `fixed` inputs. Raises Mismatch."""
 
     def free(self, at: int, program: Program, interface: Interface) -> set[Key]:
         """What passes between this stage and a linked one, and so is no part of the interface."""
@@ -131,7 +131,7 @@ class Comparison:
             except Unsupported as refusal:
                 cause = refusal.diagnostics[0]
                 verdict = Unverified(f"{cause.message} ({cause.file}:{cause.line})")
-            except (InputError, Misfit) as error:
+            except (InputError, Mismatch) as error:
                 verdict = Unverified(str(error).partition("\n")[0])
             if isinstance(verdict, Difference):
                 return evolve(verdict, macros=macros)
@@ -164,8 +164,8 @@ class Comparison:
         original.stages = original.stages or self._compile(self.programs, defined, True)
         try:
             stages = self._compile(others, defined, False)
-        except Misfit as misfit:
-            return Difference(f"only in the second, {misfit}")
+        except Mismatch as mismatch:
+            return Difference(f"only in the second, {mismatch}")
         if any(stage.module.main is None for stage in (*original.stages, *stages)):
             return Unverified("there is no 'main' to run")
         for stage, matching in zip(stages, matchings, strict=True):

@@ -117,7 +117,7 @@ class _Reader:
             if node.symbols and node.type and node.symbols[0].storage in _VISIBLE:
                 self._read_block(node, node.type)
         elif isinstance(node, Declaration):
-            # From the declaration, as rivals in open conditionals share a symbol but not a layout.
+            # From the declaration, as alternatives share a symbol but not a layout.
             words, layout = _words(node.qualifiers), _layout(node.qualifiers)
             if node.spec.name == "atomic_uint" and (start := layout.get("offset")) is not None:
                 self.counter_offsets[layout.get("binding")] = start
@@ -357,7 +357,7 @@ def _layout(qualifiers: Sequence[Qualifier]) -> Layout:
 
 def _merged(earlier: Layout, later: Layout) -> Layout:
     """Of two names that exclude each other, the later stays."""
-    for rivals in (PACKINGS, ("row_major", "column_major"), FORMATS):
-        if not later.keys().isdisjoint(rivals):
-            earlier = {name: value for name, value in earlier.items() if name not in rivals}
+    for alternatives in (PACKINGS, ("row_major", "column_major"), FORMATS):
+        if not later.keys().isdisjoint(alternatives):
+            earlier = {name: value for name, value in earlier.items() if name not in alternatives}
     return earlier | later

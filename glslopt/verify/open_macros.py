@@ -33,7 +33,7 @@ def has_settings(program: Program) -> bool:
     return not names.isdisjoint([*program.open_macros, "__VERSION__"])
 
 
-def settled(options: ParseOptions, defines: Mapping[str, str | None]) -> ParseOptions:
+def with_defines(options: ParseOptions, defines: Mapping[str, str | None]) -> ParseOptions:
     defines = {**options.defines, **defines}
     version = defines.pop("__VERSION__", options.glsl_version)
     return evolve(options, defines=defines, glsl_version=version, keep_ifdefs=False, keep_macros=())

@@ -15,7 +15,7 @@ from glslopt.passes.link.varyings import Side, Varying
 from glslopt.tree.nodes import Program
 from glslopt.tree.symbols import Storage
 from glslopt.verify import Effort, Verdict
-from glslopt.verify.checker import Comparison, Links, Misfit
+from glslopt.verify.checker import Comparison, Links, Mismatch
 from glslopt.verify.feeding import Feed
 from glslopt.verify.interface import Interface
 from glslopt.verify.matching import Key
@@ -107,7 +107,7 @@ def _feeds(outputs: Side, inputs: Side, producer: Module, consumer: Module) -> I
             yield Feed(source[0], port, (producer.stage, consumer.stage), varying.qualifiers)
         # What fits in any other way is never changed, so each side is tested on its own.
         elif location is None and not (source and port.dimensions):
-            raise Misfit(f"no output matches the input '{port}'")
+            raise Mismatch(f"no output matches the input '{port}'")
 
 
 def _ports_of(side: Side, module: Module) -> dict[tuple[str, str, str], tuple[Port, Varying]]:

@@ -40,7 +40,7 @@ class DeadBranchRemover(Optimization):
 
     def leave_loop(self, node: nodes.Loop) -> Statement | Remove:
         counter = counter_of(node, self.effects)
-        if counter and counter.passes(0) == []:
+        if counter and counter.iterations(0) == []:
             return REMOVE
         if node.condition is None or _truth(node.condition) is not False:
             return node

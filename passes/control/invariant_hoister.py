@@ -19,7 +19,7 @@ _LEAST_COST = 2
 
 
 class InvariantHoister(Optimization):
-    """Move what is the same in every pass of a loop to before it.
+    """Move what is the same in every iteration of a loop to before it.
 
     for (...) sum += w[i] * normalize(n);
     ->   vec3 n_dir = normalize(n); for (...) sum += w[i] * n_dir;

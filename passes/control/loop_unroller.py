@@ -16,7 +16,7 @@ from glslopt.tree.comparing import size_of
 from glslopt.tree.nodes import Block, Statement
 from glslopt.tree.symbols import Constancy
 
-_MAX_PASSES = 16
+_MAX_ITERATIONS = 16
 _MAX_NODES = 700  # of all the copies together
 _WORTHWHILE = 0.25  # the share of the body's work that has to fold
 
@@ -34,11 +34,11 @@ class LoopUnroller(Optimization):
         counter = counter_of(node, self.effects)
         if counter is None or node.attributes or not self.is_free(counter.index):
             return node
-        index, passes = counter.index, counter.passes(_MAX_PASSES)
-        if not passes or escapes(node.body, (nodes.Break, nodes.Continue)):
+        index, iterations = counter.index, counter.iterations(_MAX_ITERATIONS)
+        if not iterations or escapes(node.body, (nodes.Break, nodes.Continue)):
             return node
-        if len(passes) > 1 and (
-            size_of(node.body) * len(passes) > _MAX_NODES
+        if len(iterations) > 1 and (
+            size_of(node.body) * len(iterations) > _MAX_NODES
             or folded_share(node.body, [index], self.cost) < _WORTHWHILE
         ):
             return node
@@ -46,7 +46,7 @@ class LoopUnroller(Optimization):
             return node
         assert isinstance(index.type, Numeric)
         copies: list[Statement] = []
-        for value in passes:
+        for value in iterations:
             # A constant keeps the index's precision, and is an index that WebGL 1 accepts.
             start = building.literal(index.type, (value,))
             constant = evolve(

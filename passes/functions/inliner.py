@@ -242,7 +242,7 @@ class Inliner(ParameterBinding):
             symbol = store.target.symbol if self.effects.of(store.target).pure else None
         else:
             return None
-        if symbol is None or symbol.has_rivals or "const" in symbol.qualifiers:
+        if symbol is None or symbol.has_alternatives or "const" in symbol.qualifiers:
             return None
         if self.protection.covers(symbol) or not self.can_hold(symbol):
             return None

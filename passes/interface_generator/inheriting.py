@@ -145,7 +145,7 @@ class Inheritance:
 
     def words(self, output: Varying) -> list[str]:
         written = output.qualifiers
-        if len(output.rivals) > 1:  # their one symbol has the qualifiers of them all
+        if len(output.alternatives) > 1:  # their one symbol has the qualifiers of them all
             written = frozenset(
                 declaring.words_of(output.statement) | declaring.words_of(output.declaration)
             )

@@ -35,26 +35,30 @@ class Edit(Transformer):
         self._rewrites[node] = make
 
     def retype(self, varying: Varying, type_: Type) -> None:
-        self._types |= dict.fromkeys(varying.rivals, type_)
+        self._types |= dict.fromkeys(varying.alternatives, type_)
 
     def remove(self, varying: Varying) -> None:
-        self._types |= dict.fromkeys(varying.rivals)
+        self._types |= dict.fromkeys(varying.alternatives)
 
     def add_global(
         self, like: Varying, name: str, type_: Type, value: Expression | None = None
     ) -> Symbol:
         """A private variable beside each declaration of a varying, with the same precision."""
-        places = [rival for rival in like.rivals if rival.symbol is like.symbol]
+        places = [
+            alternative for alternative in like.alternatives if alternative.symbol is like.symbol
+        ]
         words = like.qualifiers & {*PRECISIONS, "precise"}
         symbol = Symbol(name, type_, Storage.GLOBAL, like.precision, words, generated=True)
-        symbol.has_rivals = len(places) > 1
-        for rival in places:
+        symbol.has_alternatives = len(places) > 1
+        for alternative in places:
             written = [nodes.Qualifier("precise")] * ("precise" in words)
-            written += [q for q in rival.declaration.qualifiers if q.word in PRECISIONS]
+            written += [q for q in alternative.declaration.qualifiers if q.word in PRECISIONS]
             variable = nodes.Variable(name, building.dimensions_of(type_), value, symbol)
             spec = building.type_spec(innermost(type_))
-            declaration = Declaration(tuple(written), spec, (variable,), span=rival.variable.span)
-            self._added.setdefault(rival.statement, []).append(declaration)
+            declaration = Declaration(
+                tuple(written), spec, (variable,), span=alternative.variable.span
+            )
+            self._added.setdefault(alternative.statement, []).append(declaration)
         return symbol
 
     def apply(self) -> Program:

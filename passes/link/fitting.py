@@ -73,7 +73,7 @@ def unwritten_inputs(boundary: Boundary) -> list[Varying]:
     return [
         twin
         for output in boundary.outputs.by_key.values()
-        if not output.is_kept and not any(rival.writes for rival in output.rivals)
+        if not output.is_kept and not any(alternative.writes for alternative in output.alternatives)
         if (twin := boundary.inputs.by_key.get(output.key)) and twin.uses and twin.symbol in used
     ]
 

@@ -69,11 +69,11 @@ class Holders:
             if path and self.program.dialect.es and precision in PRECISIONS:
                 words |= {str(precision)}  # a struct may have been defined under another default
             holder = Symbol(name, type_, Storage.GLOBAL, precision, words, generated=True)
-            holder.pinned, holder.has_rivals = uniform.pinned, uniform.has_rivals
+            holder.pinned, holder.has_alternatives = uniform.pinned, uniform.has_alternatives
             # An index that is out of range where it never runs would not compile as a constant.
             if uniform not in self._in_indices and not uniform.pinned:
                 holder.qualifiers |= {"const"}
-                holder.constant = Constancy(value, None, uniform.has_rivals)
+                holder.constant = Constancy(value, None, uniform.has_alternatives)
             self._made[uniform, path] = holder
             self._beside.setdefault(uniform, []).append((holder, value))
         return self._made[uniform, path]
@@ -112,7 +112,9 @@ class Holders:
     ) -> Iterator[Declaration]:
         for holder, value in self._beside.get(uniform, ()):
             words = [word for word in ("const", *PRECISIONS) if word in holder.qualifiers]
-            if holder.has_rivals and isinstance(after, Declaration):  # each with its own precision
+            if holder.has_alternatives and isinstance(
+                after, Declaration
+            ):  # each with its own precision
                 written = [q.word for q in after.qualifiers if q.word in PRECISIONS]
                 words = [word for word in words if word == "const"] + written
             variable = Variable(holder.name, building.dimensions_of(holder.type), value, holder)

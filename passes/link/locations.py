@@ -20,7 +20,7 @@ def match_locations(outputs: Side, inputs: Side) -> list[Varying]:
     written, read = _slots(outputs), _slots(inputs)
     for varying, slots in read.items():
         same = [each for each in written if slots and written[each] == slots]
-        if len(same) == len(varying.rivals) == 1 and not (varying.block or same[0].block):
+        if len(same) == len(varying.alternatives) == 1 and not (varying.block or same[0].block):
             varying.matched_key = same[0].key
     inputs.index()
     unpaired = [
@@ -48,7 +48,7 @@ def _pairs_off(varying: Varying, slots: range | None, others: _Slots, other_side
         for other, theirs in others.items()
         if theirs and theirs.start < slots.stop and slots.start < theirs.stop
     ]
-    return meeting == (twin.rivals if twin else []) and all(
+    return meeting == (twin.alternatives if twin else []) and all(
         others[other] == slots
         and same_type(other.type, varying.type)
         and ("patch" in other.qualifiers) == ("patch" in varying.qualifiers)

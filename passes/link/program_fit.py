@@ -70,9 +70,11 @@ def _check_uniforms(first: Program, second: Program) -> Findings:
                 yield at_both(node.span, other.span, message)
                 break
         elif shared := sorted(placed.keys() & _locations(node)):
-            rival = placed[shared[0]]
-            message = f"the uniform '{name}' takes location {shared[0]}, as does '{rival.name}'"
-            yield at_both(node.span, rival.span, message)
+            alternative = placed[shared[0]]
+            message = (
+                f"the uniform '{name}' takes location {shared[0]}, as does '{alternative.name}'"
+            )
+            yield at_both(node.span, alternative.span, message)
 
 
 def _locations(node: nodes.Variable | InterfaceBlock) -> range:

@@ -40,7 +40,7 @@ class VaryingMerger(LinkPass):
         stored_once = {
             output.writes[0].store: (output.writes[0], output, twin)
             for output, twin in boundary.replaceable_pairs()
-            if twin.uses and len(output.rivals) == len(output.writes) == 1
+            if twin.uses and len(output.alternatives) == len(output.writes) == 1
             if _is_whole_store(output.writes[0])
         }
         # In a control shader, one invocation may store a patch's output while another reads it.

@@ -27,9 +27,9 @@ class VaryingPruner(LinkPass):
             twin = inputs.by_key.get(key)
             if output.is_kept or (twin and _is_used(twin)):
                 continue
-            if all(_can_be_private(rival, boundary) for rival in output.rivals):
-                for rival in output.rivals:
-                    _make_private(boundary.producer, rival)
+            if all(_can_be_private(alternative, boundary) for alternative in output.alternatives):
+                for alternative in output.alternatives:
+                    _make_private(boundary.producer, alternative)
                 if twin:
                     boundary.consumer.remove(twin)
         for key, unmatched in inputs.by_key.items():
@@ -39,7 +39,7 @@ class VaryingPruner(LinkPass):
 
 
 def _is_used(varying: Varying) -> bool:
-    return any(rival.uses for rival in varying.rivals)
+    return any(alternative.uses for alternative in varying.alternatives)
 
 
 def _private_type(output: Varying) -> Type:

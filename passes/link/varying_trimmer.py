@@ -57,7 +57,7 @@ def _has_free_parts(varying: Varying) -> bool:
         varying.has_parts
         and not contains(varying.type, is_unsized)  # which takes its size from its indices
         and not (varying.is_kept or varying.has_fixed_shape)
-        and len(varying.rivals) == 1
+        and len(varying.alternatives) == 1
         and varying.qualifiers.isdisjoint(("invariant", "precise"))
     )
 

@@ -68,7 +68,7 @@ class Varying:
     matched_key: Key | None = None  # of an input: that of the output at its location
     uses: list[Use] = Factory(list)  # of its symbol, listed on the first declaration only
     # Every declaration of the name, in the arms of open conditionals, this one included.
-    rivals: list[Varying] = Factory(list)
+    alternatives: list[Varying] = Factory(list)
 
     @property
     def name(self) -> str:
@@ -103,7 +103,7 @@ class Varying:
         """Whether it is a plain scalar or vector whose lanes may be taken apart."""
         return (
             not (self.has_parts or self.is_kept or self.has_fixed_shape)
-            and all(rival.symbol is self.symbol for rival in self.rivals)
+            and all(alternative.symbol is self.symbol for alternative in self.alternatives)
             and self.qualifiers.isdisjoint(("invariant", "precise"))
             and all(use.has_plain_indices for use in self.uses)
         )
@@ -130,11 +130,11 @@ class Side:
             self._judge(varying, keep)
 
     def index(self) -> None:
-        self.by_key: dict[Key, Varying] = {}  # the first of its rivals
+        self.by_key: dict[Key, Varying] = {}  # the first of its alternatives
         for varying in self.varyings:
-            varying.rivals = []
-            varying.rivals = self.by_key.setdefault(varying.key, varying).rivals
-            varying.rivals.append(varying)
+            varying.alternatives = []
+            varying.alternatives = self.by_key.setdefault(varying.key, varying).alternatives
+            varying.alternatives.append(varying)
 
     def depth(self, varying: Varying) -> int:
         """How many of its dimensions only choose a vertex or a primitive."""

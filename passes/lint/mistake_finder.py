@@ -58,7 +58,7 @@ class _EarlyReads(Visitor):
 
     def leave_variable(self, node: nodes.Variable) -> None:
         symbol = node.symbol
-        if symbol and node.initializer is None and not symbol.has_rivals:
+        if symbol and node.initializer is None and not symbol.has_alternatives:
             if symbol.storage is Storage.LOCAL or symbol.qualifiers & {"in", "out"} == {"out"}:
                 self.empty.add(symbol)
 

@@ -86,7 +86,7 @@ def _ignored_arguments(
 
 
 def _starts_undefined(symbol: Symbol) -> bool:
-    if symbol.pinned or symbol.builtin or symbol.has_rivals or is_stateful(symbol.type):
+    if symbol.pinned or symbol.builtin or symbol.has_alternatives or is_stateful(symbol.type):
         return False
     if symbol.storage is Storage.PARAMETER or symbol.storage is Storage.OUT:
         return symbol.qualifiers & {"in", "out", "inout"} == {"out"}

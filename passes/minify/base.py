@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
-from glslopt.backends.glsl.size_model import Ruler
+from glslopt.backends.glsl.size_model import SizeModel
 from glslopt.language.builtins.entries import Builtin, Effect
 from glslopt.language.types import Numeric
 from glslopt.passes.support.context import Context
@@ -25,7 +25,7 @@ class ShorteningPass(Optimization):
 
     def prepare(self, program: Program, context: Context) -> None:
         super().prepare(program, context)
-        self.ruler = context.size = context.size or Ruler(program.dialect)
+        self.size_model = context.size = context.size or SizeModel(program.dialect)
         self.has_plain_loops = self.dialect.allows("100-100es")  # as WebGL 1 demands
 
     def can_change(self, *statements: Statement) -> bool:

@@ -72,7 +72,7 @@ class BranchShortener(ShorteningPass):
         if not isinstance(a.type, Numeric) or a.type is not b.type:
             return None  # WebGL allows no structs or arrays there
         new = nodes.Ternary(condition, a, b, type=a.type, span=condition.span)
-        if self.ruler.width(new) > 2 * LONGEST_EXPRESSION:
+        if self.size_model.width(new) > 2 * LONGEST_EXPRESSION:
             return None
         # An arm with no precision of its own would now take that of the other.
         precision = self.precisions.of(new)
@@ -82,7 +82,7 @@ class BranchShortener(ShorteningPass):
             if not at_least(precision, wanted):
                 return None
         flipped = new.replace(condition=opposite(condition), then=b, otherwise=a)
-        return min(new, flipped, key=self.ruler.width)
+        return min(new, flipped, key=self.size_model.width)
 
     def leave_block(self, node: Holder) -> Holder:
         result: list[Statement] = []

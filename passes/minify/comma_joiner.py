@@ -36,7 +36,7 @@ class CommaJoiner(ShorteningPass):
                 if isinstance(a.type, Numeric) and a.type is b.type:
                     choices.append(_either(node.condition, a, b, node))
                     choices.append(_either(opposite(node.condition), b, a, node))
-        return min(choices, key=self.ruler.length) if len(choices) > 1 else node
+        return min(choices, key=self.size_model.length) if len(choices) > 1 else node
 
     def joined(self, block: Block) -> Block:
         if len(block.statements) < 2:

@@ -72,8 +72,8 @@ class ConstantInliner(ShorteningPass):
         if self.analyses.hazards.calls_hidden_builtin(nodes.Block(), value):
             return
         if self.is_private(symbol) and is_constant(value) and not is_open(value):
-            uses, width = self.counts[symbol], self.ruler.width(value)
-            growth = self.ruler.width(value, BINARY_PRECEDENCE["*"]) - 1 - _ALLOWANCE
+            uses, width = self.counts[symbol], self.size_model.width(value)
+            growth = self.size_model.width(value, BINARY_PRECEDENCE["*"]) - 1 - _ALLOWANCE
             if uses == 1 or uses * growth <= width + _DECLARATION:
                 self.values[symbol] = value
 

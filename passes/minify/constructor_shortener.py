@@ -37,7 +37,11 @@ class ConstructorShortener(ShorteningPass):
         if tuple(parts) == node.arguments:
             return node
         new = node.replace(arguments=tuple(parts))
-        return new if self.ruler.saving(node, new) > 0 and self.precisions.same(node, new) else node
+        return (
+            new
+            if self.size_model.saving(node, new) > 0 and self.precisions.same(node, new)
+            else node
+        )
 
 
 def _pieces(part: Expression, whole: Numeric) -> list[Expression]:

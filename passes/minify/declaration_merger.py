@@ -63,7 +63,7 @@ class DeclarationMerger(ShorteningPass):
             return None
         if node.spec.dimensions or not self.can_change(node):
             return None
-        if not all(each.symbol and not each.symbol.has_rivals for each in node.variables):
+        if not all(each.symbol and not each.symbol.has_alternatives for each in node.variables):
             return None
         return node.spec.type, tuple([qualifier.word for qualifier in node.qualifiers])
 
@@ -153,7 +153,7 @@ class DeclarationMerger(ShorteningPass):
             if may_leave_block and symbol in self.read_unset:
                 return False
             cost += len(",a") if value else 0
-        saved = len(self.ruler.typed(group.first.qualifiers, group.first.spec))
+        saved = len(self.size_model.typed(group.first.qualifiers, group.first.spec))
         return cost <= (saved if self.hoists else 0)
 
     def hoisted(self, group: _Group, into: _Group) -> list[Statement]:

@@ -38,7 +38,7 @@ class FunctionOrderer(ShorteningPass):
 
         order = list(waiting.values())
         if self.by_likeness:
-            order.sort(key=lambda each: (each.name == "main", self.ruler.text_of([each])))
+            order.sort(key=lambda each: (each.name == "main", self.size_model.text_of([each])))
         for function in order:
             place(function)
         return result

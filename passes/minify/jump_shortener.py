@@ -49,7 +49,7 @@ class JumpShortener(ShorteningPass):
             choices.append([flipped, *then.statements])
         if not choices:  # the other way round may need no braces, or no `!`
             choices = [[node], [If(opposite(node.condition), otherwise, then, span=node.span)]]
-        best = min(choices, key=lambda statements: self.ruler.length(*statements))
+        best = min(choices, key=lambda statements: self.size_model.length(*statements))
         return best[0] if len(best) == 1 else best
 
     def without_skip(self, block: Block, jump: type[Statement]) -> Block:
@@ -69,6 +69,6 @@ class JumpShortener(ShorteningPass):
                         new = If(condition, Block(tuple(before)), rest, span=branch.span)
                     else:
                         new = If(opposite(condition), rest, span=branch.span)
-                    if self.ruler.length(new) < self.ruler.length(*statements[position:]):
+                    if self.size_model.length(new) < self.size_model.length(*statements[position:]):
                         statements = (*statements[:position], new)
         return with_statements(block, statements)

@@ -29,7 +29,7 @@ class LaneGatherer(ShorteningPass):
             run = self.run_in(statements[position : position + 4])
             old = statements[position : position + len(run)]
             new = self.gathered(run) if len(run) > 1 else None
-            if new and self.ruler.length(new) < self.ruler.length(*old) + _allowance(run):
+            if new and self.size_model.length(new) < self.size_model.length(*old) + _allowance(run):
                 result.append(new.replace(span=old[0].span))
                 position += len(run)
             else:

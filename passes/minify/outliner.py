@@ -36,7 +36,7 @@ class Outliner(ShorteningPass):
         self.measure = measure or self.length
 
     def length(self, program: Program) -> int:
-        return self.ruler.length(*program.statements)
+        return self.size_model.length(*program.statements)
 
     def rewrite_globals(self, statements: Statements) -> Statements:
         observable = self.program.require_interface(self).observable
@@ -109,7 +109,7 @@ class Outliner(ShorteningPass):
             (own, *[part.node.type for part in parts]) if is_harmless else None,
             shape,
             parts if self.can_take_apart(node) and not is_whole else [],
-            self.ruler.width(node),
+            self.size_model.width(node),
             is_closed and is_harmless,
             type(node) is nodes.Constant
             or (isinstance(node, _MOVABLE) and all(part.is_constant for part in parts)),

@@ -48,6 +48,6 @@ def _can_move(node: Statement) -> bool:
             if is_builtin_function(part.name) or part.name.startswith("gl_"):
                 return False
         if isinstance(part, nodes.Variable) and part.symbol:
-            if part.symbol.pinned or part.symbol.has_rivals:
+            if part.symbol.pinned or part.symbol.has_alternatives:
                 return False
     return True

@@ -90,11 +90,11 @@ class ShortAlgebra(ShorteningPass, AlgebraicSimplifier):
         new = super().leave_expression_statement(node)
         if new is node or not isinstance(new, Statement):
             return new
-        return new if self.ruler.length(new) < self.ruler.length(node) else node
+        return new if self.size_model.length(new) < self.size_model.length(node) else node
 
     def leave_binary(self, node: Expression) -> Expression:
         """`a + -b * c * d` is `a - b * c * d`, however many factors there are."""
-        if self.ruler.width(node) > 2 * LONGEST_EXPRESSION:
+        if self.size_model.width(node) > 2 * LONGEST_EXPRESSION:
             return node  # to look at each partial sum of a huge one would take quadratic time
         if isinstance(node, nodes.Binary) and node.op in "+-":
             if right := _without_sign(node.right):
@@ -105,7 +105,7 @@ class ShortAlgebra(ShorteningPass, AlgebraicSimplifier):
         self, rule: Rule, pattern: Pattern, bound: Bound, old: Expression, new: Expression
     ) -> bool:
         """The last word on a match, and the first time that the replacement can be measured."""
-        is_enough = self.ruler.saving(old, new) >= (rule in _ONLY_FOR_SIZE)
+        is_enough = self.size_model.saving(old, new) >= (rule in _ONLY_FOR_SIZE)
         return is_enough and super().accepts(rule, pattern, bound, old, new)
 
 

@@ -25,13 +25,15 @@ class ShortFolder(ShorteningPass, ConstantFolder):
         # Constant parts have folded already, so a long operand is not worth going through.
         if not operands or not is_constant(operands[-1]):
             return None
-        return self.folded(node) if self.ruler.width(operands[0]) < LONGEST_EXPRESSION else None
+        return (
+            self.folded(node) if self.size_model.width(operands[0]) < LONGEST_EXPRESSION else None
+        )
 
     def folded(self, node: Expression) -> Expression | None:
         value = known_value(node)
         if value is None:
             return None
         new = as_literal(node, value)
-        saving = self.ruler.width(node) - self.ruler.width(new)
+        saving = self.size_model.width(node) - self.size_model.width(new)
         # A known condition takes a whole branch with it.
         return new if saving >= 0 or type(value[0]) is bool else None

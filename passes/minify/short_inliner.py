@@ -63,19 +63,21 @@ class ShortInliner(ShorteningPass, Inliner):
         written = self.effects.of(callee.body).writes
         match callee.body.statements:
             case [nodes.Return(nodes.Expression() as value)]:
-                body = self.ruler.width(value) + isinstance(value, nodes.Binary | nodes.Ternary)
+                body = self.size_model.width(value) + isinstance(
+                    value, nodes.Binary | nodes.Ternary
+                )
             case statements:
-                body = self.ruler.length(*statements)
+                body = self.size_model.length(*statements)
         growth = 0
         for call in calls:
-            growth += body - self.ruler.width(call)
+            growth += body - self.size_model.width(call)
             for parameter, argument in zip(callee.parameters, call.arguments, strict=True):
-                symbol, width = parameter.variable.symbol, self.ruler.width(argument)
+                symbol, width = parameter.variable.symbol, self.size_model.width(argument)
                 assert symbol is not None
-                in_place = uses[symbol] * (self.ruler.width(argument, _FACTOR) - 1)
+                in_place = uses[symbol] * (self.size_model.width(argument, _FACTOR) - 1)
                 is_copied = symbol in written and not symbol.qualifiers & {"out", "inout"}
                 growth += width + _TEMPORARY if is_copied else min(in_place, width + _TEMPORARY)
-        return growth < self.ruler.length(callee)
+        return growth < self.size_model.length(callee)
 
     def inline(
         self, call: Call, target: Symbol | None

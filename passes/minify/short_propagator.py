@@ -25,7 +25,7 @@ class ShortPropagator(ShorteningPass, Propagator):
         found = super().known(node)
         if found is None or found.type is BOOL:
             return found
-        return found if self.ruler.width(found) <= self.ruler.width(node) else None
+        return found if self.size_model.width(found) <= self.size_model.width(node) else None
 
     def shared(self, node: Expression, numbers: Numbers) -> Expression | None:
         return super().shared(node, numbers) if self.is_bold else None

@@ -44,14 +44,14 @@ class StoreEmbedder(ShorteningPass):
         if not isinstance(symbol.type, Numeric) or self.protection.covers(symbol):
             return None
         read = _sure_read(head, symbol)
-        if read is None or self.ruler.width(store) > LONGEST_EXPRESSION:
+        if read is None or self.size_model.width(store) > LONGEST_EXPRESSION:
             return None
         stand_in = building.reference(evolve(symbol))
         rest = self.effects.of(self.replace_within(head, {read: stand_in}))
         if self.effects.of(store).conflicts(rest):
             return None
         new = self.replace_within(head, {read: store})
-        if self.ruler.width(new) > self.ruler.width(head) + self.ruler.width(store):
+        if self.size_model.width(new) > self.size_model.width(head) + self.size_model.width(store):
             return None
         return None if new is head else with_head(second, new)
 

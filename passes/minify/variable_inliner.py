@@ -85,7 +85,10 @@ class VariableInliner(ShorteningPass):
                 continue
             before = [old for index in changes if (old := result[index])]
             if move.count > 1:
-                if self.ruler.length(*changes.values()) - self.ruler.length(*before) > saved:
+                if (
+                    self.size_model.length(*changes.values()) - self.size_model.length(*before)
+                    > saved
+                ):
                     continue
             for index, new in changes.items():
                 result[index] = new
@@ -117,7 +120,7 @@ class VariableInliner(ShorteningPass):
             or isinstance(value, nodes.InitializerList)
             or self.precisions.is_inherited(value)
             or symbol in self.effects.of(value).writes
-            or self.ruler.width(value) > LONGEST_EXPRESSION
+            or self.size_model.width(value) > LONGEST_EXPRESSION
         ):
             return None
         return symbol, value
@@ -126,8 +129,10 @@ class VariableInliner(ShorteningPass):
         head = head_of(store)
         assert head is not None
         if isinstance(store, nodes.Declaration):
-            return self.ruler.width(head) + len("a=;") + _TYPE_SHARE * (1 + len(store.qualifiers))
-        return self.ruler.width(head) + 1
+            return (
+                self.size_model.width(head) + len("a=;") + _TYPE_SHARE * (1 + len(store.qualifiers))
+            )
+        return self.size_model.width(head) + 1
 
     def reads_in(self, root: Expression) -> _Reads:
         known: dict[Expression, _Reads] = self.analyses.memory(_Reads)
@@ -316,10 +321,10 @@ class _Move:
             if any(self.symbol in owner.effects.of_call(call).reads for call in reads.calls):
                 raise _Refused
         self.count += reads.counts[self.symbol]
-        width = owner.ruler.width(self.value)
+        width = owner.size_model.width(self.value)
         if self.count > 1 and (self.count * (width - 1) > self.saved or self.cost is None):
             raise _Refused
-        if width > 1 and owner.ruler.width(root) + width > 2 * LONGEST_EXPRESSION:
+        if width > 1 and owner.size_model.width(root) + width > 2 * LONGEST_EXPRESSION:
             raise _Refused
         return self.substituted(root) if self.builds else root
 

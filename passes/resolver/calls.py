@@ -235,7 +235,7 @@ def _check_memory_access(
         elif not function.name.startswith("imageAtomic"):
             forbidden &= {_CONFLICTS.get(function.name)}
         root = nodes.root_of(argument)
-        if forbidden and not (root and root.symbol and root.symbol.has_rivals):
+        if forbidden and not (root and root.symbol and root.symbol.has_alternatives):
             context.doubt(
                 argument,
                 f"'{function.name}' cannot take {quote(argument)}, which is {min(forbidden)}",

@@ -308,7 +308,7 @@ def _is_runtime_sized(array: Expression) -> bool:
     if isinstance(array, nodes.Call) and array.name == "nonuniformEXT":
         return _is_runtime_sized(array.arguments[0])
     symbol = array.symbol if isinstance(array, nodes.Reference) else None
-    return bool(symbol and (symbol.storage is Storage.BUFFER or symbol.has_rivals))
+    return bool(symbol and (symbol.storage is Storage.BUFFER or symbol.has_alternatives))
 
 
 def _check_dynamic_index(

@@ -87,18 +87,18 @@ def check_fit(context: Context, node: Variable, symbol: Symbol) -> None:
     """Whether a variable or member is what its layout is meant for."""
     if symbol.type is not UNKNOWN:
         for name in symbol.layout:
-            if problem := _misfit(name, symbol):
+            if problem := _mismatch(name, symbol):
                 return context.doubt(node, f"'{name}' {problem}")
         check_capture(context, node, symbol)
 
 
-def _misfit(name: str, symbol: Symbol) -> str | None:
+def _mismatch(name: str, symbol: Symbol) -> str | None:
     base, layout = innermost(symbol.type), symbol.layout
     family = base.family if isinstance(base, Opaque) else None
     if name in ("component", "index") and "location" not in layout:
         return "needs a 'location' with it"
     if name == "component":
-        return _component_misfit(base, layout[name] or 0)
+        return _component_mismatch(base, layout[name] or 0)
     if name == "index" and (layout[name] or 0) > 1:
         return "must be 0 or 1"
     if name in FORMATS:
@@ -123,7 +123,7 @@ def _misfit(name: str, symbol: Symbol) -> str | None:
     return None
 
 
-def _component_misfit(base: Type, first: int) -> str | None:
+def _component_mismatch(base: Type, first: int) -> str | None:
     if not isinstance(base, Numeric) or base.is_matrix:
         return "is only for scalars, vectors and arrays of them"
     width = 2 if base.kind.bits == 64 else 1

@@ -1,4 +1,4 @@
-"""Entering names into a scope: clashes, redeclarations, and rivals in open conditionals."""
+"""Entering names into a scope: clashes, redeclarations, and alternatives in open conditionals."""
 
 from __future__ import annotations
 
@@ -78,7 +78,7 @@ def _same_members(first: Struct, second: Type) -> bool:
 
 
 def declare_variable(context: Context, node: Node, symbol: Symbol) -> Symbol:
-    """The symbol to use, which is an earlier one for a redeclaration or a rival."""
+    """The symbol to use, which is an earlier one for a redeclaration or an alternative."""
     name = symbol.name
     if name.startswith("gl_") and not node.span.source.hosted:
         if context.scopes.depth == 0 and (builtin := context.builtin(name)):
@@ -90,19 +90,19 @@ def declare_variable(context: Context, node: Node, symbol: Symbol) -> Symbol:
         check_not_a_block(context, node, name)
     for entry in reversed(context.scopes.here(name)):
         earlier = entry.meaning
-        is_rival = isinstance(earlier, Symbol) and _are_rivals(earlier, symbol)
+        is_alternative = isinstance(earlier, Symbol) and _are_alternatives(earlier, symbol)
         if not coexists(context, entry):
-            if is_rival and isinstance(earlier, Symbol):
-                symbol = _merge_rivals(earlier, symbol)
+            if is_alternative and isinstance(earlier, Symbol):
+                symbol = _merge_alternatives(earlier, symbol)
         elif isinstance(earlier, Symbol) and _gives_size(earlier, symbol):
             resize(context, node, earlier, symbol.type)
             return earlier
         elif not (isinstance(earlier, FunctionSymbol) and context.dialect.allows("110-110")):
             when = context.condition & entry.condition
-            if is_rival and isinstance(earlier, Symbol) and when != ALWAYS:
-                # Where only one of them exists they are rivals, and elsewhere nothing matters.
+            if is_alternative and isinstance(earlier, Symbol) and when != ALWAYS:
+                # Where only one of them exists they are alternatives. Elsewhere nothing matters.
                 context.report.error(node.span, _redeclared(name), when)
-                symbol = _merge_rivals(earlier, symbol)
+                symbol = _merge_alternatives(earlier, symbol)
                 continue
             clash(context, node, name, entry)
             symbol.pinned = True
@@ -119,7 +119,7 @@ def declare_variable(context: Context, node: Node, symbol: Symbol) -> Symbol:
     return symbol
 
 
-def _are_rivals(first: Symbol, second: Symbol) -> bool:
+def _are_alternatives(first: Symbol, second: Symbol) -> bool:
     """Declarations that differ by no more than qualifiers and values can share one symbol."""
     return (
         (first.type, first.storage) == (second.type, second.storage)
@@ -128,8 +128,8 @@ def _are_rivals(first: Symbol, second: Symbol) -> bool:
     )
 
 
-def _merge_rivals(earlier: Symbol, later: Symbol) -> Symbol:
-    earlier.has_rivals = True
+def _merge_alternatives(earlier: Symbol, later: Symbol) -> Symbol:
+    earlier.has_alternatives = True
     earlier.pinned = earlier.pinned or later.pinned
     earlier.qualifiers |= later.qualifiers
     earlier.layout = {**later.layout, **earlier.layout}

@@ -57,7 +57,7 @@ def define(context: Context, node: nodes.InterfaceBlock, whole: Symbol, block: S
     pointer = declare(context, node, node.name)
     memory = evolve(whole, name=node.name, type=array_of_unknown_size(block), builtin=True)
     if earlier := context.pointees.get(pointer):  # in another arm of an open conditional
-        earlier.has_rivals = memory.has_rivals = True
+        earlier.has_alternatives = memory.has_alternatives = True
     context.pointees[pointer] = memory
     context.scopes.declare(f"memory {node.name}", memory, context.condition)
     return memory

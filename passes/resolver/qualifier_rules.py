@@ -82,7 +82,7 @@ def check_global(context: Context, written: tuple[Qualifier, ...], storage: Stor
         if word in _AT_GLOBAL_SCOPE:
             if not context.require(qualifier, _AT_GLOBAL_SCOPE[word], f"a global '{word}'"):
                 return False
-        elif problem := _misfit(context, word, storage):
+        elif problem := _mismatch(context, word, storage):
             context.doubt(qualifier, f"'{word}' {problem}")
             return False
     return True
@@ -97,7 +97,7 @@ def check_defaults(context: Context, written: tuple[Qualifier, ...], storage: St
     return check_global(context, written, storage)
 
 
-def _misfit(context: Context, word: str, storage: Storage) -> str | None:
+def _mismatch(context: Context, word: str, storage: Storage) -> str | None:
     stage = context.dialect.stage
     is_input, is_output = storage is Storage.IN, storage is Storage.OUT
     if word == "patch":

@@ -113,7 +113,7 @@ class DeclarationSinker(Optimization):
         return node.replace(**changes) if changes else node, taken
 
     def starts_afresh(self, body: Block, symbol: Symbol) -> bool:
-        """Whether each pass of a loop stores the whole variable before it uses it."""
+        """Whether each iteration of a loop stores the whole variable before it uses it."""
         first = next(s for s in body.statements if symbol in self.mentions(s))
         store = plain_store(first)
         if store is None or not isinstance(store.target, nodes.Reference):

@@ -10,7 +10,7 @@ from glslopt.tree.interface import Interface
 from glslopt.tree.nodes import Program
 
 if TYPE_CHECKING:
-    from glslopt.backends.glsl.size_model import Ruler
+    from glslopt.backends.glsl.size_model import SizeModel
 
 
 class Context:
@@ -19,7 +19,7 @@ class Context:
     `time` judges the optimizing passes, and `size` the minifying ones.
     """
 
-    def __init__(self, time: CostModel | None = None, size: Ruler | None = None) -> None:
+    def __init__(self, time: CostModel | None = None, size: SizeModel | None = None) -> None:
         self.time = time or OperationCount()
         self.size = size
         self._interface: Interface | None = None

@@ -29,7 +29,7 @@ class Copier(Transformer):
     def leave_variable(self, node: nodes.Variable) -> nodes.Variable:
         if node.symbol is None:
             return node
-        if node.symbol not in self.places:  # else it is a rival of one that has been seen
+        if node.symbol not in self.places:  # else it is an alternative of one that has been seen
             copy = evolve(node.symbol, storage=Storage.LOCAL, generated=True)
             self.places[node.symbol] = building.reference(copy)
         place = self.places[node.symbol]

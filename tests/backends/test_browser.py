@@ -11,6 +11,8 @@ from tests.browser import draw
 from tests.commands import read
 from tests.tools import CORPUS, WEB, require_npm_packages, require_programs
 
+pytestmark = pytest.mark.outside
+
 SIZE = 48
 QUAD = [-1, -1, 1, -1, -1, 1, 1, 1]
 QUAD_100 = """attribute vec2 corner; varying vec2 v_uv; varying vec4 v_tint;

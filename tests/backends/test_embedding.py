@@ -24,8 +24,7 @@ NAMES = {"time": "a", "Time": "b", "class": "c", "type": "d"}
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def shaders(folder):
     write(
         {
             "in/glow.frag": fragment("time", "uniform float time;"),

@@ -11,7 +11,7 @@ from glslopt.backends.glsl import minified as output
 from glslopt.backends.glsl.compact_expressions import squeezed
 from glslopt.backends.glsl.minified import to_minified
 from glslopt.backends.glsl.short_literals import shortest
-from glslopt.backends.glsl.size_model import Ruler
+from glslopt.backends.glsl.size_model import SizeModel
 from glslopt.driver.minifier import Minifier
 from glslopt.driver.pipeline import Pipeline
 from glslopt.language.types import FLOAT
@@ -81,6 +81,7 @@ def test_conditions_are_squeezed():
     assert squeezed("#elif A - -1 < B") == "#elif A- -1<B"
 
 
+@pytest.mark.outside
 def test_a_loop_variable_does_not_capture_the_next_word():
     text = """#version 100
         precision mediump float; uniform float u;
@@ -116,6 +117,7 @@ def test_names_are_shared_by_scope_and_by_overloading():
     assert len(set(re.findall(r"(?:float|vec\d) (\w)\(", code))) == 1
 
 
+@pytest.mark.outside
 def test_more_names_than_letters():
     declared = "".join(f"float value{i} = a * {i}.5;" for i in range(120))
     total = "+".join(f"value{i}" for i in range(120))
@@ -128,7 +130,7 @@ def test_the_ruler_measures_what_it_does_not_keep():
     program = glslopt.check(f"{HEAD}void main() {{ color = vec4({total}); }}")
     with deep_recursion():
         [store] = program.statements[-1].body.statements
-        assert Ruler(program.dialect).length(store) == len(f"color=vec4({total});")
+        assert SizeModel(program.dialect).length(store) == len(f"color=vec4({total});")
 
 
 def test_reserved_names_are_neither_changed_nor_taken():
@@ -223,6 +225,7 @@ def test_generated_shaders_compute_the_same(seed):
     assert not isinstance(verdict, Difference), f"{verdict}\n{code}"
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("name", ["demos/greetings.frag", "demos/marbles.frag", "water.vert"])
 def test_the_corpus_stays_valid_and_small(name):
     recorded = json.loads((Path(__file__).parents[2] / "benchmarks/sizes.json").read_text())

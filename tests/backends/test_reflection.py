@@ -84,6 +84,7 @@ def mesa_layout(text, interface):
     return found
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize(
     ("storage", "packing"), [("uniform", "std140"), ("buffer", "std140"), ("buffer", "std430")]
@@ -96,6 +97,7 @@ def test_offsets_and_strides_equal_mesas(storage, packing, seed):
     assert len(theirs) >= 7 and theirs == {name: ours.get(name) for name in theirs}
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("packing", ["std140", "std430", "scalar"])
 def test_vulkan_offsets_equal_glslangs(packing, seed):

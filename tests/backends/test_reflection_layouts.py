@@ -47,6 +47,7 @@ def theirs(types, key):
             yield from theirs(types, member["type"])
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("packing", ["std140", "std430", "scalar"])
 def test_spirv_cross_agrees(packing, tmp_path):
     require_programs("glslangValidator", "spirv-cross")

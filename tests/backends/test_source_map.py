@@ -37,8 +37,7 @@ LIGHT = "\n\nfloat light(float x) {\n\treturn sin(x * 15.0);\n}\n"
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def shaders(folder):
     write({"src/a.frag": MAIN, "src/my lib/light.glsl": LIGHT})
 
 
@@ -58,6 +57,7 @@ def origins(map_file, code, pieces):
     return [(each["source"], each["line"], each["column"]) for each in found]
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("options", ["-O0", "-O0 --minify"])
 def test_statements_lead_back_through_includes_and_macros(options):
     assert run(f"src/a.frag -o out/a.frag --source-map {options}")[0] == 0
@@ -80,6 +80,7 @@ def test_statements_lead_back_through_includes_and_macros(options):
     }
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("options", ["", "--minify"])
 def test_optimized_statements_keep_their_lines(options):
     assert run(f"src/a.frag -o a.frag --source-map {options}")[0] == 0
@@ -98,6 +99,7 @@ def test_a_failure_leaves_no_map():
     assert run("src/a.frag -o out/a.frag --source-map")[0] == 1 and listing("out") == []
 
 
+@pytest.mark.outside
 def test_large_steps_backwards_and_forwards():
     source = Source("far", "\n" * 70_000 + " " * 2_000 + "x")
     marks = [(0, Span(source, 72_000, 0)), (1, NO_SPAN), (40, Span(source, 3, 0))]
@@ -115,6 +117,7 @@ def test_nearly_every_statement_of_a_real_shader_is_mapped():
     assert len(in_main) > 20 and sum(map(bool, in_main)) >= 0.95 * len(in_main)
 
 
+@pytest.mark.outside
 def test_the_members_of_a_block_lead_to_the_block_and_keep_their_conditions():
     block = "uniform Light {\n\tfloat gain;\n#ifdef FOG\n\tfloat near;\n\tfloat far;\n#endif\n};\n"
     write({"b.frag": fragment("gain", block)})

@@ -34,11 +34,10 @@ BROKEN = "#version 330\nout vec4 color;\nvoid main() {\n\tcolor = missing;\n\tin
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "in.glsl").write_text(SHADER, encoding="utf-8")
-    (tmp_path / "bad.frag").write_text(BROKEN)
-    return tmp_path
+def shaders(folder):
+    (folder / "in.glsl").write_text(SHADER, encoding="utf-8")
+    (folder / "bad.frag").write_text(BROKEN)
+    return folder
 
 
 @pytest.mark.parametrize(

@@ -31,8 +31,7 @@ if __name__ == "__main__":
 
 
 @pytest.fixture(autouse=True)
-def shaders(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def shaders(folder, monkeypatch):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     padding = "// enough text to be worth a worker\n" * 200
     write({f"in/{n}.frag": fragment(n, padding) for n in range(8)} | {"out/0.frag": "old"})

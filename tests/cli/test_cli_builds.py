@@ -58,18 +58,21 @@ def edit_later(name, text):
     os.utime(name, ns=(latest + 10**7, latest + 10**7))
 
 
+@pytest.mark.outside
 def test_make():
     require_programs("make")
     write({"Makefile": recipe("builds.md", "Make", "make")})
     check_rebuilding(lambda: call("make"), "build/water.frag")
 
 
+@pytest.mark.outside
 def test_ninja():
     require_programs("ninja")
     write({"build.ninja": recipe("builds.md", "Ninja", "ninja")})
     check_rebuilding(lambda: call("ninja"), "build/water.frag", edit_later)
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize(("generator", "tool"), [("Ninja", "ninja"), ("Unix Makefiles", "make")])
 def test_cmake(generator, tool):
     require_programs("cmake", "gcc", tool)
@@ -86,6 +89,7 @@ def test_cmake(generator, tool):
     assert "vec4(3." in call("build/game")
 
 
+@pytest.mark.outside
 def test_cmake_to_spirv():
     require_programs("cmake", "ninja", "glslangValidator")
     miss = '#version 460\n#extension GL_EXT_ray_tracing : require\n#include "outer.glsl"\n'
@@ -104,6 +108,7 @@ def test_cmake_to_spirv():
     assert struct.pack("<f", 7.0) in binary.read_bytes()
 
 
+@pytest.mark.outside
 def test_make_reads_an_awkward_target():
     require_programs("make")
     assert run("shaders/water.frag -o 'out $1 #2/a b.frag' --depfile a.d")[0] == 0
@@ -112,6 +117,7 @@ def test_make_reads_an_awkward_target():
     assert call("make", "-s", "out $1 #2/a b.frag") == "out $1 #2/a b.frag\n"
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("name", ["it's", "R&D", "a[1]", "a (2).glsl", "a:/b", "a\\ b", "é,+@!~"])
 def test_make_follows_an_include_with_punctuation(name):
     require_programs("make")

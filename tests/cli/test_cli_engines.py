@@ -31,8 +31,7 @@ void main() { gl_Position = global.MVP * Position; uv = TexCoord; }
 
 
 @pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def project(folder):
     variants = {"low": {"N": 1, "K": 0.5}, "high": ["N=8"], "none": {"N": None}}
     write(
         {
@@ -124,6 +123,7 @@ def test_strict_passes_a_clean_shader():
     assert run("s/a.frag -DK=1 --strict --verify")[0] == 0
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("flags", ["", "--minify --link --verify"])
 def test_a_slang_file_is_written_in_its_own_form(flags):
     assert run(f"crt -o out {flags}")[0] == 0

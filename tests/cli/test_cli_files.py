@@ -13,8 +13,7 @@ HEADER = "#define VALUE 2.0\nfloat twice(float x) { return x + x; }\n"
 
 
 @pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def project(folder):
     uses = '#include "inc/k.glsl"\n#ifdef NEVER\n#include "rare.glsl"\n#endif\nuniform sampler2D t;'
     write({"src/a.frag": fragment("VALUE", uses), "src/inc/k.glsl": HEADER, "src/rare.glsl": ""})
     write({"b.frag": fragment("1. + 2."), "host.glsl": "uniform float time;"})

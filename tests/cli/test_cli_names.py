@@ -11,8 +11,7 @@ from tests.commands import GLSLOPT, fragment, listing, read, run, write
 
 
 @pytest.fixture(autouse=True)
-def shaders(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def shaders(folder):
     write(
         {
             "in/a.frag": fragment("gain * tint, tint", "uniform float gain; uniform vec2 tint;"),

@@ -28,9 +28,8 @@ void main() { color = texture(picture, uv); }
 
 
 @pytest.fixture
-def glslopt(tmp_path, monkeypatch, capsys):
+def glslopt(folder, capsys):
     """Runs a command among the files given, and gives its status, output and messages."""
-    monkeypatch.chdir(tmp_path)
     Path("scale.frag").write_text(SCALE)
     Path("picture.frag").write_text(PICTURE)
 

@@ -85,6 +85,7 @@ def test_a_verdict():
     assert ask(source=WHOLE, options={"verify": True})["verdict"]["kind"] == "agreement"
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize(
     "source",
     [

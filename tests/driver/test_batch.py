@@ -16,9 +16,7 @@ SHADER = fragment("gain * float(N), M, 0, 1", "uniform float gain;")
 JOBS = [Job(SHADER, defines={"N": n}) for n in range(5)]
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 def test_each_outcome_is_what_optimize_gives():
@@ -122,6 +120,7 @@ def test_jobs_travel_in_groups_and_come_back_in_order():
     )
 
 
+@pytest.mark.outside
 def test_the_recipe_on_a_dask_cluster():
     try:
         from distributed import Client, LocalCluster

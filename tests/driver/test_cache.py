@@ -12,9 +12,8 @@ LINE = "src/a.frag -I first -I second --host host.glsl --cache-dir cache"
 
 
 @pytest.fixture(autouse=True)
-def performed(tmp_path, monkeypatch):
+def performed(folder, monkeypatch):
     """The names of the programs that were really optimized."""
-    monkeypatch.chdir(tmp_path)
     write(
         {
             "src/a.frag": fragment("VALUE * given", '#include "value.glsl"'),

@@ -15,6 +15,7 @@ def optimized(text, name, level, fast_math=False):
     return glslopt.to_glsl(program)
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize(("level", "fast_math"), [(0, False), (1, False), (2, False), (2, True)])
 @pytest.mark.parametrize("path", SHADERS, ids=lambda path: path.name)
 def test_the_output_is_valid_and_prints_as_itself(path, level, fast_math):

@@ -186,6 +186,7 @@ def test_minifying_takes_no_name_that_a_macro_has():
     assert not re.search(r"float [abcdefinrtxyz]\b", result.code)
 
 
+@pytest.mark.outside
 def test_a_file_with_no_version_may_test_for_one():
     text = """#if __VERSION__ >= 130\n#define read texture\nout vec4 color;\n#else
         #define read texture2D\n#define color gl_FragColor\n#endif
@@ -210,6 +211,7 @@ def test_minimizing_keeps_the_test_that_makes_a_comparison_valid():
     assert (a | ~a).minimized() == ALWAYS
 
 
+@pytest.mark.outside
 def test_the_uber_shader_is_modelled_whole_and_valid_either_way():
     text = (CORPUS / "uber.frag").read_text()
     switches = set(re.findall(r"#ifdef (\w+)", text))

@@ -13,8 +13,7 @@ BODY = "color = texture(tex, v.xy) * pow(a, 4.0); if (a == b) discard;"
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def command(folder, capsys):
     Path("a.frag").write_text(source(BODY, "", ES))
 
     def run(*words):
@@ -27,6 +26,7 @@ def command(tmp_path, monkeypatch, capsys):
     return run
 
 
+@pytest.mark.outside
 def test_the_worked_passes_run_together(command):
     plugins = [f"--plugin={path}" for path in sorted(EXAMPLES.glob("*.py"))]
     status, out, err = command("a.frag", *plugins)

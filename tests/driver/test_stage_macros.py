@@ -38,6 +38,7 @@ void main() { gl_FragColor = SAMPLE(Texture, place * CURVE); }
 """
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("more", [{}, {"link": True}, {"link": True, "rename_interface": True}])
 def test_each_stage_is_valid_and_verified_under_each_setting(more):
     result = glslopt.optimize(SOURCE, stage_macros=MACROS, keep_ifdefs=True, verify=True, **more)

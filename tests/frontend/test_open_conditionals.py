@@ -95,10 +95,10 @@ def test_a_statement_cut_too_often_is_kept_as_text():
     assert "o = t + 3.0 + 29.0;" in settled(result.code, setting)
 
 
-def test_a_statement_with_too_many_rivals_in_it_is_kept_as_text():
-    rival = "#ifdef GL_M{0}\nuniform int x{0};\n#else\nuniform float x{0};\n#endif\n"
+def test_a_statement_with_too_many_alternatives_in_it_is_kept_as_text():
+    alternative = "#ifdef GL_M{0}\nuniform int x{0};\n#else\nuniform float x{0};\n#endif\n"
     total = " + ".join(f"x{i}" for i in range(20))
-    code = "".join(map(rival.format, range(20))) + f"out float o; @ o = {total};"
+    code = "".join(map(alternative.format, range(20))) + f"out float o; @ o = {total};"
     result = glslopt.optimize(shader("330 frag", code)[0], stage="frag", level=1)
     assert "too many conditionals" in result.diagnostics[0].message
     assert f"o = {total};" in settled(result.code, {f"GL_M{i}": None for i in range(20)})

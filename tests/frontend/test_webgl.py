@@ -60,6 +60,7 @@ def test_appendix_a(stage, code, message):
     assert_one_error(f"100 {stage}", PRELUDE + code, message, webgl=True)
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("code", ["@ for (int i = 0; i < n; i++) {}", "@ a[n];", "@ a[1];"])
 def test_glslang_agrees(code):
     source, stage = shader("100 frag", PRELUDE + code)

@@ -137,6 +137,7 @@ ON_LLVMPIPE = [
 ]
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize(("expression", "margin"), ON_LLVMPIPE)
 def test_llvmpipe_agrees(expression, margin):
     source = f"""#version 300 es

@@ -9,6 +9,8 @@ from glslopt.language.kinds import KINDS
 from tests import lavapipe
 from tests.running import shader
 
+pytestmark = pytest.mark.outside
+
 GROUP, GROUPS = 20, 2  # a group ends in a subgroup that is not full
 COUNT = GROUP * GROUPS
 HEAD = "#version 460\n" + "".join(

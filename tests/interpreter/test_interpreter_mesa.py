@@ -15,6 +15,8 @@ from tests.mesa_drawing import draw
 from tests.running import shader
 from tests.tools import CORPUS
 
+pytestmark = pytest.mark.outside
+
 SIZE = 48
 # Random values would leave these shaders with little to draw.
 CHOSEN = {

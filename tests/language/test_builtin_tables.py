@@ -140,6 +140,7 @@ DROPPED = "texture2DRect texture2DRectProj shadow2DRect shadow2DRectProj gl_MaxV
 
 
 # The second column is what the specification or Mesa has there, and glslang lacks.
+@pytest.mark.outside
 @pytest.mark.parametrize(
     ("text", "left_out"),
     [

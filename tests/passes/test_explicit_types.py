@@ -65,6 +65,7 @@ def test_constants_fold_at_their_own_width(body, expected):
     assert main_of(optimized(compute(EXPLICIT, f"{ALL_KINDS} @ {body}"))) == expected
 
 
+@pytest.mark.outside
 def test_what_is_folded_computes_the_same_and_compiles():
     results = "".join(
         [f"{body} v += float(u8 + i + i16 + u16 + i64 + u64); v.x += h;" for body, _ in FOLDED]
@@ -124,6 +125,7 @@ def test_errors(extensions, code, message):
     assert_one_error(f"460 comp {extensions}", SMALL_KINDS + code, message)
 
 
+@pytest.mark.outside
 def test_no_pass_computes_with_what_can_only_be_stored():
     code = """
     layout(set = 0, binding = 1) uniform U { f16vec4 tint; uint16_t level; };
@@ -159,6 +161,7 @@ def test_a_warning_for_all_extensions_takes_no_names_in_opengl():
     assert not errors("#version 450\n#extension all : warn\nfloat int8_t = sqrt(2);", stage="frag")
 
 
+@pytest.mark.outside
 def test_atomics_and_barriers_with_scopes_keep_their_order():
     extensions = "KHR_memory_scope_semantics EXT_shader_atomic_float EXT_shader_atomic_int64"
     code = """

@@ -80,6 +80,7 @@ def test_the_validator_sees_a_loss_of_precision():
         Pipeline([Careless()], validate=True).run(program)
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize(
     "header",
     [
@@ -110,6 +111,7 @@ def test_a_default_precision_that_the_driver_chooses_is_not_taken_for_either():
     assert_becomes("float t = a; color.x = t * t;", "color.x = a * a;", 2, header=header)
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize(
     "body",
     [
@@ -159,6 +161,7 @@ def test_memory_is_read_again_after_a_barrier_or_a_store():
     assert main_of(run(source(body, before, "#version 450\n"), 2, "comp")) == body
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("version", ["110", "100"])
 def test_the_output_needs_no_newer_version(version):
     text = f"""#version {version}

@@ -218,7 +218,7 @@ def test_a_varying_stays_while_any_setting_reads_it():
 
 
 @pytest.mark.parametrize(("color", "expected"), [("1", []), ("a.y", ["float a"] * 2)])
-def test_rival_declarations_change_together(color, expected):
+def test_alternative_declarations_change_together(color, expected):
     outputs = f"#ifdef {OPEN}\nflat out vec4 a;\n#else\nout vec4 a;\n#endif"
     code = link(pair(outputs, "a = p; gl_Position += a.y;", None, color))
     assert varyings(code["vert"]) == varyings(code["frag"], "in") == expected
@@ -304,7 +304,7 @@ def test_minified_stages_still_fit(renames):
         ),
     ],
 )
-def test_a_misfit_is_reported_with_both_places(outputs, inputs, version, message):
+def test_a_mismatch_is_reported_with_both_places(outputs, inputs, version, message):
     with pytest.raises(glslopt.GlslError) as caught:
         link(pair(outputs, "", inputs, "a", version))
     [problem] = caught.value.diagnostics

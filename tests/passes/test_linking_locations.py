@@ -60,6 +60,7 @@ def test_an_input_of_each_vertex_is_not_merged_with_an_interpolated_one():
     assert "a + b[1]" in results["frag"].code
 
 
+@pytest.mark.outside
 def test_a_mesh_loses_the_outputs_that_its_fragments_do_not_read():
     folder = CORPUS / "vulkan"
     sources = {path.name: path.read_text() for path in folder.glob("meshlets.[tmf]*")}

@@ -34,6 +34,7 @@ def test_a_reference_is_a_value_and_what_it_points_to_is_memory(body, expected):
     assert main_of(optimized(compute(POINTERS, f"{LIST} @ {body}"))) == expected
 
 
+@pytest.mark.outside
 def test_the_outputs_compile():
     functions = """
     void advance(inout Node n) { n = n.next; }
@@ -106,6 +107,7 @@ def test_the_code_around_matrices_is_optimized_and_their_order_kept():
     )
 
 
+@pytest.mark.outside
 def test_nvidias_matrices_compile():
     code = """
     layout(set = 0, binding = 0) buffer B { float16_t data[]; }; const int SIDE = 8;

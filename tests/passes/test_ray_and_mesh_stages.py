@@ -49,6 +49,7 @@ def in_order(text, *parts):
     return re.search(".*".join(map(re.escape, parts)), re.sub(r"\s", "", text))
 
 
+@pytest.mark.outside
 @both_styles
 @pytest.mark.parametrize("path", SHADERS, ids=lambda path: path.name)
 def test_the_corpus_is_understood_with_no_stage_given(path, minify):
@@ -94,6 +95,7 @@ frag EXT_nonuniform_qualifier :: $maps @ if (i > 3) o = texture(maps[nonuniformE
 """
 
 
+@pytest.mark.outside
 @both_styles
 @pytest.mark.parametrize(("heading", "code", "parts"), rows(KEPT), ids=lambda text: text[-24:])
 def test_what_must_stay_does(heading, code, parts, minify):
@@ -102,6 +104,7 @@ def test_what_must_stay_does(heading, code, parts, minify):
     assert not re.search(r"maps\[(?!nonuniformEXT|\])", text)
 
 
+@pytest.mark.outside
 def test_the_code_around_a_trace_is_optimized():
     code = "$scene $p float twice(float x) { return x * 2.0; } @ p = twice(3.0); $trace;"
     assert in_order(optimized("rgen", code, False), "voidmain(){p=6.0;traceRayEXT")
@@ -118,6 +121,7 @@ def test_a_pass_cannot_take_a_mark_off_its_index():
     assert "maps[nonuniformEXT(i)]" in glslopt.optimize(source, extra_passes=[Loosener()]).code
 
 
+@pytest.mark.outside
 @both_styles
 @pytest.mark.parametrize("head", ["void main() [[{}]]", "[[{}]] void main()"])
 def test_a_function_keeps_its_attributes(head, minify):

@@ -217,6 +217,7 @@ def test_a_precision_still_counts_once_its_function_has_been_inlined():
     assert "m * m" not in optimized(text, vulkan=True)
 
 
+@pytest.mark.outside
 def test_a_texture_type_keeps_its_default_precision():
     text = """#version 310 es
     precision mediump float; precision mediump texture2DArray; precision mediump sampler;
@@ -253,6 +254,7 @@ def test_no_call_is_made_of_a_hidden_builtin(before, body, minify):
     glslopt.check(optimized(source(body, before), minify), stage="frag")
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize(
     "inside",
     [

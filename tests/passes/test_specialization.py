@@ -73,6 +73,7 @@ def test_every_read_sees_the_fixed_value(declarations, color, uniforms, expected
     assert level == 0 or expected in code
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("version", ["100", "110"])
 def test_arrays_are_fixed_in_versions_without_array_constructors(version):
     function = "float f() { float s = 0.0; for (int i = 0; i < 3; i++) s += w[i]; return s; }"
@@ -93,6 +94,7 @@ def test_a_fixed_value_keeps_its_precision():
     assert "highp" in fixed(text, {"k": 4096.5})
 
 
+@pytest.mark.outside
 def test_an_index_out_of_range_in_a_dead_branch_still_compiles():
     text = shader("uniform int i; uniform float w[2], n;", "n > 0.5 ? w[i] : 0.0")
     assert glslang_complaint(glslopt.optimize(text, uniforms={"i": 5}).code, "frag") is None
@@ -122,6 +124,7 @@ layout(binding = 0) buffer B { float a[N]; float b; };
 void main() { b = K * float(a.length()) + float(gl_WorkGroupSize.y); }"""
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize(
     ("uniforms", "size", "left"),
     [({"N": 8}, [8, 1, 1], ["K"]), ({"K": 2, "2": 3}, [4, 3, 1], ["N"])],
@@ -165,6 +168,7 @@ def test_verify_sees_a_read_that_was_left(monkeypatch):
         fixed(shader("uniform float w[3]; uniform int i;", "w[i]"), {"w[1]": 2})
 
 
+@pytest.mark.outside
 def test_a_specialized_corpus_shader_draws_as_the_original_on_mesa():
     text = (CORPUS / "raymarch.frag").read_text()
     uniforms = {"resolution": np.float32([24, 16]), "time": np.float32([1.25])}

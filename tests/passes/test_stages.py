@@ -66,6 +66,7 @@ def draw(stages):
         return np.frombuffer(frame.read(components=4, dtype="f4"), np.float32).reshape(-1, 4)
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("level", [0, 2])
 @pytest.mark.parametrize("name", ["dunes", "shards", "cloth"])
 def test_a_source_draws_as_its_plumbed_twin_on_mesa(name, level):
@@ -84,6 +85,7 @@ def test_a_source_is_verified_as_a_whole(name):
     link({"glsl": (PROGRAMS / f"{name}.glsl").read_text()})
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("version", ["100", "300 es", "310 es", "330", "460"])
 def test_the_output_is_plain_glsl_of_the_same_version(version):
     code = plain(f"#version {version}{EXAMPLE}")
@@ -96,6 +98,7 @@ def test_the_output_is_plain_glsl_of_the_same_version(version):
     assert len(varyings(code["vert"], out)) == 2
 
 
+@pytest.mark.outside
 def test_an_old_fragment_stage_writes_the_built_in_outputs():
     vertex = "void main() { out float a = gl_Vertex.x; gl_Position = gl_Vertex; }"
     one = "void main() { out vec4 c = vec4(a); { float c = a; if (c > 1.0) discard; } }"
@@ -104,6 +107,7 @@ def test_an_old_fragment_stage_writes_the_built_in_outputs():
     assert "gl_FragData[1] = " in plain(source("120", vertex=vertex, fragment=two))["frag"]
 
 
+@pytest.mark.outside
 def test_qualifiers_are_carried_over_and_integers_are_flat():
     vertex = """in vec4 p; void main() { gl_Position = p;
         centroid out lowp float a = p.x; out float b = p.y; out uvec2 c = uvec2(p); }"""
@@ -116,6 +120,7 @@ def test_qualifiers_are_carried_over_and_integers_are_flat():
     assert "flat out uvec2 c" in code["vert"]
 
 
+@pytest.mark.outside
 def test_highp_is_not_brought_into_a_fragment_stage_that_may_lack_it():
     assert "highp" not in plain(f"#version 100{EXAMPLE}")["frag"]
     asking = "#ifdef GL_FRAGMENT_PRECISION_HIGH\nprecision highp float;\n#else\n\\g<0>\n#endif"
@@ -123,6 +128,7 @@ def test_highp_is_not_brought_into_a_fragment_stage_that_may_lack_it():
     assert "varying float height;" in plain(text)["frag"]
 
 
+@pytest.mark.outside
 def test_a_shared_uniform_has_one_precision():
     vertex, fragment = (
         "void main() { gl_Position = vec4(n); }",
@@ -134,6 +140,7 @@ def test_a_shared_uniform_has_one_precision():
     )
 
 
+@pytest.mark.outside
 def test_an_output_may_take_the_name_of_an_input_and_the_host_names_stay():
     vertex = """in vec4 color;
         void main() { gl_Position = color; out vec4 color = color * 2.0; color.x++; }"""
@@ -142,6 +149,7 @@ def test_an_output_may_take_the_name_of_an_input_and_the_host_names_stay():
     assert "out vec4 color;" in code["frag"] and "color = v_color.wzyx" in code["frag"]
 
 
+@pytest.mark.outside
 def test_a_forwarded_name_avoids_names_in_use_and_reaches_a_declared_input():
     vertex = "in vec4 p; void main() { float p = 1.0; gl_Position = vec4(p); passthrough; }"
     fragment = "uniform vec4 v_p; in vec4 p; out vec4 o; void main() { o = p + v_p; }"
@@ -149,12 +157,14 @@ def test_a_forwarded_name_avoids_names_in_use_and_reaches_a_declared_input():
     assert "v_p_2 = p;" in code["vert"] and "o = v_p_2 + v_p;" in code["frag"]
 
 
+@pytest.mark.outside
 def test_a_local_is_not_taken_for_an_input():
     vertex = "in vec4 p; void main() { out float a = p.x; }"
     fragment = "out vec4 o; void main() { float a = 1.0; o = vec4(a); }"
     assert varyings(plain(source(vertex=vertex, fragment=fragment), level=0)["frag"], "in") == []
 
 
+@pytest.mark.outside
 def test_structs_arrays_and_matrices_are_inherited():
     vertex = """struct S { float x; int n; }; in mat2 m; out S s; out float w[2];
         void main() { s = S(m[0].x, 1); w = float[](m[0].y, m[1].x); passthrough; }"""
@@ -166,6 +176,7 @@ def test_structs_arrays_and_matrices_are_inherited():
     assert isinstance(glslopt.link(text, verify=True)["frag"].verdict, Agreement)
 
 
+@pytest.mark.outside
 def test_passthrough_forwards_the_position_unless_the_stage_sets_it():
     vertex = "in vec4 p; void main() { gl_Position = p; }"
     geometry = """layout(points) in; layout(points, max_vertices = 1) out;
@@ -178,6 +189,7 @@ def test_passthrough_forwards_the_position_unless_the_stage_sets_it():
     )
 
 
+@pytest.mark.outside
 def test_vulkan_stages_get_matching_locations():
     vertex = """layout(location = 0) in vec4 p;
         void main() { out mat2 m = mat2(p); out float idle = p.x; gl_Position = p; passthrough; }"""
@@ -202,6 +214,7 @@ def test_an_output_takes_the_location_that_its_input_asks_for():
     assert "layout(location = 1) in float a" in code["frag"]
 
 
+@pytest.mark.outside
 def test_the_members_of_a_nameless_block_keep_their_names_through_arrayed_stages():
     text = source(
         "400",
@@ -214,12 +227,14 @@ def test_the_members_of_a_nameless_block_keep_their_names_through_arrayed_stages
     link({"glsl": text})
 
 
+@pytest.mark.outside
 def test_a_chosen_location_stays_when_an_input_of_another_name_reads_it():
     vertex = "void main() { out float a = float(gl_VertexIndex); }"
     fragment = "layout(location = 0) in float b; void main() { out vec4 o = vec4(b); }"
     assert "out float a" in plain(source("450", vertex=vertex, fragment=fragment), True)["vert"]
 
 
+@pytest.mark.outside
 def test_shared_code_need_only_be_valid_where_it_is_used():
     shared = "uniform float k; void clip(float x) { if (x < k) discard; }"
     fragment = """#extension GL_ARB_derivative_control : enable

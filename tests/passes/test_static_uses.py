@@ -12,6 +12,7 @@ def optimized(heading, code, **options):
     return glslopt.optimize(source, stage=stage, **options).code
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("options", [{"level": 1}, {}, {"minify": True}])
 @pytest.mark.parametrize(
     ("heading", "code", "mention"),

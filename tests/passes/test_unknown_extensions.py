@@ -1,5 +1,7 @@
 """Code that needs an extension we have no tables for comes out valid, and as it was written."""
 
+import pytest
+
 import glslopt
 from tests.checking import errors, shader
 from tests.tools import glslang_complaint
@@ -10,6 +12,7 @@ layout(binding = 0) buffer Counts { uint counts[]; };
 """
 
 
+@pytest.mark.outside
 def test_output_is_valid():
     source, stage = shader("460 comp AMD_shader_ballot", BALLOT)
     result = glslopt.optimize(source, stage=stage)

@@ -118,6 +118,7 @@ def test_precision_may_rise_but_not_fall():
     assert "highp float x_value" in through(SQUARES, "color.x = pow(h + a, 2.0);", header=ES)
 
 
+@pytest.mark.outside
 def test_what_must_be_constant_stays_constant():
     class Vary(FunctionPass):
         def leave_constant(self, node):
@@ -171,6 +172,7 @@ class Fade(FunctionPass):
             return self.build("texel * amount", texel=node, amount=self.amount)
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("minify", [False, True])
 @pytest.mark.parametrize(
     "before",
@@ -247,7 +249,7 @@ def test_a_pass_can_ask_and_warn_and_finish():
         def leave_variable(self, node):
             value = node.initializer
             facts = self.uses(node.symbol), self.constant_value(value), self.precision_of(value)
-            self.warn(node, f"{facts} {self.effects_of(value).pure}")
+            self.warn(node, " ".join(map(str, (*facts, self.effects_of(value).pure))))
 
         def finish(self, program):
             return program.replace(licences=("// seen",))
@@ -255,8 +257,8 @@ def test_a_pass_can_ask_and_warn_and_finish():
     text = source("float x = 2.0 * 3.0, y = h * next();\ncolor = vec4(x, x, y, 1);", COUNTER, ES)
     result = glslopt.optimize(text, stage="frag", extra_passes=[Ask()])
     assert [each.message for each in result.diagnostics] == [
-        "(2, (6.0,), None) True",
-        "(1, None, 'highp') False",
+        "2 (6.0,) None True",
+        "1 None highp False",
     ]
     assert "// seen" in result.code
 

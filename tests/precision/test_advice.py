@@ -27,6 +27,7 @@ def moved_on_llvmpipe(path):
     return np.mean(pixel_errors(raised(source), source, 2, width) > 4 / 255)
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("path", FAULTY, ids=lambda path: path.name)
 def test_a_fault_is_reported_at_its_line_and_shows_on_llvmpipe(path):
     [harm] = glslopt.analyze_precision(read(path), name=path.name).harms
@@ -34,6 +35,7 @@ def test_a_fault_is_reported_at_its_line_and_shows_on_llvmpipe(path):
     assert moved_on_llvmpipe(path) > 0.05
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("path", SOUND, ids=lambda path: path.name)
 def test_a_sound_shader_gets_no_warning_and_is_sound_on_llvmpipe(path):
     assert glslopt.analyze_precision(read(path), name=path.name).harms == ()

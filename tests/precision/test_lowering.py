@@ -27,6 +27,7 @@ def lowered(source, stage="frag", **options):
     return code
 
 
+@pytest.mark.outside
 def test_colours_are_lowered_and_shared_declarations_and_coordinates_stay():
     source = f"{HEAD}void main() {{ {SHADING} }}"
     code = lowered(source)
@@ -36,6 +37,7 @@ def test_colours_are_lowered_and_shared_declarations_and_coordinates_stay():
     assert "mediump" not in glslopt.optimize(source).code
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("options", [{"level": 0}, {"minify": True}, {"verify": True}])
 def test_it_goes_with_other_options(options):
     helper = "vec4 twice(vec4 x);\nvec4 twice(vec4 x) { vec4 a = x * x, b = a * x; return a + b; }"
@@ -43,6 +45,7 @@ def test_it_goes_with_other_options(options):
     assert glslopt.analyze_precision(code, stage="frag").share > 0.8
 
 
+@pytest.mark.outside
 def test_highp_that_depends_on_the_device_is_lowered_too():
     source = """#version 100
         #ifdef GL_FRAGMENT_PRECISION_HIGH
@@ -55,6 +58,7 @@ def test_highp_that_depends_on_the_device_is_lowered_too():
     assert "varying mediump vec4 shade" in lowered(source)
 
 
+@pytest.mark.outside
 def test_the_ranges_decide():
     source = HEAD + "void main() { color = sin(shade + time * 0.7) * cos(shade) * 0.5; }"
     shares = [
@@ -64,6 +68,7 @@ def test_the_ranges_decide():
     assert shares[0] == 1 and shares[1] < 0.6
 
 
+@pytest.mark.outside
 def test_nothing_is_lowered_where_conversions_eat_the_gain():
     body = (
         "vec4 big = fract(shade + time); vec4 half_ = big * 0.5; color = fract(big * time + half_);"
@@ -73,6 +78,7 @@ def test_nothing_is_lowered_where_conversions_eat_the_gain():
     assert "half_" in [each.name for each in report.lowerings]
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize(
     ("stage", "declarations", "use"),
     [
@@ -95,6 +101,7 @@ def test_what_feeds_these_stays(stage, declarations, use):
     assert "mediump vec4 v" in code("") and "mediump vec4 v" not in code(use)
 
 
+@pytest.mark.outside
 def test_vulkan_is_lowered_and_separable_inputs_keep_their_precision():
     rest = """precision highp float;
         layout(location = 0) in vec4 shade;
@@ -122,6 +129,7 @@ def test_desktop_glsl_is_left_with_a_warning():
     assert "no precision was lowered" in result.diagnostics[0].message
 
 
+@pytest.mark.outside
 def test_llvmpipe_draws_the_lowered_shader_within_twice_the_tolerance():
     source = raised(read(CORPUS / "precision" / "sound" / "lambert.frag"))
     errors = pixel_errors(source, lowered(source), 4)

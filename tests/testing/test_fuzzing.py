@@ -34,6 +34,7 @@ def runnable(shader):
     return glslopt.check(text, stage=shader.stage, webgl=shader.is_webgl)
 
 
+@pytest.mark.outside
 @pytest.mark.parametrize("stage", STAGES)
 def test_glslang_accepts_generated_shaders_of_every_dialect(stage):
     for version in [version for version in VERSIONS if dialects([version], stage)]:
@@ -237,6 +238,7 @@ def with_spans(program, like):
     return Respanning().run(program)
 
 
+@pytest.mark.outside
 def test_an_output_that_only_glslang_refuses_is_a_finding(monkeypatch):
     require_programs("glslangValidator")
     source = """#version 400

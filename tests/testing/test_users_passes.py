@@ -139,8 +139,7 @@ def test_a_pass_that_repeats_is_also_tried_among_ours():
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def shaders(folder):
     Path("my shaders").mkdir()
     Path("my shaders/a.frag").write_text(SOURCE.replace("uniform float shine;", '#include "s.h"\n'))
     Path("my shaders/s.h").write_text("uniform TYPE shine;\n")

@@ -12,7 +12,7 @@ from glslopt.tree.symbols import Symbol
 from glslopt.tree.visitor import SKIP, Skip, Transformer, Visitor
 
 
-def settle_names(program: nodes.Program) -> dict[Declared, str]:
+def resolve_clashes(program: nodes.Program) -> dict[Declared, str]:
     """New names for the locals that would clash with another name, or capture a use of one."""
     if not program.resolved:
         return {}
@@ -25,7 +25,7 @@ def settle_names(program: nodes.Program) -> dict[Declared, str]:
 
 def with_distinct_names(program: nodes.Program) -> nodes.Program:
     """The program with those names written into it, so that they can be bound again."""
-    names = settle_names(program)
+    names = resolve_clashes(program)
     return _Respeller(names).run(program) if names else program
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from glslopt.backends.glsl.alike_arms import AlikeArmMerger
-from glslopt.backends.glsl.naming import settle_names
+from glslopt.backends.glsl.naming import resolve_clashes
 from glslopt.backends.glsl.statements import (
     SIMPLE,
     Mark,
@@ -48,7 +48,7 @@ def _printed(program: nodes.Program) -> tuple[str, list[Mark]]:
     header = [program.version_line] if program.version_line else []
     header += [line for licence in program.licences for line in (licence, "")]
     with deep_recursion():
-        printer = _ReadablePrinter(settle_names(program))
+        printer = _ReadablePrinter(resolve_clashes(program))
         if program.conditionals:
             program = AlikeArmMerger(printer).transform(program)
         text = printer.text_of(own_statements(program), header)

@@ -10,7 +10,7 @@ from typing import Any
 from glslopt.backends.glsl.compact import CompactPrinter
 from glslopt.backends.glsl.conflicts import Coloring, Conflicts
 from glslopt.backends.glsl.letters import LETTERS, short_names
-from glslopt.backends.glsl.naming import settle_names
+from glslopt.backends.glsl.naming import resolve_clashes
 from glslopt.backends.glsl.statements import own_statements
 from glslopt.backends.glsl.visibility import Visibility, is_external
 from glslopt.language.types import Struct
@@ -78,7 +78,7 @@ class Renamer:
         conflicts = Conflicts()
         conflicts.run(program)
         self.graph = conflicts.graph
-        self.settled: Names = {}
+        self.given: Names = {}
         self.taken = set(visibility.fixed)
         self.free: list[Any] = []
         for item in self.graph.bits:
@@ -94,7 +94,7 @@ class Renamer:
         self._separate_types(conflicts.structs)
         blanks = {item: chr(_FIRST_BLANK + i) for i, item in enumerate(self.free)}
         self._items = {blank: item for item, blank in blanks.items()}
-        printer = NamedPrinter(self, self.settled | blanks, _LANES)
+        printer = NamedPrinter(self, self.given | blanks, _LANES)
         self.draft = printer.text_of(own_statements(program))
         counts = Counter(self.draft)
         self.uses = {item: counts[blank] for item, blank in blanks.items()}
@@ -110,9 +110,9 @@ class Renamer:
             if isinstance(item, Symbol) and item.is_local:
                 self._keep_local(item)
         elif isinstance(item, Symbol) and is_external(item) and item not in visibility.instances:
-            self.settled[item] = self.host_name(item.name)
+            self.given[item] = self.host_name(item.name)
         elif item in visibility.observable and not (self._host_names or self._is_unseen(item)):
-            self.settled[item] = item.name
+            self.given[item] = item.name
         else:
             self.free.append(item)
 
@@ -124,14 +124,14 @@ class Renamer:
     def _keep_local(self, symbol: Symbol) -> None:
         """Inlining may have brought it beside another of its name, and then one gives way."""
         if not hasattr(self, "_unclashed"):
-            self._unclashed = settle_names(self.program)
+            self._unclashed = resolve_clashes(self.program)
             self.taken.update(self._unclashed.values())
-        self.settled[symbol] = self._unclashed.get(symbol, symbol.name)
+        self.given[symbol] = self._unclashed.get(symbol, symbol.name)
 
     def _add_struct(self, struct: Struct) -> None:
         fixed = self.visibility.fixed
         if struct in self.visibility.public_structs:
-            self.settled[struct] = self.host_name(struct.name)
+            self.given[struct] = self.host_name(struct.name)
             return
         fields = [(struct, each.name) for each in struct.fields if each.name not in fixed]
         earlier = 0
@@ -144,7 +144,7 @@ class Renamer:
     def _separate_types(self, structs: list[Struct]) -> None:
         """Parsers treat a type's name as a keyword, so nothing else gets one."""
         self.taken.update(self.host_name(name) for name in self.visibility.host_names if structs)
-        for struct in {*self.free, *self.settled}.intersection(structs):
+        for struct in {*self.free, *self.given}.intersection(structs):
             self.graph.add(struct, ~0)
 
     def alphabets(self) -> list[str | None]:
@@ -164,7 +164,7 @@ class Renamer:
         return table
 
     def _pool(self, letters: str) -> _Pool:
-        count = len(self.free) + len(self.settled) + _CHOICES
+        count = len(self.free) + len(self.given) + _CHOICES
         return _Pool(list(islice(short_names(self.taken, letters), count)))
 
     def _by_frequency(self) -> list[Any]:
@@ -172,7 +172,7 @@ class Renamer:
 
     def by_frequency(self, letters: str = LETTERS) -> Names:
         """The first name that is free goes to whatever is mentioned most."""
-        coloring, pool = Coloring(self.graph, self.settled), self._pool(letters)
+        coloring, pool = Coloring(self.graph, self.given), self._pool(letters)
         for item in self._by_frequency():
             coloring.give(item, pool.take(next(coloring.allowed(item, pool))))
         return coloring.names
@@ -184,7 +184,7 @@ class Renamer:
         for position, character in enumerate(text):
             if character in self._items:
                 places[self._items[character]].append(position)
-        coloring, pool = Coloring(self.graph, self.settled), self._pool(LETTERS)
+        coloring, pool = Coloring(self.graph, self.given), self._pool(LETTERS)
         seen: dict[tuple[str, str], set[str]] = {}
         for item in self._by_frequency():
             contexts = dict.fromkeys(

@@ -23,7 +23,7 @@ def _length(text: str) -> int:
     return len(text) + (_STRETCH - 1) * text.count(_STRETCH_MARK)
 
 
-class Ruler(CompactPrinter):
+class SizeModel(CompactPrinter):
     """The cost model for size. It counts one letter for each name that will be shortened."""
 
     def __init__(self, dialect: Dialect, short_interface: bool = False) -> None:
@@ -78,7 +78,7 @@ class Ruler(CompactPrinter):
         return _length(self.text_of(statements))
 
 
-class Sketch(Ruler):
+class Sketch(SizeModel):
     """For code whose declarations are still to be merged, after which few locals need a type."""
 
     def declaration(self, node: nodes.Declaration, owner: Struct | None = None) -> str:

@@ -26,8 +26,8 @@ class ConditionalWriter(LoopWriter):
     def open_conditional(self, may_declare: bool) -> Lines:
         makers: list[tuple[int, Callable[[], Lines]]] = [
             (8, self._around_statements),
-            (3 * may_declare, self._rivals),
-            (2 * may_declare, self._rivals_of_other_types),
+            (3 * may_declare, self._alternatives),
+            (2 * may_declare, self._alternatives_of_other_types),
             (8 * may_declare, self._needed_in_one_arm),
             (2, self._within_an_expression),
             (2, self._half_a_branch),
@@ -45,14 +45,14 @@ class ConditionalWriter(LoopWriter):
             lines += ["#else", *self.statement(False)]
         return [*lines, "#endif"]
 
-    def _rivals(self) -> Lines:
+    def _alternatives(self) -> Lines:
         type_, name = self.numeric_type(), self.fresh_name()
         values = [self.tamed(self.expression(type_, 1)) for _ in range(2)]
         first, second = [f"{type_} {name} = {value.text};" for value in values]
         self.declare(Variable(name, type_))
         return [self.conditional(), first, "#else", second, "#endif"]
 
-    def _rivals_of_other_types(self) -> Lines:
+    def _alternatives_of_other_types(self) -> Lines:
         types, name = [numeric("float", rows) for rows in (2, 3)], self.fresh_name()
         first, second = [f"{t} {name} = {self.tamed(self.expression(t, 1)).text};" for t in types]
         self.declare(Variable(name, types[0], is_writable=False, is_readable=False))
