@@ -100,7 +100,8 @@ def fuzz(
     chosen = run.chosen()
     fired = Counter({type(step).__name__: 0 for unit in _units(chosen) for step in unit})
     count = compared = 0
-    failure, notes = None, []
+    failure = None
+    notes: list[str] = []
     example = partial(_example if workers < 2 else _example_in_worker, run)
     with closing(_outcomes(example, numbers, workers)) as outcomes:
         for outcome in outcomes:

@@ -16,7 +16,7 @@ from glslopt.driver.linker import link_sources
 from glslopt.driver.verification import VerificationError, verify_program
 from glslopt.frontend.options import ParseOptions
 from glslopt.options import Goals, SourceText
-from glslopt.testing.generator import Choices, SeededChoices, generate
+from glslopt.testing.generator import Choices, SeededChoices, generate, targets
 from glslopt.testing.properties import QUICK, Violation, crash
 from glslopt.tree.nodes import Program
 from glslopt.tree.source import GlslError
@@ -61,9 +61,9 @@ def pairs(*, versions: Iterable[str] = VERSIONS, size: int = 4) -> SearchStrateg
     """Stages that fit each other. `size` bounds the statements that surround the varyings' own."""
     from hypothesis import strategies  # an extra
 
-    from glslopt.testing.strategies import _among, _Drawn
+    from glslopt.testing.strategies import _Drawn
 
-    chosen = _among(versions, VERSIONS, "version")
+    chosen, _ = targets(versions, ["vert"])
 
     @strategies.composite
     def pair(draw: DrawFn) -> Pair:

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 
 from glslopt.analysis.constants import is_constant, value_of
 from glslopt.analysis.effects import EffectAnalysis
-from glslopt.analysis.precision import Precisions, at_least
+from glslopt.analysis.precision import Precisions
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.builtins.functions import builtin_functions
+from glslopt.language.precision import at_least
 from glslopt.language.signatures import best_overloads
 from glslopt.language.types import Opaque
 from glslopt.tree import nodes

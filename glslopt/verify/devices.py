@@ -116,4 +116,7 @@ def _rounded_badly(component: Component, units: int, random: np.random.Generator
     else:
         is_exact = short == component
     moved = (component + shake * units * np.spacing(abs(short))).astype(np.float16)
-    return choose(is_exact, short, choose(np.isinf(short) & (shake > 0), short, moved))
+    # No comparison holds for NaN, so only a device that saturates shows some outcomes.
+    saturated = np.copysign(np.finfo(np.float16).max, short)
+    overflown = choose(shake > 1 / 3, short, choose(shake > -1 / 3, saturated, moved))
+    return choose(is_exact, short, choose(np.isinf(short), overflown, moved))

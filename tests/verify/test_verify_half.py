@@ -81,6 +81,11 @@ def test_the_witness_shows_the_loss_when_it_is_run():
             "mediump int k = n; x = float(k * 9000 / 7 * 5);",
             "mediump int k = n * 9000 / 7; x = float(k * 5);",
         ),
+        # Both overflow, to NaN and to minus infinity, and only a comparison shows it.
+        (
+            "mediump float g = h, t = h * h * 4.0; t += -g * g; x = float(t < 0.5);",
+            "mediump float g = h, t = h * h * 4.0 + -g * g; x = float(t < 0.5);",
+        ),
         ("const lowp float one = 1.0; x = one * 5.0;", "lowp float one = 1.0; x = one * 5.0;"),
     ],
 )
