@@ -245,6 +245,8 @@ def _orders(
     """Each with the chance that glslang sees the output."""
     units = _units(chosen)
     random.shuffle(units)
+    if chosen is not None and len(units) == 1:
+        chosen = units[0]
     yield optimizing_passes(HIGHEST_LEVEL) if chosen is None else chosen, _SHARES["glslang"]
     if chosen and any(map(is_users, chosen)) and subject.fired:
         if random.random() < _SHARES["then -O2"]:  # as `--plugin` runs them
