@@ -96,6 +96,11 @@ class ControlUnit:
                 del self.stack[height:]
                 return
 
+    @property
+    def steps_taken(self) -> int:
+        """Counting those that the lanes which went on past the step limit were granted."""
+        return 2 * self.step_limit - self.grace - self.steps_left
+
     def running(self) -> Any:
         """The positions of the running lanes, less the helpers, which have no effects."""
         real = ~self.batch.helpers[self.lanes]

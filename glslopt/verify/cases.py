@@ -88,9 +88,18 @@ class Cases:
             for port, name in names.items()
             if port.used
             and port.name not in _LEFT_TO_THE_INTERPRETER
-            # Every other round leaves initializers in force, so that they are compared too.
-            and (port.default is None or self.round.number % 2 == 0)
+            and not self._keeps_default(port)
         }
+
+    def _keeps_default(self, port: Port) -> bool:
+        """Some rounds do, so that initializers are compared too.
+
+        Specialization constants often depend on each other, so the first round trusts theirs.
+        """
+        number = self.round.number
+        return port.default is not None and (
+            number % 3 == 0 if port.role == "constant" else number % 2 == 1
+        )
 
     def _random(self, name: str) -> np.random.Generator:
         return np.random.default_rng([self.round.seed, self.round.number, _hash(name)])

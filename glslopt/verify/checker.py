@@ -14,9 +14,10 @@ from attrs import define, evolve, field, frozen
 from glslopt.backends.bytecode import Unsupported
 from glslopt.backends.bytecode.setting import Setting
 from glslopt.interpreter.errors import InputError
+from glslopt.language.stages import Stage
 from glslopt.tree.nodes import Program
 from glslopt.tree.recursion import deep_recursion
-from glslopt.verify.cases import Cases, Round, rows_of
+from glslopt.verify.cases import QUAD, Cases, Round, rows_of
 from glslopt.verify.causes import Causes
 from glslopt.verify.devices import DeviceTrial, devices_for
 from glslopt.verify.hints import Hints
@@ -45,6 +46,11 @@ _STEP_ALLOWANCE = 8  # how many times longer than the original the other shader 
 _FILLS = (7.25, 0.0)
 _ENOUGH_INVOCATIONS = 32
 _SHARING_ROWS = 128
+# Large work groups with long loops get fewer cases and rounds. Work is counted in instructions,
+# and more where thousands of invocations run them.
+_LANES_IN_A_LONG_RUN = 2048
+_MOST_WORK = 300_000
+_PATIENCE = 3  # how many times that much is spent while nothing has been compared
 
 
 @frozen(kw_only=True)
@@ -176,7 +182,9 @@ class Comparison:
     def _compile(
         self, programs: Sequence[Program], defined: frozenset[str], is_first: bool
     ) -> list[Subject]:
-        stages = [Subject(program, defined) for program in programs]
+        # A host that sizes a group by a constant's id gives both the same value.
+        pairs = zip(programs, self._originals[defined].interfaces, strict=True)
+        stages = [Subject(program, defined, first.counts()) for program, first in pairs]
         for stage in stages:
             stage.step_limit = min(self.effort.step_limit, _FIRST_STEP_LIMIT)
         self.links.connect(programs, stages, is_first)
@@ -227,6 +235,7 @@ class Comparison:
         """As many as are worth it, going by the tally, and one with resources that overlap."""
         stages = original.stages
         branches = sum([len(stage.shader.branches) for stage in stages])
+        work = 0
         for number in range(self.effort.most_rounds):
             yield (last := self._round(original, number))
             known = len(reached)
@@ -234,6 +243,13 @@ class Comparison:
                 (at, way) for at, run in enumerate(last.runs) for way in run.result.branches
             }
             if any(run.is_endless.all() for run in last.runs):
+                return
+            work += sum(
+                [r.work for r in last.runs if Stage(r.subject.module.stage).has_work_groups]
+            )
+            if work > _MOST_WORK and not tally.failure():
+                break
+            if work > _MOST_WORK * _PATIENCE:
                 return
             invocations = tally.cases * math.prod(stages[-1].module.group_size)
             has_more = known < len(reached) < branches or invocations < _ENOUGH_INVOCATIONS
@@ -251,20 +267,31 @@ class Comparison:
             plan = Round(effort.seed, number, self._hints)
             rows = min(effort.rows, _SHARING_ROWS) if sharings else effort.rows
             rows = min([plan.affordable_rows(stage.module, rows) for stage in stages])
-            made = _Round([Cases(plan, stage.module, rows) for stage in stages], [])
-            for at, (stage, cases) in enumerate(zip(stages, made.cases, strict=True)):
-                fill, sharing = _FILLS[(number + effort.seed) % 2], sharings and sharings[at]
-                under = Conditions(rows, fill, cases.groups, sharing or None, cases.subgroup_size)
-                upstream = made.runs[-1] if stage.feeds is not None else None
-                inputs = _inputs(stage, cases)
-                run = TracedRun(stage, inputs, under, self._causes, upstream)
-                most = stage.step_limit if number else effort.step_limit
-                while run.is_endless.mean() > 0.5 and stage.step_limit < most:
+            made = self._first_runs(stages, plan, rows, sharings)
+            while not number and (slow := [r.subject for r in made.runs if self._needs_time(r)]):
+                for stage in slow:
                     stage.step_limit = min(4 * stage.step_limit, effort.step_limit)
-                    run = TracedRun(stage, inputs, under, self._causes, upstream)
-                made.runs.append(run)
+                made = self._first_runs(stages, plan, rows, sharings)
             original.rounds[key] = made
         return original.rounds[key]
+
+    def _needs_time(self, run: Run) -> bool:
+        return run.is_endless.mean() > 0.5 and run.subject.step_limit < self.effort.step_limit
+
+    def _first_runs(
+        self, stages: list[Subject], plan: Round, rows: int, sharings: Sequence[Sharing | None]
+    ) -> _Round:
+        for stage in stages:
+            if stage.step_limit > _FIRST_STEP_LIMIT:
+                affordable = _LANES_IN_A_LONG_RUN // Cases(plan, stage.module, QUAD).invocations
+                rows = min(rows, max(affordable // QUAD, 2) * QUAD)
+        made = _Round([Cases(plan, stage.module, rows) for stage in stages], [])
+        for at, (stage, cases) in enumerate(zip(stages, made.cases, strict=True)):
+            fill, sharing = _FILLS[(plan.number + plan.seed) % 2], sharings and sharings[at]
+            under = Conditions(rows, fill, cases.groups, sharing or None, cases.subgroup_size)
+            upstream = made.runs[-1] if stage.feeds is not None else None
+            made.runs.append(TracedRun(stage, _inputs(stage, cases), under, self._causes, upstream))
+        return made
 
 
 class Baseline(Comparison):

@@ -71,6 +71,12 @@ class Interface(NamedTuple):
     leaves: list[Leaf]
     stage: Facts
 
+    def counts(self) -> dict[int, int]:
+        """By id, the defaults of the specialization constants that could size a work group."""
+        facts = [leaf.facts for leaf in self.leaves if leaf.storage == "constant"]
+        pairs = [(each["constant_id"], each["default"]) for each in facts]
+        return {n: size for n, size in pairs if type(n) is int and type(size) is int and size > 0}
+
 
 def interface_of(program: Program, setting: Setting) -> Interface:
     reader = _Reader(program, setting.select(program.statements))

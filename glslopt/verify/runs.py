@@ -47,10 +47,13 @@ class Run:
             value = upstream.result[feed.output.name]
             self.inputs[feed.input.name] = feed.deliver(value, upstream.result, sources)
         assert subject.module.main is not None
+        self.work = 0
         with running():
             launch = self._launch(steps or subject.steps)
             for machine in launch.machines():
                 machine.call(subject.module.main)
+                # Up to some thousand lanes, an instruction takes about as long as for one.
+                self.work += machine.steps_taken * (1 + len(machine.batch.rows) // 4096)
             self.result, self.initial = launch.result(), launch.initial
         self.events = launch.tapes.tables() if launch.tapes else {}
         self.is_endless = self.in_quads(self.result.hazards & Hazard.STEP_LIMIT != 0)

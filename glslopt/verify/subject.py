@@ -53,8 +53,10 @@ class Conditions(NamedTuple):
 class Subject:
     """Raises Unsupported."""
 
-    def __init__(self, program: Program, defined: frozenset[str]) -> None:
-        self.module, self.variables = compile_with_names(program, defined)
+    def __init__(
+        self, program: Program, defined: frozenset[str], constants: Mapping[int, int] | None = None
+    ) -> None:
+        self.module, self.variables = compile_with_names(program, defined, constants)
         self._program, self.shader = program, Interpreter(self.module)
         self.regions = Regions(self.module)
         self.has_subgroups = any(op == "subgroup" for op, _, _ in self.module.code) or any(
@@ -109,7 +111,8 @@ class HostileLaunch(Launch):
         for port in module.inputs:
             if port.used and port.qualifiers & INCOMING:
                 given = bindings.values.get(port, DTYPES[port.type.kind](0))
-                self.initial[port.name] = np.broadcast_to(given, (self.rows, *port.shape))
+                shape = [size or 0 for size in port.shape]
+                self.initial[port.name] = np.broadcast_to(given, (self.rows, *shape))
         has_events = any(op == "event" for op, _, _ in module.code)
         invocations = math.prod([*self.groups, *self.group_size])
         self.tapes = EventTapes(self.rows, invocations) if has_events else None

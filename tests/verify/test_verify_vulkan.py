@@ -270,3 +270,13 @@ void main() {
 )
 def test_references_and_cooperative_matrices(source, old, same, other):
     test_a_rewrite_passes_and_a_fault_shows("comp", source, old, same, other)
+
+
+SPECIALIZED = """layout(constant_id = 0) const uint SIZE = 4; layout(local_size_x_id = 0) in;
+shared float parts[SIZE]; layout(binding = 0) buffer B { float data[]; };
+void main() { uint i = gl_LocalInvocationIndex; parts[i] = data[i]; barrier(); STEPS }"""
+
+
+def test_a_constant_sizes_its_group_and_a_literal_infinity_is_defined():
+    old, same = "data[i] = min(parts[3], 1.0 / 0.0);", "data[i] = parts[3];"
+    test_a_rewrite_passes_and_a_fault_shows("comp", SPECIALIZED, old, same, "data[i] = parts[2];")

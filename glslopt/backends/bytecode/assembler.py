@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -74,6 +75,16 @@ class Assembler:
             self.constant(kind, *self.code.pop().operands[1])
         else:
             self.emit("convert", LETTERS[kind])
+
+    def divide(self) -> None:
+        """Of floats. `1.0 / 0.0` is the way to write infinity, and so is no hazard."""
+        match [instruction[:2] for instruction in self.code[-2:]]:
+            case [("const", (kinds, (dividend,))), ("const", (_, (0,)))] if dividend:
+                divisor = self.code.pop().operands[1][0]
+                self.code.pop()
+                self.emit("const", kinds, (dividend * math.copysign(math.inf, divisor),))
+            case _:
+                self.emit("div")
 
     def negate(self, kind: str) -> None:
         if self.code[-1].op == "const":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from attrs import evolve
@@ -50,13 +50,16 @@ class Names(NamedTuple):
     sites: dict[int, nodes.Node]  # by the address of the instruction that has its precision
 
 
-def compile_with_names(program: Program, defined: Collection[str] | None) -> tuple[Module, Names]:
+def compile_with_names(
+    program: Program, defined: Collection[str] | None, constants: Mapping[int, int] | None = None
+) -> tuple[Module, Names]:
+    """`constants` has values, by id, for the specialization constants that size a work group."""
     if not program.resolved:
         raise ValueError("to_bytecode needs a program that VariableResolver has run on")
     if any(diagnostic.severity == "error" for diagnostic in program.diagnostics):
         raise GlslError(program.diagnostics)
     with deep_recursion():
-        compiler = _Compiler(program, Setting(program, defined))
+        compiler = _Compiler(program, Setting(program, defined), constants or {})
         module, homes = compiler.run(), compiler.storage.homes
         sites = compiler.out.sites
         if heeds_precision(program):
@@ -71,11 +74,16 @@ def compile_with_names(program: Program, defined: Collection[str] | None) -> tup
 
 
 class _Compiler(BuiltinCallCompiler):
-    def __init__(self, program: Program, setting: Setting) -> None:
+    def __init__(self, program: Program, setting: Setting, constants: Mapping[int, int]) -> None:
         super().__init__(setting)
         self.program = program
         self.statements = setting.select(program.statements)
         self.layout = dict(self._stage_layout())
+        self.group_size_ids = set[int | None]()
+        for axis in "xyz":
+            if (number := self.layout.get(f"local_size_{axis}_id", -1)) in constants:
+                self.layout[f"local_size_{axis}"] = constants[number]
+                self.group_size_ids.add(number)
         stage = program.dialect.stage
         self.storage = GlobalStorage(stage, self.statements, self.layout)
         blocks = [s for s in self.statements if isinstance(s, nodes.InterfaceBlock)]
@@ -209,7 +217,10 @@ class _Compiler(BuiltinCallCompiler):
 
     def _may_specialize(self, symbol: Symbol) -> bool:
         """Sizes are fixed by now, so a constant that one depends on must keep its default."""
-        if "constant_id" not in symbol.layout:
+        if (
+            "constant_id" not in symbol.layout
+            or symbol.layout["constant_id"] in self.group_size_ids
+        ):
             return False
         sizing: list[nodes.Node] = [
             node

@@ -32,7 +32,7 @@ from glslopt.tree.source import GlslError
 from glslopt.tree.symbols import FunctionSymbol, Symbol
 
 _OPERATORS = (
-    {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "<<": "shl", ">>": "shr"}
+    {"+": "add", "-": "sub", "*": "mul", "%": "rem", "<<": "shl", ">>": "shr"}
     | {"&": "and", "|": "or", "^": "xor", "^^": "xor"}
     | {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
 )
@@ -227,6 +227,9 @@ class ExpressionCompiler:
                 return
             if op == "/" and left.is_integer:
                 self.out.emit("idiv")
+                return
+            if op == "/":
+                self.out.divide()
                 return
         self.out.emit(_OPERATORS[op])
 
