@@ -139,8 +139,16 @@ def test_integers_wrap_at_their_width(kind):
 
 
 def test_halves_round_at_each_step():
+    """No product has three factors, since Mesa reorders those."""
     exact = [
-        *["a + b", "a * b * 1.37hf", "a * 333.0hf + b", "-a", "a * 6e4hf", "1023.0hf * 3.0hf"],
+        *[
+            "a + b",
+            "a * 1.3701171875hf",
+            "a * 333.0hf + b",
+            "-a",
+            "a * 6e4hf",
+            "1023.0hf * 3.0hf",
+        ],
         *["min(a, b)", "abs(a)", "floor(a)", "fract(a)", "step(a, b)", "float(a) * 1.001"],
         *["int16_t(a)", "float16BitsToUint16(a) >> 8", "unpackFloat2x16(0x3555u + i).x"],
         "packFloat2x16(f16vec2(a, b)) >> 22",
