@@ -1,10 +1,13 @@
 // Apps and engines patch and scan shaders as text. Whatever a bundle searches for must be found in
 // a shortened shader just as it was in the original.
-import { createContext, runInContext } from "node:vm";
+import { createContext, Script } from "node:vm";
 import { HOLE } from "./scan.js";
 
 const LONGEST_NEEDLE = 400;
 const SHORTEST_OVERLAP = 4;
+const RUNAWAY_MILLISECONDS = 2000;
+// Only a script can be given a time limit.
+const [RUN, context] = [new Script("run()"), createContext({})];
 
 /**
  * @typedef {object} Pattern
@@ -40,7 +43,7 @@ export class Searches {
       }
       for (const string of scan.strings) if (mayBeNeedle(string, isOwn)) mentions.add(string);
     }
-    this.#patterns = withoutRunaways([...patterns.values()], shaders, all.length);
+    this.#patterns = [...patterns.values()];
     this.#mentions = [...mentions].filter((string) => all.includes(string));
     const own = new Set(modules.flatMap(({ scan, isOwn }) => (isOwn ? scan.strings : [])));
     this.#ownMentions = this.#mentions.filter(
@@ -61,9 +64,10 @@ export class Searches {
    */
   patched(text) {
     const ranges = this.#ownMentions.flatMap((string) => rangesOf(text, string));
-    for (const { regex, needle, isPatch } of this.#patterns)
+    this.#withEachPattern(({ regex, needle, isPatch }) => {
       if (isPatch)
         ranges.push(...matches(text, regex).map(rangeOf), ...overlapsWithHoles(text, needle ?? ""));
+    });
     return ranges;
   }
 
@@ -78,8 +82,8 @@ export class Searches {
     /** @type {Range[]} */
     const ranges = [];
     let isBroken = false;
-    for (const { regex, isWord, readsLines } of this.#patterns) {
-      if (isWord && lostComments) continue;
+    this.#withEachPattern(({ regex, isWord, readsLines }) => {
+      if (isWord && lostComments) return;
       // Respacing keeps the lines that engines read, and joins only statements.
       const counts = readsLines && lostComments ? isMarked : Boolean;
       const [old, found] = [before, after].map((text) => matches(text, regex).filter(counts));
@@ -87,13 +91,36 @@ export class Searches {
         isBroken = true;
         ranges.push(...old.map(rangeOf));
       }
-    }
+    });
     for (const string of this.#mentions) {
       const old = rangesOf(before, string);
       if (old.length && occurrences(after, string).length < (lostComments ? old.length : 1))
         ranges.push(...old);
     }
     return isBroken || ranges.length ? ranges : null;
+  }
+
+  /**
+   * An expression that takes seconds on a shader is not one that the app applies to shaders, so it
+   * is dropped. Some do so only once the spaces are gone.
+   * @param {(pattern: Pattern) => void} use
+   */
+  #withEachPattern(use) {
+    let at = 0;
+    context.run = () => {
+      for (; at < this.#patterns.length; at++) use(this.#patterns[at]);
+    };
+    while (at < this.#patterns.length) {
+      const first = at;
+      try {
+        RUN.runInContext(context, { timeout: RUNAWAY_MILLISECONDS });
+      } catch (error) {
+        if (/** @type {{ code?: string }} */ (error).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT")
+          throw error;
+        // A later one had only part of the time, and gets another try.
+        if (at === first) this.#patterns.splice(at, 1);
+      }
+    }
   }
 }
 
@@ -131,27 +158,6 @@ function mayBeNeedle(string, isOwn) {
     return false;
   if (/^[A-Z][A-Z\d_]+$/.test(string)) return isOwn;
   return isOwn ? /[^\w\s.]|\w\s+\w/.test(string) : /[;#]|\/[/*]/.test(string) && string.length > 8;
-}
-
-/**
- * An expression that takes seconds on these texts is not one that the app applies to them.
- * @param {Pattern[]} patterns
- * @param {string[]} texts
- * @param {number} size
- */
-function withoutRunaways(patterns, texts, size) {
-  const context = createContext({ texts, regex: /./ });
-  const timeout = 3000 + Math.ceil(size / 100);
-  return patterns.filter(({ regex, needle }) => {
-    if (needle !== undefined) return true;
-    context.regex = regex;
-    try {
-      runInContext("for (const text of texts) text.match(regex)", context, { timeout });
-      return true;
-    } catch {
-      return false;
-    }
-  });
 }
 
 /** @type {(text: string, regex: RegExp) => RegExpExecArray[]} */

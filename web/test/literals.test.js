@@ -158,3 +158,10 @@ test("host and exclude", async () => {
   await assert.rejects(BUNDLERS.rollup(root, { host: "nothing" }), /nothing/);
   assert.throws(() => glslopt({ library: true }), /unknown option library/);
 });
+
+test("a search that runs away only once the spaces are gone does not stop the build", async () => {
+  const text = `float total = ${"first + ".repeat(12)}second;\nvec3 color = vec3( total );\n`;
+  const engine = String.raw`/total=(?:[\w+]+)+!/.test(location);`;
+  const sent = await withEngine(`if (text === "") ${engine} return text;`, text);
+  assert.match(sent, /total=first\+first/);
+});
