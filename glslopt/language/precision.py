@@ -63,6 +63,10 @@ def _choices(precision: Precision | OpenPrecision) -> frozenset[Choice]:
     return frozenset([Choice(precision, precision)])
 
 
+def may_be_low(precision: AnyPrecision) -> bool:
+    return precision is not None and bounds(precision)[0] is Precision.LOW
+
+
 def bounds(precision: Precision | OpenPrecision) -> tuple[Precision, Precision]:
     """The lowest and the highest that it may turn out to be."""
     if isinstance(precision, Precision):

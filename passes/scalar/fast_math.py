@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from glslopt.analysis.lanes import size
+from glslopt.language.precision import may_be_low
 from glslopt.language.types import Numeric
 from glslopt.passes.scalar.algebraic_simplifier import AlgebraicSimplifier
 from glslopt.tree import building
@@ -25,8 +26,8 @@ class FastMath(AlgebraicSimplifier):
                 regrouped = _product(_product(v, a, pair), b, node)
             case _:
                 return self.simplify(node)
-        is_uniform = len({self.precision_of(part) for part in (a, b, v)}) == 1
-        return regrouped if is_uniform else node
+        precisions = {self.precision_of(part) for part in (a, b, v)}
+        return regrouped if len(precisions) == 1 and not may_be_low(*precisions) else node
 
 
 def _regroup(a: Expression, b: Expression, vector: Expression) -> bool:

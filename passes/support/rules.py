@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from glslopt.analysis.constants import may_be_constant, operands_of
-from glslopt.language.precision import bounds
+from glslopt.language.precision import bounds, may_be_low
 from glslopt.language.types import Numeric
 from glslopt.passes.support.function_pass import FunctionPass
 from glslopt.passes.support.matching import (
@@ -131,6 +131,8 @@ class RulePass(FunctionPass):
         inherits = any(map(self.precisions.is_inherited, numbers))
         if len(precisions) > 1 or inherits or not self.precisions.same(old, new):
             return False
+        if not rule.is_exact and any(map(may_be_low, precisions)):
+            return False  # lowp may end at 2, which almost any new intermediate value can pass
         made = [constant.value for constant in _made_constants(new, bound)]
         return all(bounds(each)[0].holds(made) for each in precisions if each)
 

@@ -209,6 +209,15 @@ def test_a_rule_makes_no_constant_beyond_its_precision(value, minify, number):
     assert number in optimized(re.sub("lowp|mediump", "highp", text), minify)
 
 
+@pytest.mark.parametrize("value", ["p.x * 0.25 + p.y * 0.25", "(m * m * p).x"])
+@pytest.mark.parametrize(("precision", "stays"), [("lowp", True), ("mediump", False)])
+def test_fast_math_regroups_nothing_in_lowp(value, precision, stays):
+    declared = f"uniform {precision} vec2 p; uniform {precision} mat2 m;"
+    text = source(f"color = vec4({value});", declared, "#version 300 es\nout lowp vec4 color;\n")
+    fast, plain = (glslopt.optimize(text, fast_math=each).code for each in (True, False))
+    assert (fast == plain) is stays
+
+
 def test_a_precision_still_counts_once_its_function_has_been_inlined():
     text = """#version 450
     layout(location = 0) in vec4 v; layout(location = 0) out vec4 color;
