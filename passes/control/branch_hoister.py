@@ -57,9 +57,9 @@ class BranchHoister(Optimization):
         for part in then if others else ():
             if twin := _twin(part, others):
                 yield [part, twin]
-        if not (then or otherwise) or self.effects.of(node).flags & fx.VISIBLE or escapes(node):
+        later = _by_kind([*self.surely_computed(following)]) if then or otherwise else None
+        if not later or self.effects.of(node).flags & fx.VISIBLE or escapes(node):
             return
-        later = _by_kind([*self.surely_computed(following)])
         for part in then + otherwise:
             if _twin(part, later) and self.cost.of(part) >= _LEAST_COST:
                 if not self.effects.of(part).conflicts(self.effects.of_all(following)):
