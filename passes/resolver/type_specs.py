@@ -60,7 +60,8 @@ class Qualified:
             number = None
             if argument.value is not None:
                 written = expressions.value(context, argument.value)
-                number = integer_constant(context, written, f"the value of '{argument.name}'")
+                what = f"the value of '{argument.name}'"
+                number = integer_constant(context, written, what, any_width=True)
                 self.open_layout = self.open_layout or number is None or is_open(written)
                 argument = argument.replace(value=written)
             self.layout.pop(argument.name.lower(), None)  # the last one counts, so keep the order
@@ -69,12 +70,15 @@ class Qualified:
         return qualifier.replace(arguments=tuple(arguments))
 
 
-def integer_constant(context: Context, node: nodes.Expression, what: str) -> int | None:
+def integer_constant(
+    context: Context, node: nodes.Expression, what: str, any_width: bool = False
+) -> int | None:
     """The value, or its default if it is open. None when it has none, reported if that is wrong."""
     if node.type is UNKNOWN:
         return None
     commas = context.dialect.allows("100-100es")
-    if node.type not in (INT, UINT) or not is_constant(node, commas):
+    is_integer = isinstance(node.type, Numeric) and node.type.is_scalar and node.type.is_integer
+    if not (is_integer if any_width else node.type in (INT, UINT)) or not is_constant(node, commas):
         context.error(node, f"{what} must be a constant integer, but {quote(node)} is not")
         return None
     value = value_of(node)

@@ -82,7 +82,13 @@ def from_python(text, constants):
 
 @pytest.mark.parametrize(
     ("language", "values_of"),
-    [("c", from_c), ("c", from_cpp), ("js", from_js), ("rust", from_rust), ("python", from_python)],
+    [
+        pytest.param("c", from_c, marks=pytest.mark.outside),
+        pytest.param("c", from_cpp, marks=pytest.mark.outside),
+        pytest.param("js", from_js, marks=pytest.mark.outside),
+        pytest.param("rust", from_rust, marks=pytest.mark.outside),
+        ("python", from_python),
+    ],
 )
 def test_any_text_survives(language, values_of):
     shaders = {f"t{number}": text for number, text in enumerate(TEXTS)} | {"latin": "Zo\udceb"}

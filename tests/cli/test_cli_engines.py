@@ -109,7 +109,7 @@ def test_w_hides_warnings_but_not_errors():
         ("#extension GL_X_new : enable", "", "unknown extension"),
         ("void f(); void g() { f(); }", "--keep g", "'g' is left as written"),
         ("", "--keep nothing", "--keep"),
-        ("uniform int n; float f() { while (n == n) {} return 1.0; }", "--verify", "not verify"),
+        ("float f() { float unset; return unset; }", "--verify", "not verify"),
     ],
 )
 def test_strict_makes_it_an_error(before, flags, message):

@@ -136,11 +136,14 @@ def test_a_kept_macro_stays_open_whatever_its_default(value, expected):
 )
 def test_a_template_keeps_its_parameters(use, minify):
     template = "coopmat<float, gl_ScopeSubgroup, ROWS, 8, 2>"
-    code = (
-        f"#define T {template}\nconst int ROWS = 16; shared float d; T m; void f(T a) {{}} @ {use}"
-    )
-    output = words(optimized("450 comp KHR_cooperative_matrix", code, minify=minify).code)
-    assert words(use.replace("T", template)) in output and "ROWS = 16" in output
+    code = f"""#define T {template}
+        const int ROWS = 16; shared float d; buffer B {{ float o[]; }};
+        void f(T a) {{ coopMatStore(a, o, 0, 8, 0); }}
+        @ T m = T(d); {use} f(m * d);"""
+    heading = "450 comp KHR_cooperative_matrix KHR_memory_scope_semantics"
+    output = optimized(heading, code, minify=minify).code
+    assert len(set(re.findall(r"coopmat<.*?>", output))) == 1
+    glslopt.check(output, stage="comp")
 
 
 @both_styles
@@ -167,20 +170,18 @@ EXPLICIT = "450 comp EXT_shader_explicit_arithmetic_types"
 
 
 @pytest.mark.parametrize(
-    ("heading", "layouts"),
+    ("layouts", "size"),
     [
-        (EXPLICIT, "const int16_t N = 8s; layout(local_size_y = N) in;"),
-        (EXPLICIT, "layout(local_size_y = int(8l)) in; layout(local_size_x = 2) in;"),
-        ("450 comp", "layout(local_size_y = 9 + -7 % 4) in;"),
+        ("const int16_t N = 8s; layout(local_size_y = N) in;", [1, 8, 1]),
+        ("layout(local_size_y = int(8l)) in; layout(local_size_x = 2) in;", [2, 8, 1]),
+        ("layout(local_size_y = 9 + -7 % 4) in;", None),  # drivers differ on this remainder
     ],
 )
-def test_a_group_size_that_we_cannot_evaluate_is_unknown(heading, layouts):
-    code = (
-        "shared uint s[gl_WorkGroupSize.y]; buffer B { uint o; }; @ o = gl_WorkGroupSize.y + s[3];"
-    )
-    result = optimized(heading, layouts + code)
-    assert "o = gl_WorkGroupSize.y + s[3]" in result.code
-    assert result.reflection["workgroup_size"] is None
+def test_a_group_size_is_known_only_if_we_can_evaluate_it(layouts, size):
+    code = "shared uint s[gl_WorkGroupSize.y]; buffer B { uint o; }; @ o = gl_WorkGroupSize.y;"
+    result = optimized(EXPLICIT, layouts + code)
+    assert ("o = 8u" if size else "o = gl_WorkGroupSize.y") in result.code
+    assert result.reflection["workgroup_size"] == size
 
 
 def test_a_vertex_count_may_be_an_open_macro():
@@ -199,7 +200,7 @@ def test_reflection_gives_no_offset_that_it_cannot_know(member):
 
 
 def test_reflection_gives_no_size_that_it_cannot_know():
-    code = """const int16_t N = 2s; layout(binding = 0) uniform sampler2D maps[N];
+    code = """const int N = 9 + -7 % 4; layout(binding = 0) uniform sampler2D maps[N];
         layout(binding = 0) uniform atomic_uint many[N], last;"""
     found = optimized(EXPLICIT, code, keep_interface=True).reflection
     assert found["samplers"][0]["array"] == [None]

@@ -148,17 +148,17 @@ def shaders(folder):
 
 
 @pytest.mark.parametrize("example", ["powers.py", "fade.py", "float_equality.py"])
-def test_the_manual_s_passes_survive(example, folder, capsys):
+def test_the_manual_s_passes_survive(example, shaders, capsys):
     Path("my shaders/b.frag").write_text(SOURCE.replace("uv.x", "float(uv.x == 0.5)"))
     Path("my shaders/c.frag").write_text("not a shader")
-    assert main([*folder, "--plugin", str(EXAMPLES / example), "--examples", "5"]) == 0
+    assert main([*shaders, "--plugin", str(EXAMPLES / example), "--examples", "5"]) == 0
     written = capsys.readouterr()
     assert written.out == "nothing found in 5 shaders with seed 1\n"
     assert written.err.count("warning") == 1 and "c.frag is left out" in written.err
 
 
-def test_workers_find_a_plugin_s_fault_and_the_command_repeats_it(folder, capsys):
-    assert main([*folder, "--plugin", "mine.py:Halves", "-j2", "--examples", "2"]) == 1
+def test_workers_find_a_plugin_s_fault_and_the_command_repeats_it(shaders, capsys):
+    assert main([*shaders, "--plugin", "mine.py:Halves", "-j2", "--examples", "2"]) == 1
     written = capsys.readouterr()
     assert "passes: Halves\nseed 1, example 0, from my shaders/a.frag" in written.out
     assert "image" not in written.out and "fault in glslopt" not in written.err
@@ -166,12 +166,12 @@ def test_workers_find_a_plugin_s_fault_and_the_command_repeats_it(folder, capsys
     assert capsys.readouterr().out == written.out
 
 
-def test_an_exception_names_the_plugin_s_line(folder, capsys):
-    assert main([*folder, "--plugin", "mine.py:Mistyped", "--examples", "1"]) == 1
+def test_an_exception_names_the_plugin_s_line(shaders, capsys):
+    assert main([*shaders, "--plugin", "mine.py:Mistyped", "--examples", "1"]) == 1
     assert "(mine.py:12)" in capsys.readouterr().out
 
 
-def test_the_command_fails_for_a_pass_that_never_fired(folder, capsys):
-    assert main([*folder, "--plugin", "mine.py:Idle", "--examples", "2"]) == 4
+def test_the_command_fails_for_a_pass_that_never_fired(shaders, capsys):
+    assert main([*shaders, "--plugin", "mine.py:Idle", "--examples", "2"]) == 4
     written = capsys.readouterr()
     assert "Idle never fired in 2 shaders" in written.err and not written.out

@@ -116,6 +116,7 @@ def test_generated_pairs_link_soundly():
     suppress_health_check=list(HealthCheck),
 )
 @given(pairs(size=0))
+@pytest.mark.outside
 def test_the_strategy_gives_valid_pairs(drawn):
     assert glslang_complaint(drawn.vertex, "vert") is None
     assert glslang_complaint(drawn.fragment, "frag") is None
