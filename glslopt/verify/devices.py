@@ -7,15 +7,18 @@ first gets when its roundings fall badly.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
+from glslopt.backends.bytecode.module import Module
 from glslopt.backends.bytecode.precisions import LETTERS
 from glslopt.interpreter.control import Step
+from glslopt.interpreter.errors import Hazard
 from glslopt.interpreter.half import Narrow, in_half, to_half
-from glslopt.language.builtins.kernels_linear import Component, choose
+from glslopt.interpreter.machine import Machine
+from glslopt.language.builtins.kernels_linear import Component, Components, choose
 from glslopt.language.precision import Precision
 from glslopt.verify.noise import ROUNDING_NOISE, with_noise
 from glslopt.verify.observations import STRUCTURE, distance
@@ -23,6 +26,8 @@ from glslopt.verify.runs import Run, TracedRun
 from glslopt.verify.subject import Subject
 from glslopt.verify.trial import HARMFUL, NOISE_MARGIN, Mismatch, Trial
 
+_DECIDING = ("lt", "le", "gt", "ge", "eq", "ne", "convert", "builtin", "texture")
+_LOST_NAN = 2 * max(Hazard)  # a bit that no real hazard has
 _UNITS = (1, 2, 4) * 8  # in the last place, by which each noisy run may be off
 _WHOLE_NUMBERS = 256  # up to here they get no noise, or counters and flags would hide all faults
 
@@ -38,6 +43,7 @@ class Device(NamedTuple):
         """What passes lowp's limit is undefined, or a later limit would hide that it did."""
         steps = with_noise(subject.module, subject.steps, noise) if noise else subject.steps
         lowp = self._in_lowp(narrow, lambda x, _, most: choose(abs(x) <= most, x, np.nan))
+        steps = [_noting_lost_nans(subject.module, *each) for each in enumerate(steps)]
         return in_half(subject.module, steps, subject.least_precisions, narrow, lowp)
 
     def _in_lowp(self, narrow: Narrow, limited: Callable[..., Component]) -> Narrow:
@@ -92,7 +98,7 @@ class DeviceTrial(Trial):
             yield self.before.again(partial(self.device.noisy_steps, narrow=narrow, noise=noise))
 
     def _excuse(self, run: Run) -> None:
-        self.open_rows &= ~run.in_quads(run.result.hazards & sum(HARMFUL) != 0)
+        self.open_rows &= ~run.in_quads(run.result.hazards & (sum(HARMFUL) | _LOST_NAN) != 0)
         for name, table in self._tables(run).items():
             gap = self.gaps.get(name)
             if gap is not None and gap.shape == table.shape:
@@ -116,7 +122,24 @@ def _rounded_badly(component: Component, units: int, random: np.random.Generator
     else:
         is_exact = short == component
     moved = (component + shake * units * np.spacing(abs(short))).astype(np.float16)
-    # No comparison holds for NaN, so only a device that saturates shows some outcomes.
-    saturated = np.copysign(np.finfo(np.float16).max, short)
-    overflown = choose(shake > 1 / 3, short, choose(shake > -1 / 3, saturated, moved))
-    return choose(is_exact, short, choose(np.isinf(short), overflown, moved))
+    return choose(is_exact, short, choose(np.isinf(short) & (shake > 0), short, moved))
+
+
+def _noting_lost_nans(module: Module, address: int, step: Step) -> Step:
+    """An overflow stands as NaN for any value. What decides by one could have gone either way."""
+    instruction = module.code[address]
+    if instruction.op not in _DECIDING:
+        return step
+    count = module.stack_effect(instruction)[0]
+
+    def nans(values: Sequence[Components]) -> Component:
+        found = [np.isnan(each) for value in values for each in value if each.dtype.kind == "f"]
+        return reduce(np.logical_or, found, np.False_)
+
+    def run(machine: Machine, *operands: object) -> None:
+        given = nans(machine.stack[-count:])
+        step.handler(machine, *operands)
+        lost = given & ~nans(machine.stack[-1:]) & machine.mask
+        machine.batch.hazards[machine.lanes] |= lost * np.uint16(_LOST_NAN)
+
+    return step._replace(handler=run)

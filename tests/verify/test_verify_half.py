@@ -1,11 +1,9 @@
 """The verifier in 16 bits: the second shader may be more precise, and never less."""
 
-import numpy as np
 import pytest
 
 import glslopt
 from glslopt.verify import Agreement, Difference, Effort, compare
-from glslopt.verify.devices import _rounded_badly
 
 HEAD = """#version 310 es
 precision highp float;
@@ -83,17 +81,16 @@ def test_the_witness_shows_the_loss_when_it_is_run():
             "mediump int k = n; x = float(k * 9000 / 7 * 5);",
             "mediump int k = n * 9000 / 7; x = float(k * 5);",
         ),
+        # Two values pass lowp's limit, and only comparisons see them.
+        (
+            "lowp float a = h, b = uv.x; x = float(a - 1. > 1.5 && b - 1. < 1.5);",
+            "float a = h; lowp float b = uv.x; x = float(a - 1. > 1.5 && b - 1. < 1.5);",
+        ),
         ("const lowp float one = 1.0; x = one * 5.0;", "lowp float one = 1.0; x = one * 5.0;"),
     ],
 )
 def test_what_the_first_already_risks_is_no_difference(first, second):
     assert isinstance(compare(program(first), program(second), effort=QUICK), Agreement)
-
-
-def test_an_overflow_may_give_infinity_or_nan_or_saturate():
-    with np.errstate(all="ignore"):
-        given = _rounded_badly(np.full(64, -1e6, np.float32), 1, np.random.default_rng(0))
-    assert set(map(str, given.tolist())) == {"-inf", "nan", "-65504.0"}
 
 
 def test_fast_math_may_round_differently_in_16_bits_too():
