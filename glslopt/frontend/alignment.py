@@ -11,7 +11,8 @@ This needs only the skeleton of the grammar: brackets, semicolons and the contro
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import dropwhile
+from typing import cast
 
 from attrs import Factory, define
 
@@ -49,11 +50,9 @@ class _Branch:
 
 def align(items: list[Item]) -> list[Token]:
     """A flat stream in which Markers and directives stand only between statements."""
-    plain = [item for item in items if isinstance(item, Token)]
-    if len(plain) == len(items) and not any(
-        _is_line(token) and not _is_line(before) for before, token in pairwise(plain)
-    ):
-        return plain
+    code = dropwhile(_is_line, items)
+    if {Region, DirectiveToken, KeptToken}.isdisjoint(map(type, code)):
+        return cast("list[Token]", items)
     aligner, at = _Aligner(), 0
     output: list[Token] = []
     while at < len(items):

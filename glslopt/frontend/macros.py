@@ -82,6 +82,8 @@ class Macros:
         return (defined(name) & ~lost) | ours if self.is_open(name, context) else ours
 
     def expand(self, tokens: list[Token], context: Condition) -> list[Item]:
+        if self._table.keys().isdisjoint([token.text for token in tokens]):
+            return [*tokens]
         output: list[Item] = []
         pending: list[Token | str] = [*tokens[::-1]]
         while pending:

@@ -76,6 +76,17 @@ class _Conditional:
     seen_else: bool = False
 
 
+class _Numbering:
+    """What `#line` has made of `__LINE__` and `__FILE__`."""
+
+    def __init__(self) -> None:
+        self.line_shifts: dict[Source, int] = {}
+        self.file = 0
+
+    def line(self, span: Span) -> int:
+        return span.line + self.line_shifts.get(span.source, 0)
+
+
 class Preprocessor:
     def __init__(
         self,
@@ -105,15 +116,14 @@ class Preprocessor:
         self._open: list[_Conditional] = []
         self._depth = self._include_count = self._token_count = 0
         self._once: dict[Source, Condition] = {}  # when `#pragma once` has been met
-        self._line_shift: dict[Source, int] = {}
-        self._file_number = 0
+        self._numbering = _Numbering()
         self._macros = Macros(open_macros.test)
         self._predefine(defines)
 
     def _predefine(self, defines: Mapping[str, str | None]) -> None:
-        macros, dialect = self._macros, self._dialect
-        macros.set("__LINE__", Macro(None, (), self._line_number))
-        macros.set("__FILE__", Macro(None, (), lambda _: self._file_number))
+        macros, dialect, numbering = self._macros, self._dialect, self._numbering
+        macros.set("__LINE__", Macro(None, (), numbering.line))
+        macros.set("__FILE__", Macro(None, (), lambda _: numbering.file))
         # With no #version, an engine that sets macros may well add one too.
         if not (dialect.maybe_es and self._open_macros.keep_all):
             macros.set("__VERSION__", Macro(None, (str(dialect.version),)))
@@ -136,9 +146,6 @@ class Preprocessor:
 
     def is_macro(self, name: str) -> bool:
         return any(each not in (None, UNDEFINED) for _, each in self._macros.choices(name, ALWAYS))
-
-    def _line_number(self, span: Span) -> int:
-        return span.line + self._line_shift.get(span.source, 0)
 
     def read(self, source: Source, text: str, at: int = 0) -> None:
         """Preprocess a file, given its stripped text. The main file is read from past #version."""
@@ -438,6 +445,6 @@ class Preprocessor:
             return self._error(line.span, "#line needs a line number")
         # Older versions give the number of the directive's own line, newer ones that of the next.
         own_line = numbers[0] - self._dialect.allows("330 | 100es")
-        self._line_shift[line.span.source] = own_line - line.span.line
+        self._numbering.line_shifts[line.span.source] = own_line - line.span.line
         if numbers[1:]:
-            self._file_number = numbers[1]
+            self._numbering.file = numbers[1]

@@ -84,7 +84,7 @@ def tokenize(source: Source, text: str, start: int, end: int) -> list[Token]:
     """The tokens in a range of `text`, which is the source's text after `strip`."""
     new = tuple.__new__  # a third faster than the constructors, and this is the hottest loop
     return [
-        new(Token, (match[0], new(Span, (source, *match.span()))))
+        new(Token, (match[0], new(Span, (source, match.start(), match.end()))))
         for match in _TOKEN.finditer(text, start, end)
     ]
 

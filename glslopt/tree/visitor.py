@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from enum import Enum
-from functools import cache
+from functools import cache, cached_property
 from types import CodeType
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -67,6 +67,11 @@ class Pass:
         super().__init_subclass__(**options)
         code = getattr(cls.run, "__code__", None)
         cls.takes_context = bool(code and code.co_varnames[2 : code.co_argcount] == ("context",))
+
+    @cached_property
+    def _key(self) -> object:
+        """Stands for the pass in the analyses that it holds, since a cycle would keep them all."""
+        return object()
 
     def run(self, program: Program) -> Program:
         """The new program, or the very same object when nothing changed."""

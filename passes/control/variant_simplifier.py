@@ -26,7 +26,7 @@ class VariantSimplifier(Transformer):
         self.condition = ALWAYS
         self.fixed: dict[Node, bool] = {}
         analyses = (context or Context()).analyses(program, self)
-        self.done: dict[Node, Condition] = analyses.memory(self)
+        self.done: dict[Node, Condition] = analyses.memory(self._key)
         return super().run(program)
 
     def enter_expression(self, node: Node) -> Skip:

@@ -187,21 +187,19 @@ def _check_returns(context: Context, node: nodes.Function, symbol: FunctionSymbo
 
 
 def check_recursion(context: Context) -> None:
-    running: set[FunctionSymbol] = set()
-    done: set[FunctionSymbol] = set()
-
-    def follow(caller: FunctionSymbol) -> None:
-        running.add(caller)
-        for callee, site in context.calls.get(caller, {}).items():
-            if callee in running:
-                context.error(
-                    site, f"this call makes '{callee.name}' recursive, which GLSL forbids"
-                )
-            elif callee not in done:
-                follow(callee)
-        running.remove(caller)
-        done.add(caller)
-
+    is_running: dict[FunctionSymbol, bool] = {}
     for caller in context.defined_when:
-        if caller not in done:
-            follow(caller)
+        if caller not in is_running:
+            _follow_calls(context, caller, is_running)
+
+
+def _follow_calls(
+    context: Context, caller: FunctionSymbol, is_running: dict[FunctionSymbol, bool]
+) -> None:
+    is_running[caller] = True
+    for callee, site in context.calls.get(caller, {}).items():
+        if callee not in is_running:
+            _follow_calls(context, callee, is_running)
+        elif is_running[callee]:
+            context.error(site, f"this call makes '{callee.name}' recursive, which GLSL forbids")
+    is_running[caller] = False

@@ -108,7 +108,7 @@ class FunctionPass(Transformer):
         self.effects, self.protection = self.analyses.effects, self.analyses.protection
         self._protected, self._ignored = self.protection.nodes, self._ignored_kinds()
         self._idle_leaves = self._leaves_without_hooks()
-        self._unchanged = self.analyses.memory(self)  # where it has found nothing to do
+        self._unchanged = self.analyses.memory(self._key)  # where it has found nothing to do
         self._building = None
         self.ancestors: list[Node] = []  # the statements around the node that a hook is given
         self.visited: Expression | None = None  # that node, if it is an expression

@@ -18,6 +18,7 @@ from glslopt.passes.support.templates import TemplateError, parse_expression
 from glslopt.tree import building, nodes
 from glslopt.tree.comparing import same_shape
 from glslopt.tree.nodes import Expression
+from glslopt.tree.source import Span
 
 _COMMUTATIVE = frozenset({"+", "*", "&", "|", "^", "==", "!=", "dot", "min", "max"})
 _CONSTANT = "constant_"
@@ -139,23 +140,7 @@ def build_by_lane(
         return None
     kinds = [node.type.kind for node in bound.values() if isinstance(node.type, Numeric)]
     kind = next((kind for kind in (original.type.kind, *kinds) if kind != "bool"), "bool")
-
-    def make(part: Expression) -> Expression | None:
-        if isinstance(part, nodes.Reference):
-            return bound.get(part.name)
-        if isinstance(part, nodes.Constant):
-            scalar = BOOL if part.type is BOOL else numeric(kind)
-            return nodes.Constant(values.fit(part.value, scalar.kind), type=scalar)
-        operands = [made for made in map(make, operands_of(part)) if made is not None]
-        if len(operands) < len(operands_of(part)):
-            return None
-        made = _operate(part.replace(span=original.span), operands, lanes)
-        if made is None or not all(map(may_be_constant, operands)):
-            return made
-        value = known_value(made)
-        return building.literal(made.type, value) if value and type(made.type) is Numeric else None
-
-    result = make(template)
+    result = _filled(template, bound, numeric(kind), original.span, lanes)
     if (
         result is None
         or not isinstance(result.type, Numeric)
@@ -163,6 +148,26 @@ def build_by_lane(
     ):
         return None
     return building.spread(result, original.type) if size(result) in (1, size(original)) else None
+
+
+def _filled(
+    part: Expression, bound: Bound, numbers: Numeric, span: Span, lanes: Lanes
+) -> Expression | None:
+    """A part of a template with its names replaced, and `numbers` as the type of its literals."""
+    if isinstance(part, nodes.Reference):
+        return bound.get(part.name)
+    if isinstance(part, nodes.Constant):
+        scalar = BOOL if part.type is BOOL else numbers
+        return nodes.Constant(values.fit(part.value, scalar.kind), type=scalar)
+    filled = [_filled(each, bound, numbers, span, lanes) for each in operands_of(part)]
+    operands = [each for each in filled if each is not None]
+    if len(operands) < len(filled):
+        return None
+    made = _operate(part.replace(span=span), operands, lanes)
+    if made is None or not all(map(may_be_constant, operands)):
+        return made
+    value = known_value(made)
+    return building.literal(made.type, value) if value and type(made.type) is Numeric else None
 
 
 def _operate(part: Expression, operands: list[Expression], lanes: Lanes) -> Expression | None:

@@ -75,7 +75,7 @@ class RulePass(FunctionPass):
     leave_construct = leave_swizzle = simplify
 
     def rules_for(self, name: str) -> Sequence[tuple[Rule, Pattern]]:
-        index: dict[str, list[tuple[Rule, Pattern]]] = self.analyses.memory((self, Rule))
+        index: dict[str, list[tuple[Rule, Pattern]]] = self.analyses.memory((self._key, Rule))
         if not index:
             for rule in self.rules:
                 pattern = compile_pattern(rule.pattern, rule.replacement)

@@ -192,14 +192,15 @@ class StatementPrinter(ExpressionPrinter):
 
 
 def own_statements(program: nodes.Program) -> tuple[Statement, ...]:
-    def own(statements: tuple[Statement, ...]) -> Iterator[Statement]:
-        for each in filterfalse(nodes.is_hosted, statements):
-            if isinstance(each, Variant):
-                arms = [Arm(arm.condition, tuple(own(arm.statements))) for arm in each.arms]
-                each = Variant(tuple(arms), span=each.span)
-            yield each
+    return tuple(_not_hosted(program.statements))
 
-    return tuple(own(program.statements))
+
+def _not_hosted(statements: tuple[Statement, ...]) -> Iterator[Statement]:
+    for each in filterfalse(nodes.is_hosted, statements):
+        if isinstance(each, Variant):
+            arms = [Arm(arm.condition, tuple(_not_hosted(arm.statements))) for arm in each.arms]
+            each = Variant(tuple(arms), span=each.span)
+        yield each
 
 
 def for_host(
