@@ -56,7 +56,7 @@ def _ranges(given: _Ranges | Iterable[tuple[str, Any]]) -> dict[str, tuple[float
 def _numbers(given: object) -> tuple[float, ...]:
     """A number, or lists or NumPy arrays of them to any depth."""
     given = given.tolist() if hasattr(given, "tolist") else given
-    if isinstance(given, int | float):
+    if isinstance(given, (int, float)):
         return (given,)
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise TypeError(f"a uniform takes numbers, not {given!r}")

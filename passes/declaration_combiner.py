@@ -7,6 +7,7 @@ from glslopt.language.layout_qualifiers import MODES
 from glslopt.language.precision import PRECISIONS
 from glslopt.language.types import UNKNOWN, builtin_type
 from glslopt.tree import nodes
+from glslopt.tree.comparing import nodes_in
 from glslopt.tree.nodes import Declaration, Function, Program, QualifierStatement, Statement
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.report import Report
@@ -67,10 +68,10 @@ class _Combiner:
     def mentioned_since(self, name: str, at: int) -> bool:
         """Whether a statement after the one kept at `at` has the name in it."""
         for index in range(self.scanned, len(self.kept)):
-            for node in self.source[index].walk():
-                if isinstance(node, nodes.Reference | nodes.Call):
+            for node in nodes_in(self.source[index]):
+                if type(node) is nodes.Reference or type(node) is nodes.Call:
                     self.last_mention[node.name] = index
-                elif isinstance(node, nodes.Verbatim):
+                elif type(node) is nodes.Verbatim:
                     self.last_mention.update(dict.fromkeys(node.names, index))
                     self.last_chunk = index if node.is_rewritten else self.last_chunk
         self.scanned = len(self.kept)

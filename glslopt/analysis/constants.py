@@ -136,7 +136,7 @@ def apply(node: Expression, operands: list[Value]) -> Value:
             types = map(_numeric, operands_of(node))
             return values.construct(type_, list(zip(types, operands, strict=True)))
         case nodes.Construct() | nodes.InitializerList() if isinstance(
-            type_, Numeric | Array | Struct
+            type_, (Numeric, Array, Struct)
         ):
             return tuple([lane for operand in operands for lane in operand])
         case nodes.Swizzle():
@@ -168,11 +168,11 @@ def _numeric(node: Expression) -> Numeric:
 
 def may_be_constant(node: Expression) -> bool:
     """A quick test, right for operands that have been folded already."""
-    while isinstance(node, nodes.Member | nodes.Index):
+    while isinstance(node, (nodes.Member, nodes.Index)):
         node = node.base
     if isinstance(node, nodes.Reference):
         return node.symbol is not None and node.symbol.constant is not None
-    if isinstance(node, nodes.Construct | nodes.Convert):
+    if isinstance(node, (nodes.Construct, nodes.Convert)):
         return all(map(may_be_constant, operands_of(node)))
     return type(node) is nodes.Constant
 

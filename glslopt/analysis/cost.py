@@ -57,7 +57,7 @@ def is_fused(node: Node, parent: Node) -> bool:
     left, right = node.left.type, node.right.type
     if not (isinstance(left, Numeric) and isinstance(right, Numeric)):
         return False
-    is_sum = isinstance(parent, nodes.Binary | nodes.Assign) and parent.op[0] in "+-"
+    is_sum = isinstance(parent, (nodes.Binary, nodes.Assign)) and parent.op[0] in "+-"
     return is_sum and left.is_floating and not is_linear_product(left, right)
 
 
@@ -68,7 +68,7 @@ def own_cost(node: Node) -> int:
     if isinstance(node, nodes.Assign):
         op = node.op[:-1]
         return _operator_cost(op, node.target.type, node.value.type, node.type) if op else 0
-    if isinstance(node, nodes.Unary | nodes.Increment):
+    if isinstance(node, (nodes.Unary, nodes.Increment)):
         return lane_count(node.type)
     if not (isinstance(node, nodes.Call) and isinstance(node.function, Builtin)):
         return 0

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import or_
+from typing import Any, NamedTuple
 
 from glslopt.language.builtins.entries import Builtin, Effect
 from glslopt.language.keywords import SCOPED_MEMORY
@@ -27,6 +29,7 @@ ANYTHING = int(Effect.UNKNOWN)
 VISIBLE = WRITES_MEMORY | BARRIER | EMITS | DISCARDS | int(Effect.COLLECTIVE) | ANYTHING
 OPAQUE = max(Effect) << 1  # there is an opaque statement in it
 _READS_TEXELS = int(Effect.READS_TEXELS)
+_LOCAL = Storage.LOCAL
 
 # What all textures hold, as one variable: a lookup reads it, and whatever may change an image or a
 # buffer writes it. So the passes order the two as they order any read and write.
@@ -73,6 +76,10 @@ class Effects(NamedTuple):
         """Whether its value depends on nothing but variables, so it may run anywhere."""
         return not self.writes and not self.flags
 
+    def names_any(self, symbols: Mapping[Any, object]) -> bool:
+        keys = symbols.keys()
+        return not (keys.isdisjoint(self.reads) and keys.isdisjoint(self.writes))
+
     def union(self, other: Effects) -> Effects:
         return Effects(
             self.reads | other.reads, self.writes | other.writes, self.flags | other.flags
@@ -90,6 +97,10 @@ class Effects(NamedTuple):
         ):
             return True
         return not (self.writes.isdisjoint(other.reads) and self.writes.isdisjoint(other.writes))
+
+
+_NONE, _ANYTHING, _EMPTY = Effects(), Effects(flags=ANYTHING), frozenset[Symbol]()
+_new = tuple.__new__  # twice as fast as the constructor
 
 
 class _Direct(NamedTuple):
@@ -127,6 +138,8 @@ class EffectAnalysis:
     def is_memory(self, symbol: Symbol) -> bool:
         """Whether other invocations, or shaders that this one calls, can see or change it."""
         storage = symbol.storage
+        if storage is _LOCAL:
+            return False
         if storage is Storage.PAYLOAD:
             payload = payload_of(symbol.qualifiers)
             return payload is None or self._dialect.allows(payload.writers)
@@ -165,9 +178,13 @@ class EffectAnalysis:
             elif type(node) is nodes.ExpressionStatement:
                 direct = self._scanned(node.expression)
             elif type(node) in _COMPOUND:
-                parts = [self._scanned(child) for child in node.children()]
-                callees = tuple([callee for part in parts for callee in part.callees])
-                direct = _Direct(_union([part.effects for part in parts]), callees)
+                parts = []
+                callees: list[FunctionSymbol] = []
+                for child in node.children():
+                    effects, called = self._scans.get(child) or self._scanned(child)
+                    parts.append(effects)
+                    callees += called
+                direct = _new(_Direct, (_union(parts), tuple(callees)))
             else:
                 direct = self._scan(node)
             self._scans[node] = direct
@@ -190,7 +207,7 @@ class EffectAnalysis:
         """As its callers see it: parameters and locals are left out."""
         effects = self._functions.get(function)
         if effects is None:
-            self._functions[function] = effects = Effects(flags=ANYTHING)  # if defined elsewhere
+            self._functions[function] = effects = _ANYTHING  # if defined elsewhere
             if definitions := self.definitions.get(function):
                 effects = _union([self._with_callees(self._direct(d)) for d in definitions])
                 self._functions[function] = effects
@@ -200,19 +217,21 @@ class EffectAnalysis:
         """What the callee does, apart from its arguments."""
         if isinstance(call.function, FunctionSymbol):
             return self.of_function(call.function)
-        return self._of_builtin(call.function) if call.function else Effects(flags=ANYTHING)
+        return self._of_builtin(call.function) if call.function else _ANYTHING
 
     def _of_builtin(self, builtin: Builtin) -> Effects:
         flags = int(builtin.effects)
+        if not flags:
+            return _NONE
         if flags & _READS_TEXELS:
             idle = _READS_TEXELS | (0 if self._has_derivatives else CONVERGENT)
             return Effects(frozenset([TEXELS]), flags=flags & ~idle)
         writes = [TEXELS] if flags & (WRITES_MEMORY | BARRIER) else []
         return Effects(writes=frozenset(writes), flags=flags)
 
-    def callees(self, definition: Function) -> tuple[FunctionSymbol, ...]:
-        """One for each call in the body."""
-        return self._direct(definition).callees
+    def callees(self, node: Node) -> tuple[FunctionSymbol, ...]:
+        """One for each call in it."""
+        return (self._scans.get(node) or self._scanned(node)).callees
 
     def globals_used_by(self, definition: Function) -> Effects:
         """What the body itself does, without its callees."""
@@ -283,8 +302,7 @@ class EffectAnalysis:
                 elif type(node) is nodes.Call and node.function:
                     if isinstance(node.function, FunctionSymbol):
                         callees.append(node.function)
-                    elif node.function.effects:
-                        own = self._of_builtin(node.function)
+                    elif (own := self._of_builtin(node.function)) is not _NONE:
                         reads |= own.reads
                         writes |= own.writes
                         flags |= own.flags
@@ -312,27 +330,25 @@ class EffectAnalysis:
                     flags |= _QUALIFIERS.get(node.word, ANYTHING) & ANYTHING
                 pending += node.children()
         for symbol in reads:
-            if symbol.storage is not Storage.LOCAL:
+            if symbol.storage is not _LOCAL:
                 flags |= self.read_flags(symbol)
         for symbol in [*writes]:
-            if symbol.storage is not Storage.LOCAL:
+            if symbol.storage is not _LOCAL:
                 flags |= self.read_flags(symbol) & ANYTHING
                 flags |= WRITES_MEMORY * self.is_memory(symbol)
                 if symbol.storage is Storage.BUFFER:
                     writes.add(TEXELS)
-        return _Direct(Effects(frozenset(reads), frozenset(writes), flags), tuple(callees))
+        effects = _new(Effects, (frozenset(reads), frozenset(writes) if writes else _EMPTY, flags))
+        return _new(_Direct, (effects, tuple(callees)))
 
 
 def _union(parts: list[Effects]) -> Effects:
     if len(parts) == 1:
         return parts[0]
-    flags = 0
-    for part in parts:
-        flags |= part.flags
-    empty: frozenset[Symbol] = frozenset()
-    return Effects(
-        empty.union(*[p.reads for p in parts]), empty.union(*[p.writes for p in parts]), flags
-    )
+    if not parts:
+        return _NONE
+    reads, writes, flags = zip(*parts, strict=True)
+    return _new(Effects, (_EMPTY.union(*reads), _EMPTY.union(*writes), reduce(or_, flags)))
 
 
 def _qualifier_flags(symbol: Symbol) -> int:

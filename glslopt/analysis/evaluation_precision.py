@@ -40,7 +40,7 @@ def heeds_precision(program: Program) -> bool:
 
 def holder_of(node: Node) -> Holder | None:
     """The declaration that a read, a call or a declared name has its precision from."""
-    while isinstance(node, nodes.Swizzle | nodes.Index):
+    while isinstance(node, (nodes.Swizzle, nodes.Index)):
         node = node.base
     match node:
         case nodes.Reference() | nodes.Variable():
@@ -67,7 +67,7 @@ def is_arithmetic(node: Node) -> bool:
         return node.op != "="
     if isinstance(node, nodes.Unary):
         return node.op != "+"
-    return isinstance(node, nodes.Binary | nodes.Increment)
+    return isinstance(node, (nodes.Binary, nodes.Increment))
 
 
 def _bits(precision: Precision | OpenPrecision) -> int:

@@ -41,7 +41,7 @@ class _Estimate:
         if isinstance(node, Expression) and self.becomes_constant(node):
             self.known.add(node)
             return whole + own, 0
-        if isinstance(node, nodes.If | nodes.Ternary | nodes.Switch):
+        if isinstance(node, (nodes.If, nodes.Ternary, nodes.Switch)):
             own = _BRANCH
             if node.children()[0] in self.known:
                 return whole + own, left / _arm_count(node)

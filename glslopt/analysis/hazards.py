@@ -27,6 +27,7 @@ from glslopt.language.builtins.functions import is_builtin_function
 from glslopt.language.explicit_types import maybe_storage_only_kinds
 from glslopt.language.types import Numeric
 from glslopt.tree import nodes
+from glslopt.tree.comparing import nodes_in
 from glslopt.tree.nodes import Expression, Node, Program
 from glslopt.tree.symbols import FunctionSymbol, Symbol
 
@@ -54,9 +55,10 @@ class Hazards:
         height = self._heights.get(node)
         if height is None:
             if isinstance(node, _SIMPLE):
-                height, level = 0, list[Node]([node])
+                height, level = 1, node.children()
                 while level:
-                    height, level = height + 1, [part for n in level for part in n.children()]
+                    height += 1
+                    level = [part for n in level if n.child_fields for part in n.children()]
             else:
                 height = 1 + max([self.height(part) for part in node.children()], default=0)
             self._heights[node] = height
@@ -81,7 +83,7 @@ class Hazards:
         return bool(self._hidden) and not self._hidden_calls(new) <= self._hidden_calls(old)
 
     def _hidden_calls(self, root: Node) -> set[Builtin]:
-        called = [node.function for node in root.walk() if isinstance(node, nodes.Call)]
+        called = [node.function for node in nodes_in(root) if isinstance(node, nodes.Call)]
         return {each for each in called if isinstance(each, Builtin) and each.name in self._hidden}
 
     def loosens_mark(self, new: Node) -> bool:
@@ -106,7 +108,7 @@ class Hazards:
             return False
         found = self._stores.get(node)
         if found is None:
-            found = isinstance(node, nodes.Assign | nodes.Increment)
+            found = isinstance(node, (nodes.Assign, nodes.Increment))
             if isinstance(node, nodes.Call):
                 found = not (isinstance(node.function, Builtin) and node.function.constant)
             for part in node.children():

@@ -98,7 +98,7 @@ class Lanes:
             return building.literal(
                 numeric(node.type.kind, len(lanes)), tuple(value[i] for i in lanes)
             )
-        if isinstance(node, Construct | nodes.Convert):
+        if isinstance(node, (Construct, nodes.Convert)):
             picked = self._from_parts(node, lanes)
         elif len(distinct) == node.type.rows:
             picked = None

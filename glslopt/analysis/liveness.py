@@ -10,13 +10,14 @@ from glslopt.analysis import effects as fx
 from glslopt.analysis.constants import operands_of
 from glslopt.analysis.loops import counter_of
 from glslopt.analysis.places import Place, mask_of, place_of, width
-from glslopt.language.types import UNKNOWN, Pointer, Struct, innermost, is_unsized
+from glslopt.language.types import UNKNOWN, Numeric, Pointer, Struct, innermost, is_unsized
 from glslopt.tree import nodes
 from glslopt.tree.interface import Declared
 from glslopt.tree.nodes import Assign, Expression, Function, Node, Statement
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
 
 ALL = -1  # a mask with every lane
+_GLOBAL = Storage.GLOBAL
 
 
 class Liveness:
@@ -220,7 +221,7 @@ class Liveness:
         """Go over an expression whose value is not needed. Returns whether any of it is."""
         if node.type is UNKNOWN:
             keep = True
-        elif isinstance(node, Assign | nodes.Increment):
+        elif isinstance(node, (Assign, nodes.Increment)):
             return self.store(node)
         elif isinstance(node, nodes.Call):
             keep = self.has_needed_effects(node) or any(map(self.is_volatile, node.arguments[:1]))
@@ -263,9 +264,12 @@ class Liveness:
         live = self.live >> self.offset(place.symbol)
         if not place.exact:
             return ALL if live & mask_of(place.lanes) else 0
-        if isinstance(place.lanes, range):
+        if type(place.lanes) is range:
             return (live & mask_of(place.lanes)) >> place.lanes.start
-        return sum([(live >> lane & 1) << i for i, lane in enumerate(place.lanes)])
+        read = 0
+        for lane in reversed(place.lanes):
+            read = read << 1 | live >> lane & 1
+        return read
 
     def store(self, node: Assign | nodes.Increment) -> bool:
         place = place_of(node.target)
@@ -280,7 +284,7 @@ class Liveness:
         if node.op == "=":
             if place.exact:
                 self.live &= ~(mask_of(place.lanes) << self.offset(place.symbol))
-            self.use_target(node.target)
+            self.use_place_of_store(place)
             self.use_stored(self.past_dead_links(node, node.value), lanes)
         else:
             self.use_update(node, lanes)
@@ -314,6 +318,9 @@ class Liveness:
         place = place_of(target)
         if place is None:
             return self.use(target)
+        self.use_place_of_store(place)
+
+    def use_place_of_store(self, place: Place) -> None:
         self.mentioned.add(place.symbol)
         for index in place.indices:
             self.use(index)
@@ -335,7 +342,7 @@ class Liveness:
             if node.op == "=":
                 self.use_target(node.target)
                 return self.use(node.value)
-        if isinstance(node, nodes.Call | nodes.SubroutineCall):
+        if isinstance(node, (nodes.Call, nodes.SubroutineCall)):
             self.call(node)
         elif isinstance(node, nodes.Construct):
             self.use_all_of(node.spec)
@@ -348,7 +355,7 @@ class Liveness:
 
     def read(self, symbol: Symbol, bits: int) -> None:
         self.mentioned.add(symbol)
-        if symbol.storage is Storage.GLOBAL:
+        if symbol.storage is _GLOBAL:
             self.globals_read.add(symbol)
         self.live |= bits
 
@@ -380,8 +387,10 @@ class Liveness:
         if isinstance(node, Expression):
             return self.use(node)
         if isinstance(node, nodes.TypeSpec):
+            if type(node.type) is Numeric:
+                return
             base = innermost(node.type)
-            if isinstance(base, Struct | Pointer) or base is UNKNOWN or node.type is UNKNOWN:
+            if isinstance(base, (Struct, Pointer)) or base is UNKNOWN or node.type is UNKNOWN:
                 self.mentioned.add(base if isinstance(base, Struct) else node.name)
         for part in node.children():
             self.use_all_of(part)

@@ -24,6 +24,7 @@ from glslopt.tree.nodes import Expression
 from glslopt.tree.symbols import FunctionSymbol, Symbol
 
 _COMMUTATIVE = ("+", "*", "&", "|", "^", "==", "!=", "^^", "dot", "distance")
+_new = tuple.__new__  # twice as fast as the constructor
 
 
 class Numbered(NamedTuple):
@@ -89,47 +90,50 @@ class Numbering:
     def of(self, node: Expression) -> Numbered:
         known = self._known.get(node)
         if known is None:
-            known = self._number(node)
+            known = _new(Numbered, self._number(node))
             if node not in self._repeated:
                 self._known[node] = known
         return known
 
-    def _number(self, node: Expression) -> Numbered:
+    def _number(self, node: Expression) -> tuple[Numbers, int, bool]:
         state = self.state
-        if isinstance(node, nodes.Reference):
+        if type(node) is nodes.Reference:
             return self._variable(node)
-        if isinstance(node, nodes.Constant):
+        if type(node) is nodes.Constant:
             assert isinstance(node.type, Numeric)
-            return Numbered((state.constant(node.value, node.type.kind),), 0, True)
-        operands = constants.operands_of(node)
-        parts = [self.of(operand) for operand in operands]
+            return (state.constant(node.value, node.type.kind),), 0, True
+        if type(node) is nodes.Swizzle:
+            whole, cost, constant = self.of(node.base)
+            return tuple(map(whole.__getitem__, node.lanes)), cost, constant
+        operands, parts = constants.operands_of(node), []
         cost, constant = self._own_cost(node), True
-        for part in parts:
+        for operand in operands:
+            parts.append(part := self.of(operand))
             cost, constant = cost + part.cost, constant and part.constant
-        numbers = self._moved(node, operands, parts)
-        if numbers is not None:
-            return Numbered(numbers, cost, constant)
-        if isinstance(node, nodes.Call):
+        if type(node) is nodes.Binary:
+            pass
+        elif numbers := self._moved(node, operands, parts):
+            return numbers, cost, constant
+        elif isinstance(node, nodes.Call):
             constant = constant and constants.is_constant(node)
             cost += CALL * isinstance(node.function, FunctionSymbol)
         elif isinstance(node, nodes.Length):
             constant = constants.is_constant(node)
-        elif isinstance(node, nodes.Assign | nodes.Increment | nodes.Comma | nodes.Text):
-            return Numbered(state.fresh(width(node.type)), cost, False)
-        numbers = self._folded(node, parts) or self._computed(node, parts, constant)
-        return Numbered(numbers, cost, constant)
+        elif isinstance(node, (nodes.Assign, nodes.Increment, nodes.Comma, nodes.Text)):
+            return state.fresh(width(node.type)), cost, False
+        return self._folded(node, parts) or self._computed(node, parts, constant), cost, constant
 
-    def _variable(self, node: nodes.Reference) -> Numbered:
+    def _variable(self, node: nodes.Reference) -> tuple[Numbers, int, bool]:
         symbol, state = node.symbol, self.state
         assert symbol is not None
         constant = symbol.constant
         if constant and not constant.is_open and width(symbol.type) == lane_count(symbol.type):
             if value := constants.value_of(node):
-                return Numbered(self._constants(value, symbol.type), 0, True)
+                return self._constants(value, symbol.type), 0, True
         numbers = state.read(symbol) if self.tracks(symbol) else state.fresh(width(symbol.type))
-        if len(numbers) != width(node.type):  # it got its size after this use
+        if node.type is not symbol.type and len(numbers) != width(node.type):  # sized since
             numbers = state.fresh(width(node.type))
-        return Numbered(numbers, 0, constant is not None)
+        return numbers, 0, constant is not None
 
     def _constants(self, value: values.Value, type_: Type) -> Numbers:
         return tuple(map(self.state.constant, value, kinds_of(type_)))
@@ -138,9 +142,7 @@ class Numbering:
         self, node: Expression, operands: list[Expression], parts: list[Numbered]
     ) -> Numbers | None:
         """The numbers of an expression that only picks or gathers lanes."""
-        if isinstance(node, nodes.Swizzle):
-            return tuple([parts[0].numbers[lane] for lane in node.lanes])
-        if isinstance(node, nodes.Member | nodes.Index):
+        if isinstance(node, (nodes.Member, nodes.Index)):
             whole, lanes = node.base.type, width(node.type)
             if width(whole) == 1:
                 return None
@@ -152,7 +154,7 @@ class Numbering:
             else:
                 return None
             return parts[0].numbers[start : start + lanes] if 0 <= start < width(whole) else None
-        if isinstance(node, nodes.Construct | nodes.Convert | nodes.InitializerList):
+        if isinstance(node, (nodes.Construct, nodes.Convert, nodes.InitializerList)):
             return self._gathered(node, operands, parts)
         if isinstance(node, nodes.Ternary) and (chosen := self.state.value(parts[0].numbers)):
             return parts[1 if chosen[0] else 2].numbers
@@ -162,7 +164,7 @@ class Numbering:
         self, node: Expression, operands: list[Expression], parts: list[Numbered]
     ) -> Numbers | None:
         type_ = node.type
-        if isinstance(type_, Struct | Array) and width(type_) > 1:
+        if isinstance(type_, (Struct, Array)) and width(type_) > 1:
             fields = type_.fields if isinstance(type_, Struct) else ()
             lanes = [self.stored(o, f.precision) for o, f in zip(operands, fields, strict=False)]
             return tuple([n for part in lanes or [p.numbers for p in parts] for n in part])
@@ -221,6 +223,8 @@ class Numbering:
             getattr(node, "function", None), FunctionSymbol
         )
         if is_lanewise(node):
+            if lanes == 1:
+                return (self._lane(operation, name, sum(inputs, ()), commutes),)
             columns = zip(
                 *[numbers * lanes if len(numbers) == 1 else numbers for numbers in inputs],
                 strict=True,
@@ -233,11 +237,14 @@ class Numbering:
         return tuple([state.number((whole, lane)) for lane in range(lanes)])
 
     def _lane(self, operation: Hashable, name: str, inputs: Numbers, commutes: bool) -> int:
+        key = operation, *(sorted(inputs) if commutes else inputs)
+        if self._ranges.keys().isdisjoint(inputs):
+            return self.state.number(key)
         known = [self._ranges.get(number) for number in inputs]
-        if any(known) and (position := ranges.passed_through(name, known)) is not None:
+        if (position := ranges.passed_through(name, known)) is not None:
             return inputs[position]
-        number = self.state.number((operation, *(sorted(inputs) if commutes else inputs)))
-        if any(known) and (limits := ranges.range_of(name, known)):
+        number = self.state.number(key)
+        if limits := ranges.range_of(name, known):
             self._ranges[number] = limits
         return number
 

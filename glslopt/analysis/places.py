@@ -51,6 +51,8 @@ def place_of(node: Expression) -> Place | None:
     if type(node) is Reference:
         symbol = node.symbol
         return _new(Place, (symbol, range(width(symbol.type)), True, ())) if symbol else None
+    if type(node) is Swizzle and type(node.base) is Reference and node.base.symbol:
+        return _new(Place, (node.base.symbol, node.lanes, True, ()))
     if not isinstance(node, _ACCESSORS) or (outer := place_of(node.base)) is None:
         return None
     symbol, lanes, exact, indices = outer
@@ -66,7 +68,7 @@ def place_of(node: Expression) -> Place | None:
     elif isinstance(whole, Struct) and whole.find(node.name):
         start = lane_offset(whole, node.name)
     if exact and start is not None and 0 <= start <= len(lanes) - size and _is_laid_out(whole):
-        return Place(symbol, lanes[start : start + size], True, indices)
+        return _new(Place, (symbol, lanes[start : start + size], True, indices))
     return Place(symbol, lanes, False, indices)
 
 
@@ -75,7 +77,7 @@ def _is_laid_out(type_: Type) -> bool:
 
 
 def mask_of(lanes: Sequence[int]) -> int:
-    if isinstance(lanes, range):
+    if type(lanes) is range:
         return (1 << len(lanes)) - 1 << lanes.start
     mask = 0
     for lane in lanes:

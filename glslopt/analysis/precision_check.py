@@ -38,7 +38,7 @@ def check_precision_kept(before: Program, after: Program) -> None:
 def _operations(program: Program, matters: bool) -> Iterator[tuple[_Key, Expression, AnyPrecision]]:
     precisions = Precisions(program.dialect, matters, (None, None))
     for node in program.walk():
-        if isinstance(node, nodes.Binary | nodes.Assign | nodes.Unary | nodes.Call):
+        if isinstance(node, (nodes.Binary, nodes.Assign, nodes.Unary, nodes.Call)):
             if node.span is not NO_SPAN and deciding_operands(node):
                 name = node.name if isinstance(node, nodes.Call) else node.op.removesuffix("=")
                 yield (node.span, name), node, precisions.evaluated_at(node)

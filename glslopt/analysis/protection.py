@@ -25,7 +25,10 @@ def outside_expressions(root: Node) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
-        pending += [child for child in node.children() if not isinstance(child, Expression)]
+        if type(node) is not nodes.ExpressionStatement:
+            for child in node.children():
+                if not isinstance(child, Expression):
+                    pending.append(child)
 
 
 def words_in(statement: Node) -> frozenset[str]:

@@ -40,7 +40,8 @@ def static_uses(program: Program) -> list[StaticUse]:
                 found.append(StaticUse(subject, index, when, element))
             elif spelling := _of_open_macros(node.index):  # which may be the highest index
                 found.append(StaticUse((*subject, spelling), 0, when, node.replace(base=array)))
-        pending += node.children()
+        if node.child_fields:
+            pending += node.children()
     return found
 
 
@@ -89,7 +90,7 @@ def _first_of(array: Expression) -> tuple[Expression, tuple[object, ...]]:
     """The same array, read in element 0 of each array around it, and a key that stands for it."""
     if isinstance(array, nodes.Reference):
         return nodes.with_access(array, nodes.Access.READ), (array.symbol,)
-    assert isinstance(array, nodes.Member | nodes.Index)
+    assert isinstance(array, (nodes.Member, nodes.Index))
     base, key = _first_of(array.base)
     if isinstance(array, nodes.Member):
         return array.replace(base=base), (*key, array.name)

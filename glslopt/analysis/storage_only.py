@@ -35,7 +35,7 @@ def kind_in(type_: Type, kinds: Set[Kind]) -> Kind | None:
 def forbidden_use(node: Node, kinds: Set[Kind]) -> tuple[str, Kind] | None:
     """What this one node does that compilers refuse, and the kind that it does it to."""
     what, parts = _use(node)
-    is_operator = isinstance(node, nodes.Binary | nodes.Unary | nodes.Increment)
+    is_operator = isinstance(node, (nodes.Binary, nodes.Unary, nodes.Increment))
     for type_ in parts:
         # A minifloat has no operators either, but may be held and rearranged.
         if (kind := kind_in(type_, kinds)) and (is_operator or not kind.is_minifloat):
@@ -85,11 +85,11 @@ def _operand_types(node: Node) -> list[Type]:
 
 def is_unspecified_use(node: Node, kinds: Set[Kind]) -> bool:
     """Whether the extensions leave it out, though glslang may take it. No pass makes one."""
-    if isinstance(node, nodes.Constant | nodes.Ternary | nodes.InitializerList):
+    if isinstance(node, (nodes.Constant, nodes.Ternary, nodes.InitializerList)):
         return kind_in(node.type, kinds) is not None
     if isinstance(node, nodes.Assign) and node.op != "=":
         return any(kind_in(type_, kinds) for type_ in _operand_types(node))
-    if not isinstance(node, nodes.Construct | nodes.Convert):
+    if not isinstance(node, (nodes.Construct, nodes.Convert)):
         return False
     types = [node.type, *[each.type for each in node.children() if isinstance(each, Expression)]]
     if not any(isinstance(type_, Numeric) and type_.kind in kinds for type_ in types):

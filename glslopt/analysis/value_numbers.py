@@ -7,8 +7,9 @@ cost follows what they change and not how much is known.
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import count
+from itertools import count, islice
 
 from glslopt.analysis.places import width
 from glslopt.analysis.ranges import Range
@@ -27,18 +28,15 @@ class ValueNumbers:
         self._constants: dict[int, Scalar] = {}
         self._current: dict[Symbol, Numbers] = {}
         self._initial: dict[Symbol, Numbers] = {}
-        self._holders: dict[int, list[tuple[Symbol, int]]] = {}
+        self._holders: dict[int, list[tuple[Symbol, int]]] = defaultdict(list)
         self._log: list[tuple[Symbol, Numbers | None]] = []
 
     def fresh(self, lanes: int) -> Numbers:
-        return tuple([next(self._next) for _ in range(lanes)])
+        return tuple(islice(self._next, lanes))
 
     def number(self, key: Hashable) -> int:
         """The same number for the same operation on the same numbers."""
-        found = self._by_key.get(key)
-        if found is None:
-            found = self._by_key[key] = next(self._next)
-        return found
+        return self._by_key.setdefault(key, next(self._next))
 
     def constant(self, scalar: Scalar, kind: str) -> int:
         if isinstance(scalar, RoughFloat):
@@ -52,9 +50,12 @@ class ValueNumbers:
     def value(self, numbers: Numbers) -> Value | None:
         """What the lanes hold, if all are constant."""
         constants = self._constants
-        if numbers[0] in constants and all(number in constants for number in numbers):
-            return tuple([constants[number] for number in numbers])
+        if numbers[0] in constants and all(map(constants.__contains__, numbers)):
+            return tuple(map(constants.__getitem__, numbers))
         return None
+
+    def has_constant(self, numbers: Numbers) -> bool:
+        return not self._constants.keys().isdisjoint(numbers)
 
     def read(self, symbol: Symbol) -> Numbers:
         numbers = self._current.get(symbol) or self._initial.get(symbol)
@@ -75,7 +76,7 @@ class ValueNumbers:
         merged = list(self.read(symbol))
         for lane, number in zip(lanes, numbers, strict=True):
             merged[lane] = number
-            self._holders.setdefault(number, []).append((symbol, lane))
+            self._holders[number].append((symbol, lane))
         self._set(symbol, tuple(merged))
 
     def invalidate(self, symbols: Iterable[Symbol]) -> None:
@@ -100,7 +101,7 @@ class ValueNumbers:
 
     def _hold(self, symbol: Symbol, numbers: Numbers) -> None:
         for lane, number in enumerate(numbers):
-            self._holders.setdefault(number, []).append((symbol, lane))
+            self._holders[number].append((symbol, lane))
 
     def _set(self, symbol: Symbol, numbers: Numbers | None) -> None:
         self._log.append((symbol, self._current.get(symbol)))

@@ -51,7 +51,7 @@ def main(words: list[str]) -> int:
         seed=arguments.seed,
     )
     verdict = compare(before, after, exact=not arguments.fast_math, effort=effort)
-    if isinstance(verdict, Agreement | Difference):
+    if isinstance(verdict, (Agreement, Difference)):
         print(verdict)
         return OK if isinstance(verdict, Agreement) else INPUT_ERROR
     print(verdict, file=sys.stderr)

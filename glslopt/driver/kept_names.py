@@ -45,7 +45,7 @@ def _global_names(program: Program) -> Iterator[str]:
     yield from program.reserved
     for statement in nodes.flatten(program.statements):
         is_function = isinstance(statement, nodes.Function)
-        if isinstance(statement, nodes.Function | nodes.InterfaceBlock):
+        if isinstance(statement, (nodes.Function, nodes.InterfaceBlock)):
             yield statement.name
         for node in statement.walk():
             if isinstance(node, nodes.Reference) and node.name.startswith("gl_"):

@@ -76,7 +76,10 @@ def _builtins_called(program: Program) -> set[tuple[object, ...]]:
     """Each by its name and built-in types, as other types are made anew in each reading."""
     called = [node.function for node in program.walk() if isinstance(node, Call)]
     return {
-        (function.name, *[type_ for type_ in function.types if isinstance(type_, Numeric | Opaque)])
+        (
+            function.name,
+            *[type_ for type_ in function.types if isinstance(type_, (Numeric, Opaque))],
+        )
         for function in called
         if isinstance(function, Builtin)
     }

@@ -138,7 +138,7 @@ def _verify_each_stage(results: Sequence[Result], effort: Effort | None) -> None
 
 
 def _changes_interface(step: object) -> bool:
-    return isinstance(step, LinkPass | Specializer)
+    return isinstance(step, (LinkPass, Specializer))
 
 
 def _stretches(history: History) -> Iterator[History]:

@@ -28,7 +28,7 @@ def _macros(given: _Macros | Iterable[tuple[str, str | None]]) -> dict[str, str 
 
 
 def _folders(given: _Folder | Iterable[_Folder]) -> tuple[Path, ...]:
-    return (Path(given),) if isinstance(given, str | PathLike) else tuple(map(Path, given))
+    return (Path(given),) if isinstance(given, (str, PathLike)) else tuple(map(Path, given))
 
 
 def _version(given: str | int | None) -> str | None:

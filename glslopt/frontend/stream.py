@@ -167,7 +167,7 @@ class Stream(str):
                 return span, f"'{word}' {unavailable(self.dialect, rules)}"
         found = "the end of the file" if kind == END else f"'{token.text}'"
         span = token.span
-        if message == "Expected ';'" and not isinstance(token, Marker | DirectiveToken):
+        if message == "Expected ';'" and not isinstance(token, (Marker, DirectiveToken)):
             before = self.tokens[at - 1].span
             span = Span(before.source, before.end, before.end)
         return span, f"e{message[1:]}, found {found}"

@@ -137,8 +137,8 @@ class Bindings:
                 given[subscripts] = value
                 continue
             count = shape[len(subscripts)]
-            elements = [value] * count if isinstance(value, Texture | Sampler | Mapping) else value
-            if not isinstance(elements, list | tuple) or len(elements) != count:
+            elements = [value] * count if isinstance(value, (Texture, Sampler, Mapping)) else value
+            if not isinstance(elements, (list, tuple)) or len(elements) != count:
                 raise InputError(f"'{port}' needs a list of {count}")
             parts[:0] = [((*subscripts, index), each) for index, each in enumerate(elements)]
         try:
@@ -162,7 +162,7 @@ def handle_for(port: Port, given: Any) -> Texture | Sampler | Image:
         texels, mipmaps = options.pop("texels", None), options.pop("mipmaps", False)
         if unknown := set(options) - {"filter", "mip_filter", "wrap", "compare", "border"}:
             raise InputError(f"a texture has no setting '{min(map(str, unknown))}'")
-        if not isinstance(mipmaps, bool | list):
+        if not isinstance(mipmaps, (bool, list)):
             raise InputError("'mipmaps' is true, false or a list of levels")
         given = Sampler(**options)
         if type_.family != "state":
@@ -211,7 +211,7 @@ def _shaped(array: Any, wanted: tuple[int | None, ...], what: str) -> Any:
 
 
 def _holds_mappings(value: Any) -> bool:
-    while isinstance(value, list | tuple) and value:
+    while isinstance(value, (list, tuple)) and value:
         value = value[0]
     return isinstance(value, Mapping)
 

@@ -19,7 +19,7 @@ def plain(value: Any) -> Any:
     """Nested lists. A float has the fewest digits that read back the same, or else its name."""
     if isinstance(value, Mapping):
         return {name: plain(part) for name, part in value.items()}
-    if isinstance(value, list | tuple) or np.ndim(value):
+    if isinstance(value, (list, tuple)) or np.ndim(value):
         return [plain(part) for part in value]
     if np.asarray(value).dtype.kind == "f":
         return float(str(value)) if math.isfinite(value) else _NOT_FINITE[str(value)]

@@ -51,7 +51,7 @@ class Sampler:
 
     @property
     def wraps(self) -> tuple[str, ...]:
-        given = tuple(self.wrap) if isinstance(self.wrap, list | tuple) else (str(self.wrap),)
+        given = tuple(self.wrap) if isinstance(self.wrap, (list, tuple)) else (str(self.wrap),)
         return (*given, *(given[-1:] or ("",)) * 3)[:3]
 
 

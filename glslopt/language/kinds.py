@@ -16,6 +16,7 @@ class Kind(StrEnum):
     is_floating: bool
     signed: bool
     is_explicit: bool  # only an extension for explicit sizes has it
+    has_precision: bool  # `lowp`, `mediump` and `highp` apply to it
     least: int  # the range of an integer or a bool
     most: int
 
@@ -44,6 +45,7 @@ class Kind(StrEnum):
         kind.is_integer, kind.is_floating = "int" in name, mantissa > 0
         kind.signed = kind.is_floating or name.startswith("int")
         kind.is_explicit = name.endswith("_t")
+        kind.has_precision = bits == 32 and name != "bool"
         kind.least = -(1 << bits - 1) if kind.signed else 0
         kind.most = 1 if name == "bool" else kind.least + (1 << bits) - 1
         return kind
@@ -55,11 +57,6 @@ class Kind(StrEnum):
     def is_minifloat(self) -> bool:
         """Whether it is a format for machine learning, which has conversions but no arithmetic."""
         return 0 < self.mantissa < Kind.FLOAT16.mantissa
-
-    @property
-    def has_precision(self) -> bool:
-        """Whether `lowp`, `mediump` and `highp` apply to it."""
-        return self.bits == 32 and self is not Kind.BOOL
 
 
 # Faster than `Kind(name)`. A kind is its own key, so this takes either.

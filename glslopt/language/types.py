@@ -208,7 +208,7 @@ def builtin_type(name: str) -> Type:
 
 def innermost(type_: Type) -> Type:
     """The type with every array dimension taken off."""
-    while isinstance(type_, Array):
+    while type(type_) is Array:
         type_ = type_.element
     return type_
 
@@ -226,6 +226,10 @@ def contains(type_: Type, wanted: Callable[[Type], bool]) -> bool:
             seen.add(part)
             pending += [member.type for member in part.fields]
     return False
+
+
+def is_vector(type_: Type) -> bool:
+    return isinstance(type_, Numeric) and type_.is_vector
 
 
 def is_opaque(type_: Type) -> bool:

@@ -46,9 +46,9 @@ def places(program: Program) -> dict[Holder, Span]:
         if isinstance(node, Expression):
             if (holder := holder_of(node)) and declared_precision(holder):
                 used.setdefault(holder, node.span)
-        elif isinstance(node, nodes.Variable | Function) and node.symbol:
+        elif isinstance(node, (nodes.Variable, Function)) and node.symbol:
             declared[node.symbol] = node.span
-        elif isinstance(node, nodes.TypeSpec | nodes.InterfaceBlock) and node.members:
+        elif isinstance(node, (nodes.TypeSpec, nodes.InterfaceBlock)) and node.members:
             struct = innermost(node.type) if node.type else None
             for variable in [each for member in node.members for each in member.variables]:
                 if isinstance(struct, Struct):
@@ -65,7 +65,7 @@ def lowerable(experiment: Experiment) -> list[Holder]:
         for holder in places(bench.program)
         if not is_reduced(holder)
         and holder not in held
-        and isinstance(base := innermost(type_of(holder)), Numeric | Opaque)
+        and isinstance(base := innermost(type_of(holder)), (Numeric, Opaque))
         and base.kind == "float"
         and not (isinstance(holder, Symbol) and holder.builtin)
     ]
@@ -126,7 +126,7 @@ def _is_exact_result(symbol: Symbol, holder: Holder, program: Program) -> bool:
 
 def _is_untested(node: Node, experiment: Experiment) -> bool:
     """Whether no case ran it, or other settings of the open macros would run something else."""
-    if not isinstance(node, nodes.ExpressionStatement | nodes.Return | nodes.If | nodes.Variable):
+    if not isinstance(node, (nodes.ExpressionStatement, nodes.Return, nodes.If, nodes.Variable)):
         return isinstance(node, nodes.Variant)
     parts = [each for each in node.children() if isinstance(each, Expression)]
     values = [each.value if isinstance(each, nodes.Assign) else each for each in parts]

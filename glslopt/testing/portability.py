@@ -85,7 +85,7 @@ def _deep_nesting(program: Program) -> Iterator[str]:
     pending: list[tuple[Node, int]] = [(program, 0)]
     while pending:
         node, depth = pending.pop()
-        depth += isinstance(node, nodes.If | nodes.Loop | nodes.Switch)
+        depth += isinstance(node, (nodes.If, nodes.Loop, nodes.Switch))
         if depth > _DEEPEST:
             yield f"statements are nested over {_DEEPEST} deep"
         pending += [(part, depth) for part in node.children() if isinstance(part, nodes.Statement)]

@@ -22,7 +22,7 @@ Seed = str | Shader | PathLike[str] | SourceText
 
 def sources_of(seeds: Seed | Iterable[Seed]) -> list[SourceText]:
     """Raises OSError for a path that cannot be read."""
-    given = [seeds] if isinstance(seeds, str | Shader | PathLike | SourceText) else seeds
+    given = [seeds] if isinstance(seeds, (str, Shader, PathLike, SourceText)) else seeds
     return [_source(seed, ParseOptions(name=f"seeds[{at}]")) for at, seed in enumerate(given)]
 
 

@@ -96,7 +96,7 @@ def _statement_cuts(program: Program) -> Iterator[Edit]:
     pending: list[Node] = [program]
     while pending:
         node = pending.pop()
-        if isinstance(node, Program | nodes.Block | nodes.Arm):
+        if isinstance(node, (Program, nodes.Block, nodes.Arm)):
             for statement in reversed(node.statements):
                 yield {statement: REMOVE}
                 for inner in _bodies(statement):
@@ -109,7 +109,7 @@ def _statement_cuts(program: Program) -> Iterator[Edit]:
             yield from _removals(node.members)
         elif isinstance(node, nodes.Function):
             yield from _parameter_cuts(program, node)
-        if isinstance(node, nodes.Declaration | nodes.Parameter):
+        if isinstance(node, (nodes.Declaration, nodes.Parameter)):
             yield from _removals([q for q in node.qualifiers if q.word.endswith("p")])
         pending += [child for child in node.children() if not isinstance(child, Expression)]
 
@@ -123,15 +123,15 @@ def _bodies(statement: Node) -> Iterator[tuple[Node, ...]]:
     """What could stand in the place of a compound statement."""
     if isinstance(statement, nodes.Block):
         yield statement.statements
-    elif isinstance(statement, nodes.If | nodes.Loop | nodes.Switch | nodes.Variant):
+    elif isinstance(statement, (nodes.If, nodes.Loop, nodes.Switch, nodes.Variant)):
         start = (statement.init,) if isinstance(statement, nodes.Loop) and statement.init else ()
         for child in statement.children():
-            if isinstance(child, nodes.Block | nodes.Arm):
-                kept = [s for s in child.statements if not isinstance(s, nodes.Case | nodes.Break)]
+            if isinstance(child, (nodes.Block, nodes.Arm)):
+                kept = [s for s in child.statements if not isinstance(s, (nodes.Case, nodes.Break))]
                 yield (*start, *kept)
-    if isinstance(statement, nodes.If | nodes.ExpressionStatement | nodes.Declaration):
+    if isinstance(statement, (nodes.If, nodes.ExpressionStatement, nodes.Declaration)):
         for node in statement.walk():
-            if isinstance(node, nodes.Assign | nodes.Call | nodes.Increment):
+            if isinstance(node, (nodes.Assign, nodes.Call, nodes.Increment)):
                 if not isinstance(node, nodes.Call) or isinstance(node.function, FunctionSymbol):
                     yield (nodes.ExpressionStatement(node),)
 

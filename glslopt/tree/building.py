@@ -80,7 +80,7 @@ def swizzle(base: Expression, lanes: Sequence[int], alphabet: str = "xyzw") -> E
 
 def element(base: Expression, position: int) -> nodes.Index:
     whole = base.type
-    assert isinstance(whole, Array | Numeric)
+    assert isinstance(whole, (Array, Numeric))
     type_ = whole.element if isinstance(whole, Array) else whole.column
     return nodes.Index(base, Constant(position, type=INT), type=type_, span=base.span)
 
@@ -152,4 +152,4 @@ def can_spell(type_: Type) -> bool:
         type_ = type_.element
     if isinstance(type_, Struct):
         return not type_.is_block and type_.name != "struct" and not type_.name.startswith("gl_")
-    return isinstance(type_, Numeric | Pointer)
+    return isinstance(type_, (Numeric, Pointer))

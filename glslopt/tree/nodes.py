@@ -10,13 +10,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import IntFlag
 from typing import Any, ClassVar, Self
 
-from attrs import Attribute, field, frozen
+from attrs import Attribute, evolve, field, frozen
 
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.dialect import Dialect
 from glslopt.language.precision import AnyPrecision
 from glslopt.language.types import UNKNOWN, Pointer, Struct, Type
 from glslopt.language.values import Scalar
+from glslopt.tree import node_methods
 from glslopt.tree.conditions import ALWAYS, Condition
 from glslopt.tree.interface import Interface
 from glslopt.tree.source import NO_SPAN, Diagnostic, Source, Span
@@ -24,12 +25,6 @@ from glslopt.tree.symbols import FunctionSymbol, Symbol
 from glslopt.tree.text_needs import NO_NEEDS, TextNeeds
 
 _CHILD = {"child": True}  # marks a field that holds a node, None, or a tuple of nodes
-
-
-def _unpacking(name: str, annotation: str) -> str:
-    if annotation.endswith("None"):
-        return f"*(() if self.{name} is None else (self.{name},))"
-    return f"*self.{name}" if annotation.startswith("tuple") else f"self.{name}"
 
 
 @frozen(eq=False, repr=False)
@@ -44,9 +39,8 @@ class Node:
         attributes: tuple[Attribute[Any], ...] = cls.__attrs_attrs__
         cls.field_names = tuple(a.name for a in attributes)
         cls.child_fields = tuple(a.name for a in attributes if a.metadata)
-        # Written out for each class, `children` is four times as fast, and every pass lives on it.
-        parts = [_unpacking(a.name, str(a.type)) for a in attributes if a.metadata]
-        cls.children = eval(f"lambda self: [{', '.join(parts)}]")  # type: ignore[method-assign]
+        node_methods.install(cls, "children", node_methods.children)
+        node_methods.install(cls, "replace", node_methods.replace)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} at {self.span.line}:{self.span.column}>"
@@ -66,10 +60,7 @@ class Node:
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
-        for name in self.field_names:
-            if name not in changes:
-                changes[name] = getattr(self, name)
-        return type(self)(**changes)
+        return evolve(self, **changes)
 
 
 # Expressions
@@ -251,11 +242,13 @@ def pointer_of(node: Expression) -> Expression | None:
 
 def short_circuits(node: Expression) -> bool:
     """Whether the operands after the first may not be evaluated."""
-    return isinstance(node, Ternary) or (isinstance(node, Binary) and node.op in ("&&", "||"))
+    return node.op in ("&&", "||") if type(node) is Binary else type(node) is Ternary
 
 
 def with_operands(node: Expression, operands: Sequence[Expression]) -> Expression:
-    if isinstance(node, Call | Construct):
+    if type(node) is Binary:
+        return Binary(node.op, *operands, type=node.type, span=node.span)
+    if isinstance(node, (Call, Construct)):
         return node.replace(arguments=tuple(operands))
     if isinstance(node, InitializerList):
         return node.replace(items=tuple(operands))
@@ -557,13 +550,17 @@ def is_hosted(statement: Statement) -> bool:
 def declares_interface(statement: Statement) -> bool:
     """Whether a global statement declares inputs, outputs, uniforms or buffers."""
     words = ("uniform", "buffer", "attribute", "varying", "in", "out")
-    return isinstance(statement, Declaration | InterfaceBlock) and any(
+    return isinstance(statement, (Declaration, InterfaceBlock)) and any(
         qualifier.word in words for qualifier in statement.qualifiers
     )
 
 
 def flatten(statements: tuple[Statement, ...]) -> Iterator[Statement]:
     """The statements of one scope, with those of every arm in place of each Variant."""
+    return _with_arms(statements) if Variant in map(type, statements) else iter(statements)
+
+
+def _with_arms(statements: tuple[Statement, ...]) -> Iterator[Statement]:
     pending = list(statements[::-1])
     while pending:
         statement = pending.pop()

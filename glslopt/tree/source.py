@@ -43,7 +43,7 @@ class Span(NamedTuple):
     def through(self, last: Span) -> Span:
         """From here to the end of `last`, or just here when a macro or an include split them."""
         if last.source is self.source and last.end > self.end:
-            return Span(self.source, self.start, last.end)
+            return tuple.__new__(Span, (self.source, self.start, last.end))  # for speed
         return self
 
 

@@ -25,6 +25,9 @@ class Storage(Enum):
     PAYLOAD = "payload"  # of a ray, a callable, a hit or a task; its qualifier tells which
 
 
+_LOCAL = (Storage.LOCAL, Storage.PARAMETER)  # naming a member of an Enum is slow
+
+
 @define(eq=False, repr=False)
 class Symbol:
     """A variable. Only the resolver changes one, as it meets redeclarations."""
@@ -55,7 +58,7 @@ class Symbol:
 
     @property
     def is_local(self) -> bool:
-        return self.storage is Storage.LOCAL or self.storage is Storage.PARAMETER
+        return self.storage in _LOCAL
 
 
 @define(eq=False)

@@ -124,7 +124,7 @@ class Hints:
             size = expression.type.size if isinstance(expression.type, Numeric) else 4
             return _Goal(expression, at % size, wanted, position)
 
-        if isinstance(node, nodes.Reference | nodes.Member):
+        if isinstance(node, (nodes.Reference, nodes.Member)):
             if len(self._solutions[node.name]) < _MOST_FOR_A_NAME:
                 self._solutions[node.name][lane, value] = None
         if isinstance(node, nodes.Reference):

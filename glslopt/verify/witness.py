@@ -117,7 +117,7 @@ class _Shrinker:
             attempt(lambda texture: evolve(texture, mipmaps=False))
             if not attempt(lambda texture: _of_one_colour(texture, np.max)):
                 attempt(lambda texture: _of_one_colour(texture, np.min))
-        if isinstance(value, Texture | np.ndarray):
+        if isinstance(value, (Texture, np.ndarray)):
             for axes in _resizable_axes(port):
                 while attempt(lambda value, at=axes: _halved(value, at)):  # type: ignore[misc]
                     pass

@@ -72,13 +72,13 @@ class BranchHoister(Optimization):
             pending: list[tuple[Expression, Node]] = [(head, statement)] if head else []
             while pending:
                 node, parent = pending.pop()
-                if isinstance(node, nodes.Binary | nodes.Call) and isinstance(node.type, Numeric):
+                if isinstance(node, (nodes.Binary, nodes.Call)) and isinstance(node.type, Numeric):
                     if not is_fused(node, parent):
                         yield node
                 if not (isinstance(node, nodes.Index) and self.dialect.allows("100-100es")):
                     operands = operands_of(node)[: 1 if nodes.short_circuits(node) else None]
                     pending += [(operand, node) for operand in operands]
-            if not isinstance(statement, nodes.ExpressionStatement | nodes.Declaration):
+            if not isinstance(statement, (nodes.ExpressionStatement, nodes.Declaration)):
                 return  # it may jump
 
     def hoisted(self, node: nodes.If, parts: list[Expression]) -> list[Statement] | None:

@@ -69,7 +69,7 @@ class ConditionSinker(Optimization):
         return *declared, Variant((arm,), span=node.span)
 
     def needed_when(self, node: Statement, context: Condition) -> Condition:
-        if not (isinstance(node, nodes.ExpressionStatement | nodes.If) or single_variable(node)):
+        if not (isinstance(node, (nodes.ExpressionStatement, nodes.If)) or single_variable(node)):
             return ALWAYS
         _, writes, flags = self.effects.of(node)
         if flags & fx.VISIBLE or node in self.protection.nodes or escapes(node):
@@ -84,7 +84,7 @@ class ConditionSinker(Optimization):
         return needed.given(context).minimized()
 
     def statement(self, node: Statement, context: Condition, surely_runs: bool) -> Statement:
-        if node in self.protection.nodes or isinstance(node, nodes.Loop | nodes.Switch):
+        if node in self.protection.nodes or isinstance(node, (nodes.Loop, nodes.Switch)):
             self.note_all(node, context)
         elif isinstance(node, Variant):
             arms, reached = [], context
@@ -122,7 +122,7 @@ class ConditionSinker(Optimization):
                 is_short = context.size + arm.condition.size <= _DEEPEST
                 self.note_all(arm, context & arm.condition if is_short else context)
                 context &= ~arm.condition if is_short else ALWAYS
-        elif isinstance(node, nodes.Expression | nodes.Declaration | nodes.ExpressionStatement):
+        elif isinstance(node, (nodes.Expression, nodes.Declaration, nodes.ExpressionStatement)):
             self.note(node, context)
         else:
             for part in node.children():

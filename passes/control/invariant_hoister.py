@@ -12,6 +12,7 @@ from glslopt.passes.support.function_pass import Optimization
 from glslopt.passes.support.syntax import head_of, single_variable, with_head, with_statements
 from glslopt.passes.support.temporaries import name_for
 from glslopt.tree import building, nodes
+from glslopt.tree.comparing import nodes_in
 from glslopt.tree.nodes import Expression, Node, Statement
 from glslopt.tree.symbols import Symbol
 
@@ -34,8 +35,8 @@ class InvariantHoister(Optimization):
         self.varying = set(self.effects.of(node).writes)
         stores = Counter(
             part.symbol
-            for part in node.walk()
-            if isinstance(part, nodes.Reference) and part.access is not nodes.Access.READ
+            for part in nodes_in(node)
+            if type(part) is nodes.Reference and part.access is not nodes.Access.READ
         )
         hoisted: list[Statement] = []
         kept: list[Statement] = []
@@ -121,5 +122,5 @@ def _is_harmless(node: Expression) -> bool:
     if isinstance(node, nodes.Binary) and node.op in ("/", "%") and isinstance(node.type, Numeric):
         return node.type.is_floating or is_constant(node.right)
     return not isinstance(
-        node, nodes.Assign | nodes.Increment | nodes.Comma | nodes.Text | nodes.Length
+        node, (nodes.Assign, nodes.Increment, nodes.Comma, nodes.Text, nodes.Length)
     )

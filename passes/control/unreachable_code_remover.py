@@ -34,7 +34,7 @@ class UnreachableCodeRemover(Optimization):
         for statement in node.statements:
             reachable = reachable or isinstance(statement, nodes.Case)
             # Under a later label, an unreachable declaration is still in scope.
-            declares = has_labels and isinstance(statement, nodes.Declaration | nodes.Variant)
+            declares = has_labels and isinstance(statement, (nodes.Declaration, nodes.Variant))
             if reachable or declares or isinstance(statement, nodes.Directive):
                 kept.append(statement)
             reachable = reachable and not always_jumps(statement)

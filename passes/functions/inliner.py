@@ -34,9 +34,10 @@ from glslopt.passes.support.syntax import (
 )
 from glslopt.passes.support.temporaries import joined
 from glslopt.tree import building, nodes
-from glslopt.tree.comparing import size_of
+from glslopt.tree.comparing import nodes_in, size_of
 from glslopt.tree.nodes import Call, Expression, Function, Node, Statement
 from glslopt.tree.symbols import FunctionSymbol, Symbol
+from glslopt.tree.visitor import SKIP, Skip
 
 # In nodes.
 _LARGEST_CALLER = 12_000
@@ -62,9 +63,6 @@ class Inliner(ParameterBinding):
         if not self.calls:
             return statements
         self.positions: dict[object, int] = {}
-        for position, statement in enumerate(nodes.flatten(statements)):
-            for declared in (statement, *_declared_by(statement)):
-                self.positions.setdefault(declared, position)
         self.done: dict[Statement, Statement] = {}
         self.sizes: dict[Function, int] = {}
         self.in_scope: dict[tuple[Function, Function], bool] = {}
@@ -88,6 +86,10 @@ class Inliner(ParameterBinding):
         return [(self.calls[callee], self.effects.definitions.get(callee)) for callee in callees]
 
     def rewrite_body(self, body: nodes.Block) -> nodes.Block:
+        if not self.positions:
+            for position, statement in enumerate(nodes.flatten(self.program.statements)):
+                for declared in (statement, *_declared_by(statement)):
+                    self.positions.setdefault(declared, position)
         self.room = _LARGEST_CALLER - size_of(body)
         return self.transform(body)
 
@@ -135,16 +137,19 @@ class Inliner(ParameterBinding):
             if isinstance(node, nodes.TypeSpec):
                 if node.members or self.positions.get(innermost(node.type), -1) > here:
                     return False
-            if isinstance(node, nodes.TypeSpec | Call) and is_pointer(innermost(node.type)):
+            if isinstance(node, (nodes.TypeSpec, Call)) and is_pointer(innermost(node.type)):
                 if self.positions.get(innermost(node.type).name, -1) > here:
                     return False
-            if isinstance(node, nodes.Reference | Call):
+            if isinstance(node, (nodes.Reference, Call)):
                 named = node.symbol if isinstance(node, nodes.Reference) else node.function
                 if self.positions.get(named, -1) > here:
                     return False
         return True
 
     # Calls that can be replaced where they stand
+
+    def enter_statement(self, node: Statement) -> Skip | None:
+        return None if self.effects.callees(node) else SKIP
 
     def leave_call(self, node: Call) -> Expression:
         """A body that is one `return`, given arguments that are only names or numbers."""
@@ -189,7 +194,8 @@ class Inliner(ParameterBinding):
     def leave_block(self, node: Holder) -> Holder:
         result: list[Statement] = []
         for statement in node.statements:
-            result += [statement] if statement in self.protection.nodes else self.expand(statement)
+            is_open = statement not in self.protection.nodes and self.effects.callees(statement)
+            result += self.expand(statement) if is_open else [statement]
         return with_statements(node, result)
 
     leave_arm = leave_block
@@ -304,7 +310,7 @@ def _declared_by(statement: Statement) -> list[object]:
     found: list[object] = []
     if isinstance(statement, nodes.InterfaceBlock) and statement.pointee:
         found += [statement.pointee, statement.name]
-    for node in statement.walk():
+    for node in nodes_in(statement):
         if isinstance(node, nodes.Variable) and node.symbol:
             found.append(node.symbol)
         elif (

@@ -42,7 +42,7 @@ def has_outputs(function: Function) -> bool:
 
 
 def _operation_count(function: Function) -> int:
-    return sum(isinstance(part, nodes.Binary | Call | nodes.Ternary) for part in function.walk())
+    return sum(isinstance(part, (nodes.Binary, Call, nodes.Ternary)) for part in function.walk())
 
 
 def _repeats_a_test(callee: Function, caller: Function) -> bool:

@@ -35,7 +35,7 @@ class ReturnLowering:
             rest = statements[position + 1 :]
             if breaks:
                 result += self.statement(statement, breaks, flagged)
-                if isinstance(statement, nodes.Loop | nodes.Switch):
+                if isinstance(statement, (nodes.Loop, nodes.Switch)):
                     result.append(nodes.If(self.test(), Block((nodes.Break(),))))
                 continue
             if not rest or isinstance(statement, nodes.Return):
@@ -67,7 +67,7 @@ class ReturnLowering:
                 for arm in node.arms
             ]
             return [node.replace(arms=tuple(arms))]
-        if isinstance(node, nodes.Loop | nodes.Switch):
+        if isinstance(node, (nodes.Loop, nodes.Switch)):
             return [node.replace(body=self.statement(node.body, True, flagged or breaks)[0])]
         assert isinstance(node, nodes.If)
         then = self.statement(node.then, breaks, flagged)[0]

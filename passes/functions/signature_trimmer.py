@@ -7,13 +7,13 @@ from collections import Counter
 from attrs import evolve, frozen
 
 from glslopt.analysis.constants import is_constant, known_value
-from glslopt.analysis.protection import outside_expressions
 from glslopt.language.builtins.functions import is_builtin_function
 from glslopt.language.types import VOID, Numeric
 from glslopt.passes.support.function_pass import Optimization
 from glslopt.passes.support.substitution import Substituter
 from glslopt.passes.support.syntax import Statements, map_flat, root_symbol
 from glslopt.tree import building, nodes
+from glslopt.tree.comparing import nodes_in
 from glslopt.tree.nodes import Block, Call, Expression, Function, Node, Statement
 from glslopt.tree.symbols import FunctionSymbol, Symbol
 from glslopt.tree.visitor import Transformer
@@ -63,17 +63,15 @@ class SignatureTrimmer(Optimization):
         if isinstance(statement, Function) and not self.effects.callees(statement):
             return
         is_fixed = statement in self.protection.nodes or not isinstance(statement, Function)
-        statements = [
-            n for n in outside_expressions(statement) if isinstance(n, nodes.ExpressionStatement)
-        ]
-        for node in statement.walk():
-            if isinstance(node, Call):
+        for node in nodes_in(statement):
+            if type(node) is nodes.ExpressionStatement:
+                self.ignored[node.expression] += 1
+            elif type(node) is Call:
                 self.calls.setdefault(node.function, []).append(node)
                 if is_fixed:
                     self.fixed |= {node.function, node.name}
-            elif isinstance(node, nodes.Verbatim):
+            elif type(node) is nodes.Verbatim:
                 self.fixed |= node.names
-        self.ignored.update(each.expression for each in statements)
 
     def plan(self, function: Function) -> _Trim | None:
         symbol, calls = function.symbol, self.calls.get(function.symbol, [])

@@ -67,7 +67,7 @@ def block_names(program: Program, direction: str) -> set[str]:
 def mentions(node: nodes.Node) -> set[str]:
     found: set[str] = set()
     for part in node.walk():
-        if isinstance(part, nodes.Reference | nodes.Verbatim):
+        if isinstance(part, (nodes.Reference, nodes.Verbatim)):
             found |= part.names if isinstance(part, nodes.Verbatim) else {part.name}
     return found
 

@@ -52,7 +52,7 @@ def _reached_functions(program: Program) -> set[str]:
         )
         found = calls.setdefault(getattr(statement, "name", "") if is_plain else "main", set())
         for node in statement.walk():
-            if isinstance(node, nodes.Call | nodes.Function):
+            if isinstance(node, (nodes.Call, nodes.Function)):
                 found.add(node.name)
             elif isinstance(node, nodes.Verbatim):
                 found |= node.names

@@ -157,7 +157,7 @@ def with_element(type_: Type, element: Type) -> Type:
 
 def indices_in(whole: Expression) -> list[Expression]:
     found: list[Expression] = []
-    while isinstance(whole, nodes.Member | nodes.Index):
+    while isinstance(whole, (nodes.Member, nodes.Index)):
         found[:0] = [whole.index] if isinstance(whole, nodes.Index) else []
         whole = whole.base
     return found

@@ -72,7 +72,7 @@ def with_constants(program: Program, uniforms: Uniforms) -> Program:
 
 
 def _ids(statement: Statement) -> Iterator[QualifierArgument]:
-    if isinstance(statement, Declaration | nodes.QualifierStatement):
+    if isinstance(statement, (Declaration, nodes.QualifierStatement)):
         for qualifier in () if nodes.is_hosted(statement) else statement.qualifiers:
             for argument in qualifier.arguments:
                 if argument.value and argument.name in ("constant_id", *_SIZE_IDS):

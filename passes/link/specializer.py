@@ -60,7 +60,7 @@ class Specializer(Transformer):
 
     def check_reach(self, statement: Statement, program: Program) -> None:
         for node in statement.walk():
-            symbol = node.symbol if isinstance(node, nodes.Reference | nodes.Variable) else None
+            symbol = node.symbol if isinstance(node, (nodes.Reference, nodes.Variable)) else None
             if symbol in self.fixed and symbol and symbol not in self.holders.replaced:
                 is_hosted = nodes.is_hosted(statement) and isinstance(node, nodes.Reference)
                 is_exposed = symbol.name in program.reserved and symbol not in self.holders.hosted
@@ -77,12 +77,12 @@ class Specializer(Transformer):
             root = nodes.root_of(node.base)
             if root and root.symbol in self.fixed and root.symbol not in self.holders.replaced:
                 return node  # which reads no value
-        if not isinstance(node, nodes.Reference | nodes.Member | nodes.Index):
+        if not isinstance(node, (nodes.Reference, nodes.Member, nodes.Index)):
             return super().rewrite(node)
         chain: list[nodes.Member | nodes.Index] = []
         root_node: Expression = node
-        while isinstance(root_node, nodes.Member | nodes.Index):
-            if not isinstance(root_node.base.type, Array | Struct):
+        while isinstance(root_node, (nodes.Member, nodes.Index)):
+            if not isinstance(root_node.base.type, (Array, Struct)):
                 break
             chain.insert(0, root_node)
             root_node = root_node.base
@@ -177,7 +177,7 @@ def _place(symbol: Symbol, steps: Sequence[Step]) -> Expression:
 def _element_count(place: Expression) -> int:
     """How many things the run-time indices of a place choose among, or 0 if that is not known."""
     count = 1
-    while isinstance(place, nodes.Member | nodes.Index):
+    while isinstance(place, (nodes.Member, nodes.Index)):
         whole = place.base.type
         if isinstance(place, nodes.Index) and not isinstance(place.index, nodes.Constant):
             count *= (whole.size or 0) if isinstance(whole, Array) and not whole.is_open else 0

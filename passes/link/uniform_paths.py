@@ -99,12 +99,12 @@ def spell(name: str, path: Path) -> str:
 def _has_no_value(type_: Type) -> bool:
     if isinstance(type_, Array):
         return type_.size is None or type_.is_open
-    return not isinstance(type_, Numeric | Struct) or has_conditional_members(type_)
+    return not isinstance(type_, (Numeric, Struct)) or has_conditional_members(type_)
 
 
 def _uniforms(program: Program) -> Iterator[tuple[Symbol, Span]]:
     for statement in nodes.flatten(program.statements):
-        if isinstance(statement, nodes.Declaration | nodes.InterfaceBlock):
+        if isinstance(statement, (nodes.Declaration, nodes.InterfaceBlock)):
             for node in statement.walk():
                 if isinstance(node, nodes.Variable) and node.symbol:
                     if node.symbol.storage is Storage.UNIFORM:

@@ -48,7 +48,7 @@ class VaryingMerger(LinkPass):
             return
         effects, taken, gone = EffectAnalysis(producer), set[Varying](), set[Varying]()
         for block in producer.walk():
-            run = block.statements if isinstance(block, nodes.Block | nodes.Arm) else ()
+            run = block.statements if isinstance(block, (nodes.Block, nodes.Arm)) else ()
             found = [
                 _Stored(at, *stored_once[statement])
                 for at, statement in enumerate(run)
@@ -162,7 +162,7 @@ def _lanes_of(node: Expression) -> list[_Lane]:
 
 def _read(kept: Varying, lanes: list[int], node: Expression) -> Expression:
     vertex = node
-    while isinstance(vertex, nodes.Swizzle | nodes.Construct):  # a shared base is replaced already
+    while isinstance(vertex, (nodes.Swizzle, nodes.Construct)):  # a shared base is replaced already
         vertex = vertex.base if isinstance(vertex, nodes.Swizzle) else vertex.arguments[0]
     base = place(kept.symbol, indices_in(vertex))
     whole = building.member(base, kept.name) if kept.has_instance else base

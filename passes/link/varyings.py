@@ -149,7 +149,7 @@ class Side:
             self._has_streams |= "stream" in names
         elif isinstance(statement, nodes.Directive):
             self._all_invariant |= "invariant" in statement.text
-        if not isinstance(statement, Declaration | InterfaceBlock):
+        if not isinstance(statement, (Declaration, InterfaceBlock)):
             return
         instance = statement.instance if isinstance(statement, InterfaceBlock) else None
         lines = statement.members if isinstance(statement, InterfaceBlock) else (statement,)

@@ -108,7 +108,7 @@ class _Divergence:
         )
 
     def visit(self, node: Node, is_divergent: bool) -> None:
-        if isinstance(node, Expression | nodes.Variable):
+        if isinstance(node, (Expression, nodes.Variable)):
             self.expression(node, is_divergent)
             return
         for part in node.children():

@@ -150,4 +150,4 @@ def _is_same_jump(first: Statement, second: Statement) -> bool:
         return same_shape(first.value, second.value)
     if isinstance(first, nodes.Discard) and isinstance(second, nodes.Discard):
         return False  # a discarded fragment may still be needed for the second condition
-    return type(first) is type(second) and isinstance(first, Return | nodes.Break | nodes.Continue)
+    return type(first) is type(second) and isinstance(first, (Return, nodes.Break, nodes.Continue))

@@ -45,7 +45,7 @@ class ConstructorShortener(ShorteningPass):
 
 
 def _pieces(part: Expression, whole: Numeric) -> list[Expression]:
-    if isinstance(part, Construct | nodes.Convert) and isinstance(part.type, Numeric):
+    if isinstance(part, (Construct, nodes.Convert)) and isinstance(part.type, Numeric):
         inner = operands_of(part)
         if part.type.kind == whole.kind and all(map(size, inner)):
             if sum(map(size, inner)) == size(part):

@@ -135,7 +135,7 @@ class DeclarationMerger(ShorteningPass):
                 return False
             if isinstance(other, _Group):
                 continue
-            if isinstance(other, nodes.Case | nodes.Directive | nodes.Variant | Declaration):
+            if isinstance(other, (nodes.Case, nodes.Directive, nodes.Variant, Declaration)):
                 return False
             if not self.can_change(other) or (has_values and escapes(other)):
                 return False

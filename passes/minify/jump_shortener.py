@@ -31,7 +31,9 @@ class JumpShortener(ShorteningPass):
 
     def leave_switch(self, node: nodes.Switch) -> nodes.Switch:
         match node.body.statements:
-            case [*others, last, nodes.Break()] if not isinstance(last, nodes.Case | nodes.Variant):
+            case [*others, last, nodes.Break()] if not isinstance(
+                last, (nodes.Case, nodes.Variant)
+            ):
                 return node.replace(body=with_statements(node.body, [*others, last]))
         return node
 
@@ -57,7 +59,7 @@ class JumpShortener(ShorteningPass):
         statements = block.statements
         if has_labels(statements) or not self.can_change(*statements):
             return block
-        if any(isinstance(each, nodes.Variant | nodes.Directive) for each in statements):
+        if any(isinstance(each, (nodes.Variant, nodes.Directive)) for each in statements):
             return block
         for position in reversed(range(len(statements))):
             match statements[position]:

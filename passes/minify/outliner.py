@@ -91,13 +91,13 @@ class Outliner(ShorteningPass):
             if node.initializer and node.symbol and "const" not in node.symbol.qualifiers:
                 self.collect(node.initializer, position)
         elif isinstance(node, Statement) and self.can_change(node):
-            if not isinstance(node, nodes.Variant | nodes.Case):
+            if not isinstance(node, (nodes.Variant, nodes.Case)):
                 for part in node.children():
                     self.collect(part, position)
 
     def term(self, node: Expression, position: int | None) -> Term:
         """Without a position, it is only described, and will not be replaced."""
-        is_whole = isinstance(node, nodes.Index | nodes.Length) or wants_constants(node)
+        is_whole = isinstance(node, (nodes.Index, nodes.Length)) or wants_constants(node)
         operands = operands_of(node)
         parts = [self.term(operand, None if is_whole else position) for operand in operands]
         own = _own_part(node)
@@ -196,7 +196,7 @@ class Outliner(ShorteningPass):
         return rows
 
     def rewrite(self, node: Node) -> Node:
-        is_closed = isinstance(node, nodes.Variant | nodes.Case)
+        is_closed = isinstance(node, (nodes.Variant, nodes.Case))
         if isinstance(node, nodes.Variable) and node.symbol:
             is_closed = "const" in node.symbol.qualifiers
         if isinstance(node, nodes.Loop) and self.has_plain_loops and self.can_change(node):
@@ -208,7 +208,7 @@ class Outliner(ShorteningPass):
     def rewrite_expression(self, node: Expression) -> Expression:
         """One node may stand in several places, so this keeps to those that `collect` saw."""
         node = self.new.get(node, node)
-        is_whole = isinstance(node, nodes.Index | nodes.Length) or wants_constants(node)
+        is_whole = isinstance(node, (nodes.Index, nodes.Length)) or wants_constants(node)
         return node if is_whole else super().rewrite_expression(node)
 
     def variable(self, name: str, value: Expression, storage: Storage) -> Symbol:

@@ -105,7 +105,7 @@ class PrecisionChooser(ShorteningPass):
         self.focus(Function((), building.type_spec(kind), ""))
         for node in self.program.walk():
             is_builtin = isinstance(node, nodes.Call) and isinstance(node.function, Builtin)
-            if not (is_builtin or isinstance(node, nodes.Binary | nodes.Construct)):
+            if not (is_builtin or isinstance(node, (nodes.Binary, nodes.Construct))):
                 continue
             assert isinstance(node, nodes.Expression)
             operands = operands_of(node)

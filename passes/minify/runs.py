@@ -39,12 +39,12 @@ def _can_move(node: Statement) -> bool:
     if isinstance(node, Function):
         is_plain = node.fully_typed and all(each.word != "subroutine" for each in node.qualifiers)
         return is_plain and not node.result.members and not is_builtin_function(node.name)
-    if not isinstance(node, Declaration | nodes.InterfaceBlock) or getattr(node, "pointee", None):
+    if not isinstance(node, (Declaration, nodes.InterfaceBlock)) or getattr(node, "pointee", None):
         return False
     for part in node.walk():
         if is_own_call(part) or getattr(part, "type", None) is UNKNOWN:
             return False
-        if isinstance(part, nodes.Variable | nodes.TypeSpec):
+        if isinstance(part, (nodes.Variable, nodes.TypeSpec)):
             if is_builtin_function(part.name) or part.name.startswith("gl_"):
                 return False
         if isinstance(part, nodes.Variable) and part.symbol:

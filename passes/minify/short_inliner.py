@@ -64,7 +64,7 @@ class ShortInliner(ShorteningPass, Inliner):
         match callee.body.statements:
             case [nodes.Return(nodes.Expression() as value)]:
                 body = self.size_model.width(value) + isinstance(
-                    value, nodes.Binary | nodes.Ternary
+                    value, (nodes.Binary, nodes.Ternary)
                 )
             case statements:
                 body = self.size_model.length(*statements)

@@ -66,7 +66,7 @@ def _sure_read(head: Expression, symbol: Symbol) -> Reference | None:
                 return None
             found.append(node)
         only_first = nodes.short_circuits(node) or isinstance(node, nodes.Index)
-        is_sure = is_sure and not isinstance(node, nodes.Length | nodes.Comma)
+        is_sure = is_sure and not isinstance(node, (nodes.Length, nodes.Comma))
         for position, operand in enumerate(operands_of(node)):
             pending.append((operand, is_sure and not (only_first and position)))
     return found[0] if len(found) == 1 else None

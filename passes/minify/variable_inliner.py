@@ -116,7 +116,7 @@ class VariableInliner(ShorteningPass):
             or self.effects.is_memory(symbol)
             or symbol.constant
             or self.protection.covers(symbol)
-            or not isinstance(symbol.type, Numeric | Struct)
+            or not isinstance(symbol.type, (Numeric, Struct))
             or isinstance(value, nodes.InitializerList)
             or self.precisions.is_inherited(value)
             or symbol in self.effects.of(value).writes
@@ -310,7 +310,7 @@ class _Move:
         if self.symbol not in owner.effects.of(root).reads:
             return root
         around = owner.effects_before_store(root)  # evaluated with the reads, in no known order
-        if isinstance(root, nodes.Assign | nodes.Increment) and self.effects.writes:
+        if isinstance(root, (nodes.Assign, nodes.Increment)) and self.effects.writes:
             around = around.union(owner.effects.of(root.target))
         if self.is_stale or self.effects.conflicts(around):
             raise _Refused

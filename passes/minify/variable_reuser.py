@@ -29,7 +29,7 @@ class VariableReuser(ShorteningPass):
     def is_usable(self, symbol: Symbol) -> bool:
         return (
             bool(symbol.name)
-            and isinstance(symbol.type, Numeric | Struct)
+            and isinstance(symbol.type, (Numeric, Struct))
             and symbol.qualifiers.isdisjoint({"const", "out", "inout"})
             and self.is_private(symbol)
         )

@@ -61,7 +61,7 @@ def call(context: Context, node: nodes.Call) -> Expression:
         return construct(context, nodes.Construct(spec, node.arguments, span=node.span))
     if entries and not isinstance(entries[0].meaning, FunctionSymbol):
         meaning = context.scopes.lookup(name, context.condition)
-        if isinstance(meaning, Struct | Pointer):
+        if isinstance(meaning, (Struct, Pointer)):
             spec = nodes.TypeSpec(name, span=node.span)
             return construct(context, nodes.Construct(spec, node.arguments, span=node.span))
         if isinstance(meaning, Symbol) and meaning.type in context.subroutines:
@@ -298,7 +298,7 @@ def construct(context: Context, node: nodes.Construct) -> Expression:
     elif isinstance(type_, Opaque) and type_.family == "scene":
         if [each.type.name for each in arguments] not in (["uvec2"], ["uint64_t"]):
             context.doubt(node, f"an {type_} is made from an address: a uvec2 or a uint64_t")
-    elif isinstance(type_, Array | Struct) and not contains(type_, is_opaque):
+    elif isinstance(type_, (Array, Struct)) and not contains(type_, is_opaque):
         if isinstance(type_, Array):
             context.require(node, expressions.WHOLE_ARRAYS, "an array constructor")
         type_, arguments = _fill(context, node, type_, arguments)

@@ -56,6 +56,6 @@ def _bare(node: Expression) -> Expression:
     """Without the marks that the one around it makes idle."""
     if isinstance(node, nodes.Call) and node.name == MARK and node.function:
         return _bare(node.arguments[0])
-    if isinstance(node, nodes.Binary | nodes.Unary | nodes.Convert):
+    if isinstance(node, (nodes.Binary, nodes.Unary, nodes.Convert)):
         return nodes.with_operands(node, [*map(_bare, operands_of(node))])
     return node

@@ -21,7 +21,7 @@ def mark_target(context: Context, place: Expression, access: Access) -> Expressi
 
 def _check_own_vertex(context: Context, place: Expression) -> None:
     """A control shader's invocation writes only the vertex that it stands for."""
-    while isinstance(place, nodes.Member | nodes.Swizzle | nodes.Index):
+    while isinstance(place, (nodes.Member, nodes.Swizzle, nodes.Index)):
         array = place.base
         if isinstance(place, nodes.Index) and isinstance(array, nodes.Reference):
             index = place.index
@@ -40,7 +40,7 @@ def check_readable(context: Context, place: Expression) -> None:
 def qualifiers_along(place: Expression) -> frozenset[str]:
     """Those of the variable, and of each member on the way from it to this place."""
     found: frozenset[str] = frozenset()
-    while isinstance(place, nodes.Member | nodes.Swizzle | nodes.Index):
+    while isinstance(place, (nodes.Member, nodes.Swizzle, nodes.Index)):
         whole = place.base.type
         if isinstance(place, nodes.Member) and isinstance(whole, Struct):
             member = whole.find(place.name)
@@ -53,7 +53,7 @@ def qualifiers_along(place: Expression) -> frozenset[str]:
 
 def _why_read_only(context: Context, place: Expression) -> str | None:
     part = place
-    while isinstance(part, nodes.Member | nodes.Swizzle | nodes.Index):
+    while isinstance(part, (nodes.Member, nodes.Swizzle, nodes.Index)):
         if isinstance(part, nodes.Swizzle) and len(set(part.lanes)) < len(part.lanes):
             return "the swizzle repeats a component"
         part = part.base

@@ -30,7 +30,7 @@ def _resolve(context: Context, node: Statement) -> Statement:
     mark, breakables, function = context.scopes.mark(), len(context.breakables), context.function
     outer = context.condition
     try:
-        if function and isinstance(node, nodes.ExpressionStatement | nodes.Declaration):
+        if function and isinstance(node, (nodes.ExpressionStatement, nodes.Declaration)):
             return _simple(context, node)
         return _checked(context, node)
     except Split as split:
@@ -165,7 +165,7 @@ def _switch(context: Context, node: nodes.Switch) -> Statement:
             selector, f"a switch needs an integer, but {quote(selector)} is {selector.type}"
         )
     direct = list(nodes.flatten(node.body.statements))
-    code = [each for each in direct if not isinstance(each, nodes.Directive | nodes.Verbatim)]
+    code = [each for each in direct if not isinstance(each, (nodes.Directive, nodes.Verbatim))]
     if code and code[0] is direct[0] and not isinstance(code[0], nodes.Case):
         context.error(code[0], "a switch must start with a label")
     if direct and isinstance(node.body.statements[-1], nodes.Case):

@@ -20,5 +20,5 @@ def check(context: Context, statement: nodes.Node) -> None:
             rule = ARITHMETIC.get(kind)
             remedy = unavailable(context.dialect, [rule]) if rule else "is not possible"
             return context.error(node, f"{what} {kind} {remedy}; convert it to 32 bits first")
-        if not isinstance(node, nodes.Statement | nodes.Arm):
+        if not isinstance(node, (nodes.Statement, nodes.Arm)):
             pending += node.children()

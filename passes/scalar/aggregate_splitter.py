@@ -13,6 +13,7 @@ from glslopt.passes.support.temporaries import joined
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Block, Expression, Node, Reference, Statement
 from glslopt.tree.symbols import Symbol
+from glslopt.tree.visitor import SKIP, Skip
 
 _MAX_ELEMENTS = 16
 
@@ -36,27 +37,28 @@ class AggregateSplitter(Optimization):
         """Note what a node rules in or out, and return what below it is still to be looked at."""
         if isinstance(node, Reference):
             self.parts.pop(node.symbol, None)
-        elif isinstance(node, nodes.Member | nodes.Index) and isinstance(node.base, Reference):
+        elif isinstance(node, (nodes.Member, nodes.Index)) and isinstance(node.base, Reference):
             if node.base.symbol in self.parts and _position(node) is not None:
                 return []
         elif isinstance(node, nodes.Loop) and node.init:
             return [*node.init.children(), *node.children()[1:]]
-        elif isinstance(node, Statement):
+        elif isinstance(node, (nodes.Declaration, nodes.ExpressionStatement)):
             copy, variable = self.whole_copy(node), single_variable(node)
             if variable and (copy or variable.initializer is None):
                 self.consider(variable.symbol)
             if copy and (variable is None or variable.symbol in self.parts):
                 return [side for side in copy if not isinstance(side, Reference)]
+            if not self.effects.of(node).names_any(self.parts):
+                return []
         return node.children()
 
     def consider(self, symbol: Symbol | None) -> None:
-        if symbol is None or not self.is_free(symbol) or "const" in symbol.qualifiers:
+        if symbol is None or not _can_divide(symbol.type) or not building.can_spell(symbol.type):
             return
-        whole = building.reference(symbol)
-        if not _can_divide(symbol.type) or not building.can_spell(symbol.type):
+        if not self.is_free(symbol) or "const" in symbol.qualifiers:
             return
         parts: list[Symbol] = []
-        for part in _divide(whole):
+        for part in _divide(building.reference(symbol)):
             label = part.name if isinstance(part, nodes.Member) else str(len(parts))
             precision = self.precisions.of(part)
             if not building.can_spell(part.type) or not self.precisions.can_declare(
@@ -75,6 +77,8 @@ class AggregateSplitter(Optimization):
         if store:
             target, value = store.target, store.value
         elif variable and variable.symbol and variable.initializer:
+            if not _can_divide(variable.symbol.type):
+                return None
             target, value = building.reference(variable.symbol), variable.initializer
         else:
             return None
@@ -87,7 +91,7 @@ class AggregateSplitter(Optimization):
         if contains(target.type, _is_array) and not self.dialect.allows("120 | 300es"):
             return None
         effects = self.effects.of(target).union(self.effects.of(value))
-        is_list = isinstance(value, nodes.Construct | nodes.InitializerList)
+        is_list = isinstance(value, (nodes.Construct, nodes.InitializerList))
         if is_list and any(isinstance(item, nodes.InitializerList) for item in operands_of(value)):
             return None
         places = [place_of(side) for side in ((target,) if is_list else (target, value))]
@@ -96,6 +100,11 @@ class AggregateSplitter(Optimization):
         if root_symbol(target) in self.effects.of(value).reads:
             return None
         return target, value
+
+    def enter_declaration(self, node: Statement) -> Skip | None:
+        return None if self.effects.of(node).names_any(self.parts) else SKIP
+
+    enter_expression_statement = enter_declaration
 
     def leave_declaration(self, node: nodes.Declaration) -> Statement | list[Statement]:
         variable = single_variable(node)

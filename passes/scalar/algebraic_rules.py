@@ -44,7 +44,7 @@ def _is_bounded(node: Expression) -> bool:
     if isinstance(node, nodes.Call) and isinstance(node.function, Builtin):
         limits = node.arguments[1:] if node.name == "clamp" else ()
         return node.name in ("step", "sign") or (bool(limits) and all(map(known_value, limits)))
-    if isinstance(node, nodes.Construct | nodes.Convert | nodes.Swizzle):
+    if isinstance(node, (nodes.Construct, nodes.Convert, nodes.Swizzle)):
         return all(not _type(part).is_floating or _is_bounded(part) for part in operands_of(node))
     return known_value(node) is not None
 

@@ -35,6 +35,8 @@ class DeclarationSinker(Optimization):
 
     def block(self, node: Holder, inherited: _Pending, later: Container[Symbol] = ()) -> Holder:
         """`later` has what is named after an arm, which is no scope."""
+        if not inherited and not any(map(_may_hold_work, node.statements)):
+            return node
         pending: _Pending = dict(inherited)
         order = {symbol: position for position, symbol in enumerate(pending)}
         mentioned = [self.mentions(statement) for statement in node.statements]
@@ -53,10 +55,11 @@ class DeclarationSinker(Optimization):
                 if is_named and isinstance(statement, nodes.Declaration):
                     pending[variable.symbol], order[variable.symbol] = statement, len(order)
                     continue
-            due: _Pending = {
-                s: pending.pop(s)
-                for s in sorted(mentioned[index] & pending.keys(), key=order.__getitem__)
-            }
+            named = pending.keys() & mentioned[index]
+            if not named and not _may_hold_work(statement):
+                result.append(statement)
+                continue
+            due: _Pending = {s: pending.pop(s) for s in sorted(named, key=order.__getitem__)}
             only_here = {symbol: due[symbol] for symbol in due if last_mention[symbol] == index}
             if isinstance(statement, nodes.Variant) and statement not in self.protection.nodes:
                 beyond = {symbol for symbol in mentioned[index] if last_mention[symbol] > index}
@@ -89,7 +92,7 @@ class DeclarationSinker(Optimization):
             symbol = store.target.symbol
             if symbol in due and symbol not in self.mentions(store.value):
                 return with_head(due[symbol], store.value), {symbol}
-        if not isinstance(node, nodes.If | nodes.Loop):
+        if not isinstance(node, (nodes.If, nodes.Loop)):
             return node, set()
         parts = node.children()
         changes, taken = {}, set[Symbol]()
@@ -119,3 +122,9 @@ class DeclarationSinker(Optimization):
         if store is None or not isinstance(store.target, nodes.Reference):
             return False
         return store.target.symbol is symbol and symbol not in self.mentions(store.value)
+
+
+def _may_hold_work(statement: Statement) -> bool:
+    if type(statement) is nodes.Declaration:
+        return len(statement.variables) == 1 and statement.variables[0].initializer is None
+    return type(statement) is not nodes.ExpressionStatement

@@ -77,7 +77,7 @@ class TemporaryFolder(Optimization):
             if (
                 self.is_free(symbol)
                 and not symbol.constant
-                and isinstance(symbol.type, Numeric | Struct)
+                and isinstance(symbol.type, (Numeric, Struct))
                 and not isinstance(value, nodes.InitializerList)
                 and not self.precisions.is_inherited(value)
             ):

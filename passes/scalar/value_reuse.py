@@ -77,8 +77,7 @@ class ValueReuse(Optimization):
         known = self.known(node)
         if known is not None:
             return known
-        old = operands_of(node)
-        if not old:
+        if not node.child_fields or not (old := operands_of(node)):
             return node
         new = self.operands(node, old)
         result = node if new == old else self.with_operands(node, old, new)
@@ -93,11 +92,13 @@ class ValueReuse(Optimization):
         return result
 
     def operands(self, node: Expression, old: list[Expression]) -> list[Expression]:
+        if type(node) is nodes.Binary and not nodes.short_circuits(node):
+            return [self.value(node.left), self.value(node.right)]
         if isinstance(node, nodes.Index):
             return [self.value(old[0]), self.index(old[1])]
         if isinstance(node, nodes.Swizzle) and place_of(old[0]):
             return [self.target(old[0])]  # the lanes that matter have been looked up already
-        if isinstance(node, nodes.Assign | nodes.Increment | nodes.Length):
+        if isinstance(node, (nodes.Assign, nodes.Increment, nodes.Length)):
             return [self.target(old[0]), *map(self.value, old[1:])]
         if isinstance(node, nodes.Call) and node.function and node.function.formals:
             by_reference = getattr(node.function, "by_reference", False)
@@ -119,7 +120,7 @@ class ValueReuse(Optimization):
         """A literal, a variable or a temporary that has this expression's value."""
         numbers, cost, constant = self.numbering.of(node)
         type_ = node.type
-        if constant or not isinstance(type_, Numeric | Struct | Pointer):
+        if constant or not isinstance(type_, (Numeric, Struct, Pointer)):
             return None
         place = place_of(node) if not cost else None
         value = self.state.value(numbers) if isinstance(type_, Numeric) else None
@@ -171,6 +172,9 @@ class ValueReuse(Optimization):
         for operand, known in operands:
             if known.numbers == numbers and operand.type is node.type:
                 return operand
+        passed = [number for _, known in operands if not known.cost for number in known.numbers]
+        if not self.state.has_constant(numbers) and set(numbers).isdisjoint(passed):
+            return None
         parts: list[Expression | None] = []
         for lane, number in enumerate(numbers):
             value = self.state.value((number,))
@@ -244,4 +248,4 @@ def _does_work(node: Expression) -> bool:
     """Whether it is an operation that is worth a variable. A GPU negates an operand for free."""
     if isinstance(node, nodes.Unary):
         return place_of(node.operand) is None or size(node) != 1
-    return isinstance(node, nodes.Binary | nodes.Call | nodes.Ternary)
+    return isinstance(node, (nodes.Binary, nodes.Call, nodes.Ternary))

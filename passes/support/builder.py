@@ -160,14 +160,14 @@ class Builder:
 
 
 def _statements(operand: object) -> Statements | None:
-    items = tuple(operand) if isinstance(operand, list | tuple) else (operand,)
+    items = tuple(operand) if isinstance(operand, (list, tuple)) else (operand,)
     return items if all(isinstance(item, Statement) for item in items) else None
 
 
 def _expression(name: str, operand: object) -> Expression:
     if isinstance(operand, Symbol):
         return building.reference(operand)
-    if isinstance(operand, int | float):
+    if isinstance(operand, (int, float)):
         type_ = BOOL if isinstance(operand, bool) else INT if isinstance(operand, int) else FLOAT
         return nodes.Constant(fit(operand, type_.kind), type=type_)
     if not isinstance(operand, Expression):
@@ -189,10 +189,10 @@ def _hole(name: str, value: Expression) -> Symbol:
 def _parts(root: Node, is_sure: bool = True) -> Iterator[tuple[Node, bool]]:
     """Each node, with whether it is evaluated exactly once when the root is."""
     yield root, is_sure
-    branches = isinstance(root, nodes.If | nodes.Switch)
+    branches = isinstance(root, (nodes.If, nodes.Switch))
     branches |= isinstance(root, Expression) and nodes.short_circuits(root)
     for position, part in enumerate(root.children()):
-        is_once = not (branches and position) and not isinstance(root, nodes.Loop | nodes.Length)
+        is_once = not (branches and position) and not isinstance(root, (nodes.Loop, nodes.Length))
         yield from _parts(part, is_sure and is_once)
         is_sure = is_sure and not (isinstance(part, Statement) and escapes(part))
 

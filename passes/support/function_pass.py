@@ -23,10 +23,11 @@ from glslopt.passes.support.syntax import (
     root_symbol,
 )
 from glslopt.tree import building, nodes
+from glslopt.tree.comparing import nodes_in
 from glslopt.tree.nodes import Expression, Function, Node, Program, Statement
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.symbols import Storage, Symbol
-from glslopt.tree.visitor import SKIP, Remove, Transformer
+from glslopt.tree.visitor import SKIP, N, Remove, Transformer
 
 if TYPE_CHECKING:
     from glslopt.passes.support.builder import Builder
@@ -64,7 +65,7 @@ class FunctionPass(Transformer):
     def uses(self, symbol: Symbol | None) -> int:
         """How often the function names the variable, as it was before this run."""
         if self._uses is None:
-            mentions = [n for n in self.function.walk() if type(n) is nodes.Reference]
+            mentions = [n for n in nodes_in(self.function) if type(n) is nodes.Reference]
             self._uses = Counter([mention.symbol for mention in mentions])
         return self._uses[symbol]
 
@@ -189,6 +190,11 @@ class FunctionPass(Transformer):
             self._unchanged[node] = None
         return result
 
+    def rewrite_all(self, nodes: tuple[N, ...]) -> tuple[N, ...]:
+        if self._ignored.issuperset(map(type, nodes)):
+            return nodes
+        return super().rewrite_all(nodes)
+
     def rewrite_statement(self, node: Node) -> Node | Remove | Sequence[Node]:
         if self._must_be_constant(node):
             return node
@@ -197,7 +203,7 @@ class FunctionPass(Transformer):
         self.ancestors.pop()
         if isinstance(result, Expression) and isinstance(node, Statement):
             return nodes.ExpressionStatement(result, span=node.span)
-        if self._building and isinstance(result, nodes.Block | nodes.Arm):
+        if self._building and isinstance(result, (nodes.Block, nodes.Arm)):
             return self._building.with_temporaries(result)  # type: ignore[type-var]
         return result
 
@@ -232,11 +238,9 @@ class FunctionPass(Transformer):
     def rewrite_expression(self, node: Expression) -> Expression:
         enter, leave, fields = self._hooks.get(type(node)) or self._plan(type(node))
         if (enter is None or enter(self, node) is not SKIP) and fields:
-            old = constants.operands_of(node)
-            new = old.copy()
-            for position, operand in enumerate(old):  # a comprehension would cost a call
-                if type(operand) not in self._idle_leaves:
-                    new[position] = self.rewrite_expression(operand)
+            old, new, idle = constants.operands_of(node), [], self._idle_leaves
+            for operand in old:  # a comprehension would cost a call
+                new.append(operand if type(operand) in idle else self.rewrite_expression(operand))
             if new != old:
                 node = self.with_operands(node, old, new)
         if leave is None:
@@ -324,7 +328,7 @@ class FunctionPass(Transformer):
 
     def effects_before_store(self, node: Expression) -> Effects:
         """The effects of a statement's expression, less the store or the call that ends it."""
-        if isinstance(node, nodes.Assign | nodes.Increment):
+        if isinstance(node, (nodes.Assign, nodes.Increment)):
             parts = indices_of(node.target) + (
                 [node.value] if isinstance(node, nodes.Assign) else []
             )

@@ -109,7 +109,7 @@ def matches(pattern: Expression, node: Expression, bound: Bound) -> Iterator[Bou
             yield {**bound, f"={len(bound)}": node}
     elif (name := operation(pattern)) == operation(node) and _picks_alike(pattern, node):
         wanted, found = operands_of(pattern), operands_of(node)
-        takes_any = isinstance(node, nodes.Call | nodes.Construct)
+        takes_any = isinstance(node, (nodes.Call, nodes.Construct))
         if len(wanted) == len(found) and (takes_any or all(map(size, (node, *found)))):
             yield from _match_all(wanted, found, bound)
             if name in _COMMUTATIVE:
@@ -175,7 +175,7 @@ def _operate(part: Expression, operands: list[Expression], lanes: Lanes) -> Expr
         test, then, otherwise = operands
         fits = test.type is BOOL and then.type is otherwise.type
         return nodes.Ternary(*operands, type=then.type, span=part.span) if fits else None
-    if not isinstance(part, nodes.Call | nodes.Binary | nodes.Unary):
+    if not isinstance(part, (nodes.Call, nodes.Binary, nodes.Unary)):
         return None
     if isinstance(part, nodes.Call):
         if not any(each.lanewise for each in builtin_functions(part.name, lanes.dialect)[:1]):

@@ -72,11 +72,11 @@ def is_bad_index(base: Expression, index: Expression) -> bool:
 
 def head_of(statement: Statement) -> Expression | None:
     """The expression that a statement evaluates first, and exactly once."""
+    if type(statement) is nodes.ExpressionStatement:
+        return statement.expression
+    if type(statement) is nodes.Declaration:
+        return statement.variables[0].initializer if len(statement.variables) == 1 else None
     match statement:
-        case nodes.ExpressionStatement():
-            return statement.expression
-        case nodes.Declaration(variables=[variable]):
-            return variable.initializer
         case nodes.If():
             return statement.condition
         case nodes.Return():
@@ -96,16 +96,14 @@ def with_head(statement: Statement, head: Expression) -> Statement:
 
 def single_variable(statement: Statement) -> nodes.Variable | None:
     """The variable of a declaration that declares one and defines no struct."""
-    if isinstance(statement, nodes.Declaration) and not statement.spec.members:
+    if type(statement) is nodes.Declaration and not statement.spec.members:
         return statement.variables[0] if len(statement.variables) == 1 else None
     return None
 
 
 def plain_store(statement: Statement) -> nodes.Assign | None:
-    match statement:
-        case nodes.ExpressionStatement(nodes.Assign("=") as store):
-            return store
-    return None
+    store = statement.expression if type(statement) is nodes.ExpressionStatement else None
+    return store if type(store) is nodes.Assign and store.op == "=" else None
 
 
 def surely_evaluated(head: Expression) -> Iterator[tuple[Expression, tuple[Expression, ...]]]:

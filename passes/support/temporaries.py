@@ -88,7 +88,7 @@ def _subject(node: Expression) -> str:
     """The first variable or member in an expression, one that the user named if there is any."""
     made_up = []
     for part in node.walk():
-        if isinstance(part, nodes.Member | nodes.Reference) and not is_constant(part):
+        if isinstance(part, (nodes.Member, nodes.Reference)) and not is_constant(part):
             name = part.name.removeprefix("gl_")[:_LONGEST]
             if not (isinstance(part, nodes.Reference) and part.symbol and part.symbol.generated):
                 return name

@@ -16,8 +16,8 @@ from glslopt.tree.visitor import SKIP, Skip
 
 def _live_lanes(node: Expression, mask: int) -> list[int] | None:
     """The lanes in the mask, if they are some but not all of a vector's."""
-    lanes = lanes_in(mask & (1 << size(node)) - 1)
-    return lanes if 0 < len(lanes) < size(node) else None
+    every = (1 << size(node)) - 1
+    return lanes_in(mask & every) if 0 < mask & every < every else None
 
 
 def _is_by_lane(store: Assign) -> bool:

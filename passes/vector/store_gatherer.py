@@ -73,7 +73,7 @@ class StoreGatherer(Optimization):
 
     def partial_store(self, node: Statement, position: int) -> tuple[Symbol | None, _Part | None]:
         store = None if node in self.protection.nodes else plain_store(node)
-        if store is None or not isinstance(store.target, nodes.Swizzle | nodes.Index):
+        if store is None or not isinstance(store.target, (nodes.Swizzle, nodes.Index)):
             return None, None
         whole, place = store.target.base, place_of(store.target)
         if not (place and isinstance(whole.type, Numeric)) or self.protection.covers(place.symbol):

@@ -81,7 +81,7 @@ class SwizzleSimplifier(Optimization):
 
     def pieces(self, part: Expression, whole: Numeric) -> list[Expression]:
         """A constructor within another of the same kind adds nothing."""
-        if not isinstance(part, Construct | nodes.Convert):
+        if not isinstance(part, (Construct, nodes.Convert)):
             return [part]
         assert isinstance(part.type, Numeric)
         inner = operands_of(part)

@@ -6,12 +6,13 @@ from attrs import evolve
 
 from glslopt.analysis.cost import is_texture_read
 from glslopt.analysis.lanes import size
-from glslopt.language.types import Numeric, numeric
+from glslopt.language.types import Numeric, is_vector, numeric
 from glslopt.passes.support.function_pass import Optimization
 from glslopt.passes.support.syntax import root_symbol, single_variable
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Block, Expression, Node, Reference, Statement, Swizzle
 from glslopt.tree.symbols import Symbol
+from glslopt.tree.visitor import SKIP, Skip
 
 
 class VectorNarrower(Optimization):
@@ -42,15 +43,10 @@ class VectorNarrower(Optimization):
         pending: list[Node] = [body]
         while pending:
             node = pending.pop()
-            if isinstance(node, Reference):
-                if node.symbol in self.used:
-                    self.used[node.symbol].update(range(4))
+            if isinstance(node, Expression):
+                self.note_reads(node)
                 continue
             parts = node.children()
-            if isinstance(node, Swizzle) and isinstance(node.base, Reference):
-                if node.base.symbol in self.used:
-                    self.used[node.base.symbol].update(node.lanes)
-                continue
             if isinstance(node, nodes.Loop):
                 parts = [*(node.init.children() if node.init else ()), *parts[bool(node.init) :]]
             elif store := _whole_store(node):
@@ -58,13 +54,29 @@ class VectorNarrower(Optimization):
                 self.values.setdefault(root_symbol(store.target), []).append(store.value)
             elif isinstance(node, nodes.Declaration) and (variable := single_variable(node)):
                 symbol, value = variable.symbol, variable.initializer
-                if symbol and self.is_free(symbol) and "const" not in symbol.qualifiers:
-                    if size(building.reference(symbol)) > 1 and not isinstance(
-                        value, nodes.InitializerList
-                    ):
+                parts = variable.children() + node.spec.children()
+                if symbol and is_vector(symbol.type) and "const" not in symbol.qualifiers:
+                    if self.is_free(symbol) and not isinstance(value, nodes.InitializerList):
                         self.used[symbol] = set()
                         self.values[symbol] = [value] if value else []
             pending += parts[::-1]
+
+    def note_reads(self, root: Expression) -> None:
+        found: list[Node] = [root]
+        for node in found:
+            if type(node) is Reference:
+                if node.symbol in self.used:
+                    self.used[node.symbol].update(range(4))
+            elif type(node) is Swizzle and type(node.base) is Reference:
+                if node.base.symbol in self.used:
+                    self.used[node.base.symbol].update(node.lanes)
+            elif node.child_fields:
+                found += node.children()
+
+    def enter_declaration(self, node: Statement) -> Skip | None:
+        return None if self.effects.of(node).names_any(self.narrow) else SKIP
+
+    enter_expression_statement = enter_declaration
 
     def leave_declaration(self, node: nodes.Declaration) -> Statement:
         variable = single_variable(node)
@@ -98,7 +110,7 @@ class VectorNarrower(Optimization):
 
 def _whole_store(node: Node) -> nodes.Assign | None:
     """A statement that stores in a whole vector, each lane depending on no other of that vector."""
-    match node:
-        case nodes.ExpressionStatement(nodes.Assign(_, Reference() as target, value) as store):
-            return store if size(target) and size(value) else None
+    store = node.expression if type(node) is nodes.ExpressionStatement else None
+    if type(store) is nodes.Assign and type(store.target) is Reference:
+        return store if size(store.target) and size(store.value) else None
     return None

@@ -7,7 +7,7 @@ from itertools import groupby
 from attrs import evolve
 
 from glslopt.analysis.lanes import size
-from glslopt.language.types import Numeric, numeric
+from glslopt.language.types import Numeric, is_vector, numeric
 from glslopt.passes.support.function_pass import Optimization
 from glslopt.passes.support.syntax import single_variable
 from glslopt.passes.support.temporaries import joined
@@ -44,16 +44,19 @@ class VectorSplitter(Optimization):
 
     def survey(self, node: Node) -> list[Node]:
         """Note what a node rules in or out, and return what below it is still to be looked at."""
-        if isinstance(node, Expression) and not self.stored:
-            return []
         if isinstance(node, nodes.Declaration) and (variable := single_variable(node)):
             symbol = variable.symbol
-            if symbol and not variable.initializer and self.is_free(symbol):
-                if size(building.reference(symbol)) > 1:
+            if symbol and not variable.initializer and is_vector(symbol.type):
+                if self.is_free(symbol):
                     self.stored[symbol], self.read[symbol] = {}, set()
-        elif isinstance(node, nodes.Loop) and node.init:
+            return node.children() if self.effects.of(node).names_any(self.stored) else []
+        if type(node) is nodes.ExpressionStatement:
+            return node.children() if self.effects.of(node).names_any(self.stored) else []
+        if isinstance(node, Expression) and not self.stored:
+            return []
+        if isinstance(node, nodes.Loop) and node.init:
             return [*node.init.children(), *node.children()[1:]]
-        elif isinstance(node, Reference | Swizzle | nodes.Index):
+        if isinstance(node, (Reference, Swizzle, nodes.Index)):
             base = node if isinstance(node, Reference) else node.base
             root = nodes.root_of(node)
             if root and root.symbol and root is not base and root.access is not Access.READ:
@@ -68,6 +71,11 @@ class VectorSplitter(Optimization):
                     del self.stored[base.symbol]
                 return node.children()[1:]
         return node.children()
+
+    def enter_declaration(self, node: Statement) -> Skip | None:
+        return None if self.effects.of(node).names_any(self.parts) else SKIP
+
+    enter_expression_statement = enter_declaration
 
     def leave_declaration(self, node: nodes.Declaration) -> Statement | list[Statement]:
         variable = single_variable(node)

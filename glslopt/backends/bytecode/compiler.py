@@ -225,7 +225,7 @@ class _Compiler(BuiltinCallCompiler):
         sizing: list[nodes.Node] = [
             node
             for node in self.program.walk()
-            if isinstance(node, nodes.Dimension | nodes.QualifierArgument)
+            if isinstance(node, (nodes.Dimension, nodes.QualifierArgument))
         ]
         seen = set()
         while sizing:

@@ -65,7 +65,7 @@ class ExpressionCompiler:
         compile_ = self._COMPILERS.get(type(node))
         if compile_ is None or node.type is UNKNOWN:
             raise refusal(node)
-        if isinstance(node.type, Numeric | Cooperative):
+        if isinstance(node.type, (Numeric, Cooperative)):
             kinds_of(node.type, node.span)  # refuses what the interpreter cannot hold
         outer, self.out.span = self.out.span, node.span
         compile_(self, node)
@@ -420,7 +420,7 @@ def refusal(node: Expression) -> GlslError:
         node = parts[0]
     if isinstance(node, nodes.SubroutineCall):
         return Unsupported.at(node.span, "the interpreter cannot call a subroutine")
-    name = node.name if isinstance(node, nodes.Call | nodes.Reference) else node.span.text
+    name = node.name if isinstance(node, (nodes.Call, nodes.Reference)) else node.span.text
     return Unsupported.at(node.span, f"the interpreter does not know '{name[:_QUOTED_LENGTH]}'")
 
 

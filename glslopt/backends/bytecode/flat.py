@@ -50,7 +50,7 @@ def kinds_of(type_: Type, span: Span) -> str:
         return LETTERS[type_.kind] * type_.size
     if isinstance(type_, Opaque) and type_.family != "subroutine":
         return "i"
-    if not isinstance(type_, Array | Struct):
+    if not isinstance(type_, (Array, Struct)):
         raise Unsupported.at(span, f"the interpreter cannot hold a value of type '{type_}'")
     if lane_count(type_) > MOST_CELLS:
         raise Unsupported.at(span, f"'{type_}' is too large for the interpreter")
@@ -75,7 +75,7 @@ def leaves(
         for member in type_.fields:
             yield from leaves(member.type, f"{path}.{member.name}", offset, dimensions, strides)
             offset += lane_count(member.type)
-    elif isinstance(type_, Numeric | Opaque):
+    elif isinstance(type_, (Numeric, Opaque)):
         yield Leaf(path, type_, dimensions, offset, (*strides, 1))
 
 

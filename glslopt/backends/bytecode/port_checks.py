@@ -39,7 +39,7 @@ def _is_described(port: Port) -> bool:
     sizes = [size for size in port.dimensions if size is not None]
     return (
         are_text([port.path, port.role, port.alias, port.format, *port.qualifiers])
-        and isinstance(port.type, Numeric | Opaque)
+        and isinstance(port.type, (Numeric, Opaque))
         and _PATH.fullmatch(port.path) is not None
         and (not port.format or IMAGE_FORMAT.fullmatch(port.format) is not None)
         and port.path.count("[]") == len(port.dimensions) == len(port.strides) - 1
@@ -54,7 +54,7 @@ def _is_value_of(port: Port) -> bool:
     return (
         isinstance(type_, Numeric)
         and isinstance(values, tuple)
-        and all(isinstance(value, int | float) for value in values)
+        and all(isinstance(value, (int, float)) for value in values)
         and all(type_.is_floating or fit(v, type_.kind) == v for v in values)
     )
 

@@ -255,7 +255,7 @@ class GlobalStorage:
             if not isinstance(node, Index) or not is_unsized(node.base.type):
                 continue
             base = node.base
-            if isinstance(base, Reference | Member):
+            if isinstance(base, (Reference, Member)):
                 index = value_of(node.index) or (_DESCRIPTOR_COUNT - 1,)
                 name = (
                     base.symbol.name if isinstance(base, Reference) and base.symbol else base.name

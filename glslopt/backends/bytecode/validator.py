@@ -147,6 +147,6 @@ def _are_kinds(kinds: Any) -> bool:
 
 def _are_values(kinds: str, values: Any) -> bool:
     return len(kinds) == len(values) and all(
-        isinstance(value, int | float) and repr(fit(value, KIND_NAMES[kind])) == repr(value)
+        isinstance(value, (int, float)) and repr(fit(value, KIND_NAMES[kind])) == repr(value)
         for kind, value in zip(kinds, values, strict=True)
     )

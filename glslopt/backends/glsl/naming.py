@@ -138,7 +138,7 @@ class _Namer(Visitor):
         base = innermost(node.type)
         if isinstance(base, Struct) and node.members:
             self.declare(base, node.name)
-        elif isinstance(base, Struct | Pointer):
+        elif isinstance(base, (Struct, Pointer)):
             self.use(base, node.name)
 
     def enter_expression_statement(self, node: nodes.Statement) -> None:

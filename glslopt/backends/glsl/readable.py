@@ -83,7 +83,7 @@ class _ReadablePrinter(StatementPrinter):
             defines and last and not last.startswith(("#if", "#el", "/"))
         ):
             self.new_line("")  # a blank line before and after each function definition
-        if not isinstance(node, nodes.Variant | nodes.Directive | nodes.Verbatim):
+        if not isinstance(node, (nodes.Variant, nodes.Directive, nodes.Verbatim)):
             self.new_line(self.indent[isinstance(node, nodes.Case) :])
         self._started = node
 

@@ -62,7 +62,7 @@ class SizeModel(CompactPrinter):
         return self.length(node) if isinstance(node, Statement) else 0
 
     def own(self, node: nodes.Node) -> int:
-        is_printed = isinstance(node, Expression | Statement)
+        is_printed = isinstance(node, (Expression, Statement))
         return self.of(node) - sum(map(self.of, node.children())) if is_printed else 0
 
     def width(self, node: Expression, floor: int = ASSIGNMENT) -> int:

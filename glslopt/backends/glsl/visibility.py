@@ -87,7 +87,7 @@ class Visibility:
                 self._fix_all(node)
 
     def _note(self, node: Node) -> None:
-        if isinstance(node, nodes.Reference | nodes.Variable):
+        if isinstance(node, (nodes.Reference, nodes.Variable)):
             symbol = node.symbol
             if symbol is None:
                 if isinstance(node, nodes.Reference):
@@ -112,12 +112,12 @@ class Visibility:
                 self._fix_all(node)
         elif isinstance(node, nodes.QualifierArgument):
             self.fixed.add(node.name)
-        elif isinstance(node, nodes.Directive | nodes.Verbatim | nodes.Text):
+        elif isinstance(node, (nodes.Directive, nodes.Verbatim, nodes.Text)):
             self.fixed.update(_WORD.findall(node.text), getattr(node, "names", ()))
-        elif isinstance(node, nodes.Arm | nodes.Declaration):
+        elif isinstance(node, (nodes.Arm, nodes.Declaration)):
             if node.condition != ALWAYS:
                 self.fixed.update(_WORD.findall(str(node.condition)))
-        elif isinstance(node, nodes.If | nodes.Loop | nodes.Switch) and node.attributes:
+        elif isinstance(node, (nodes.If, nodes.Loop, nodes.Switch)) and node.attributes:
             self.fixed.update(_WORD.findall(node.attributes))
 
     def _fix_all(self, root: Node) -> None:

@@ -94,7 +94,7 @@ class Combiner:
                 yield key, filled(value) if groups else value
             elif key in ("keep", "entry_points"):
                 getattr(self.host, key).extend(map(filled, value))
-            elif isinstance(old, list | dict):
+            elif isinstance(old, (list, dict)):
                 setattr(self.host, key, [*old, *value] if isinstance(old, list) else old | value)
             elif hasattr(self.host, key):
                 setattr(self.host, key, value or old)

@@ -31,7 +31,7 @@ Given = str | PathLike[str] | HostFile
 
 def load_hosts(given: Given | Iterable[Given] | None) -> str | tuple[str | HostFile, ...] | None:
     """A path is read now, and raises ValueError if it is not a host. Our own names stay names."""
-    several = [given] if isinstance(given, str | PathLike | HostFile) else given or ()
+    several = [given] if isinstance(given, (str, PathLike, HostFile)) else given or ()
     hosts = tuple(dict.fromkeys(map(load_host, several)))
     return hosts[0] if len(hosts) == 1 and isinstance(hosts[0], str) else hosts or None
 

@@ -200,7 +200,7 @@ class Context:
         return Value(text, variable.type, size, degree, reads=only, mentions=only)
 
     def literal(self, type_: Type) -> Value:
-        if isinstance(type_, Struct | Array):
+        if isinstance(type_, (Struct, Array)):
             parts = [self.literal(part) for part in parts_of(type_)]
             return combine(f"{type_}({slots(len(parts))})", type_, parts)
         assert isinstance(type_, Numeric)

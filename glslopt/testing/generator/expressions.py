@@ -139,7 +139,7 @@ class ExpressionWriter(PlaceWriter):
         return self.expression(type_, depth)
 
     def constructed(self, type_: Type, depth: int) -> Value:
-        if isinstance(type_, Struct | Array):
+        if isinstance(type_, (Struct, Array)):
             parts = [self.tamed(self.expression(part, depth)) for part in parts_of(type_)]
         else:
             assert isinstance(type_, Numeric)

@@ -283,7 +283,7 @@ class InterfaceWriter(ExplicitWriter):
         self.unset.append(variable)
         theirs = f"{name}[{index} - lane + (lane + 1) % {size}]"
         self.neighbours += ((variable, theirs),)
-        precision = "" if isinstance(type_, Struct | Array) or "b" in type_.name else "highp "
+        precision = "" if isinstance(type_, (Struct, Array)) or "b" in type_.name else "highp "
         if is_shared:
             return [f"shared {precision}{type_} {name}[{size}];"]
         header = f"{self._layout('std430')}coherent buffer {name.title()}"

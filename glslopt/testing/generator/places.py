@@ -33,9 +33,9 @@ class PlaceWriter(Context):
         """Part of a variable, or something made from one if none has this type."""
         if found := [v for v in self.visible() if _holds(v.type, type_, False)]:
             return self.part_of(self.recent(found), type_, depth).value
-        if self.at.is_constant or not isinstance(type_, Numeric | Struct | Array):
+        if self.at.is_constant or not isinstance(type_, (Numeric, Struct, Array)):
             return self.literal(type_)
-        if isinstance(type_, Struct | Array):
+        if isinstance(type_, (Struct, Array)):
             parts = [self.read(part, -1) for part in parts_of(type_)]
             return combine(f"{type_}({slots(len(parts))})", type_, parts)
         floats = numeric("float", type_.rows)
@@ -60,7 +60,7 @@ class PlaceWriter(Context):
 
     def place_in(self, root: Variable, depth: int) -> Place:
         type_ = root.type
-        while isinstance(type_, Struct | Array):
+        while isinstance(type_, (Struct, Array)):
             if self.is_copyable(type_) and self.choose.chance(20):
                 return self.part_of(root, type_, depth, True)
             type_ = self.choose.pick(parts_of(type_))
@@ -150,7 +150,7 @@ class PlaceWriter(Context):
 def _holds(whole: Type, wanted: Type, writing: bool) -> bool:
     if whole == wanted:
         return True
-    if isinstance(whole, Struct | Array):
+    if isinstance(whole, (Struct, Array)):
         return any(_holds(part, wanted, writing) for part in dict.fromkeys(parts_of(whole)))
     return (
         isinstance(whole, Numeric)

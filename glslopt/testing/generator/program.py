@@ -83,7 +83,7 @@ def targets(versions: Iterable[str], stages: Iterable[str]) -> tuple[Sequence[st
 
 
 def _among(given: Iterable[str], known: tuple[str, ...], what: str) -> tuple[str, ...]:
-    chosen = (str(given),) if isinstance(given, str | int) else tuple(map(str, given))
+    chosen = (str(given),) if isinstance(given, (str, int)) else tuple(map(str, given))
     if not chosen or not set(chosen) <= set(known):
         raise ValueError(f"each {what} must be one of {', '.join(known)}, not {given!r}")
     return chosen
