@@ -6,6 +6,7 @@ They are two to four times as fast as a loop over the fields.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import wraps
 from typing import Any
 
 from attrs import NOTHING, Attribute
@@ -13,11 +14,13 @@ from attrs import NOTHING, Attribute
 Fields = Sequence["Attribute[Any]"]
 
 
-def install(cls: type, name: str, source: Callable[[Fields], str]) -> None:
-    """Compile the method when it is first called, as a short run needs few of them."""
+def install(cls: Any, general: Callable[..., Any], source: Callable[[Fields], str]) -> None:
+    """In place of `general`. It is compiled when first called, as a short run needs few."""
+    name = general.__name__
 
+    @wraps(general)
     def first_call(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        method = eval(source(cls.__attrs_attrs__), {"SAME": NOTHING})  # type: ignore[attr-defined]
+        method = wraps(general)(eval(source(cls.__attrs_attrs__), {"SAME": NOTHING}))
         setattr(cls, name, method)
         return method(self, *arguments, **keywords)
 

@@ -39,8 +39,8 @@ class Node:
         attributes: tuple[Attribute[Any], ...] = cls.__attrs_attrs__
         cls.field_names = tuple(a.name for a in attributes)
         cls.child_fields = tuple(a.name for a in attributes if a.metadata)
-        node_methods.install(cls, "children", node_methods.children)
-        node_methods.install(cls, "replace", node_methods.replace)
+        node_methods.install(cls, Node.children, node_methods.children)
+        node_methods.install(cls, Node.replace, node_methods.replace)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} at {self.span.line}:{self.span.column}>"

@@ -27,7 +27,7 @@ from glslopt.tree.comparing import nodes_in
 from glslopt.tree.nodes import Expression, Function, Node, Program, Statement
 from glslopt.tree.recursion import deep_recursion
 from glslopt.tree.symbols import Storage, Symbol
-from glslopt.tree.visitor import SKIP, N, Remove, Transformer
+from glslopt.tree.visitor import SKIP, Remove, Transformer
 
 if TYPE_CHECKING:
     from glslopt.passes.support.builder import Builder
@@ -189,11 +189,6 @@ class FunctionPass(Transformer):
         if result is node and self.is_local:
             self._unchanged[node] = None
         return result
-
-    def rewrite_all(self, nodes: tuple[N, ...]) -> tuple[N, ...]:
-        if self._ignored.issuperset(map(type, nodes)):
-            return nodes
-        return super().rewrite_all(nodes)
 
     def rewrite_statement(self, node: Node) -> Node | Remove | Sequence[Node]:
         if self._must_be_constant(node):
