@@ -96,3 +96,19 @@ def test_what_the_first_already_risks_is_no_difference(first, second):
 def test_fast_math_may_round_differently_in_16_bits_too():
     first, second = program("x = m / 3.0;"), program("x = m * 0.33333334;")
     assert isinstance(compare(first, second, exact=False, effort=QUICK), Agreement)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "const highp float K = 0.75; float f(mediump float p) { p += K; return p; }"
+        "void main() { color = vec4(f(uv.x * 0.002 - K)); }",
+        "void f(inout float p) { color = vec4(p); }"
+        "void h2(mediump float q) { f(q); } void main() { h2(uv.x); }",
+    ],
+)
+def test_a_parameter_is_rounded_as_the_local_that_takes_its_place(text):
+    first = program(text)
+    second = glslopt.Pipeline([glslopt.passes.Inliner()]).run(first)
+    assert second.statements != first.statements
+    assert isinstance(compare(first, second, effort=QUICK), Agreement)

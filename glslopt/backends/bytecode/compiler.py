@@ -249,6 +249,8 @@ class _Compiler(BuiltinCallCompiler):
             else:
                 self.value(variable.initializer)
                 places.store(out, place, self.depth)
+                if not symbol_of(variable).constant:
+                    out.completes(variable)
         self.routines[0] = Routine("<globals>", "<globals>", 0, out.here, out.frame_size)
 
     def _function(self, symbol: FunctionSymbol) -> None:

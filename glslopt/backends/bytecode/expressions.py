@@ -178,6 +178,7 @@ class ExpressionCompiler:
             targets.append(self.target(argument))
             if direction_of(formal) == "inout":
                 places.load(self.out, targets[-1])
+                self.out.completes(argument)
         return targets
 
     def copy_back(self, type_: Type, target: Place) -> None:
@@ -274,6 +275,7 @@ class ExpressionCompiler:
         if node.op != "=":
             # As drivers do, read the target after the value, which may have changed it.
             places.load(self.out, target)
+            self.out.completes(node.target)  # a parameter is not rounded until it is read
             self.out.emit("swap")
             self._operate(node.op[:-1], node.target.type, node.value.type)
             self.out.completes(node)
