@@ -66,9 +66,8 @@ class LoopShortener(ShorteningPass):
         is_one = not before or (isinstance(rest[-1], If) and self.expressions_in(before))
         if is_one and isinstance(rest[-1], _BRACELESS):
             return count
-        own = {
-            v.symbol for s in nodes.flatten(rest) if isinstance(s, Declaration) for v in s.variables
-        }
+        declarations = [each for each in nodes.flatten(rest) if isinstance(each, Declaration)]
+        own = self.effects.of_all(declarations).writes  # a struct counts, as well as a variable
         return int(not step and own.isdisjoint(self.mentions(body[-1])))
 
     def leave_block(self, node: Holder) -> Holder:

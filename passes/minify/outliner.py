@@ -160,7 +160,7 @@ class Outliner(ShorteningPass):
         if not isinstance(node.type, Numeric):
             return False
         if not self.precisions.matters or not has_precision(node.type):
-            return True
+            return self.precisions.can_declare(None, node.type)
         default = self.precisions.default_for(FLOAT)
         if default is None or not node.type.is_floating or self.precisions.is_inherited(node):
             return False

@@ -226,6 +226,18 @@ def test_uniforms_keep_their_order_beside_an_array_that_may_be_overrun():
     assert "uniform float list[4];" in whole("color = u * list[n - 1];", "GlobalMerger")
 
 
+def test_what_names_a_struct_of_the_loop_stays_out_of_the_step():
+    body = "for (; color.x < a;) { struct S { float x; }; color.x += S(b).x; }"
+    assert_unchanged(f"color = u; if (c) {body}", "LoopShortener")
+
+
+def test_a_kind_that_can_only_be_stored_gets_no_variable():
+    header = "#version 450\n#extension GL_EXT_shader_16bit_storage : require\nout vec4 color;"
+    body = "float(float16_t(0.5)) + float(float16_t(0.5)); float(float16_t(0.5));"
+    output = run(source(body, header=header), "Outliner")
+    assert "float shared_value = float(float16_t(0.5));" in output
+
+
 def test_what_continue_skips_stays_out_of_the_step():
     body = "color = u; for (int i = 0; i < 3; i++) { if (c) continue; color += v; }"
     assert_unchanged(body, "LoopShortener")

@@ -123,7 +123,7 @@ class Context:
         """Whether an earlier expression means the same here, and is allowed."""
         if self.at.is_constant or (QUAD in value.reads and not self.may_take_derivatives):
             return False
-        return all(
+        return not self.calls_hidden_function(value.text) and all(
             self.may_call(each)
             if isinstance(each, Function)
             else each.is_readable and self.lookup(each.name) is each
