@@ -7,6 +7,7 @@ from typing import Any
 
 from glslopt.analysis.effects import EffectAnalysis
 from glslopt.analysis.hazards import Hazards
+from glslopt.analysis.lanes import Lanes
 from glslopt.analysis.precision import Precisions
 from glslopt.analysis.protection import Protection, after_optimize_off
 from glslopt.tree.nodes import Function, Program
@@ -22,6 +23,7 @@ class Analyses:
         self.effects: EffectAnalysis = EffectAnalysis(program, earlier.effects if earlier else None)
         self.hazards: Hazards = earlier.hazards if earlier else Hazards(program)
         self._memories: dict[object, dict[Any, Any]] = earlier._memories if earlier else {}
+        self._lanes: dict[object, Lanes] = {}
 
     def memory(self, owner: object) -> dict[Any, Any]:
         """A table of the owner's own, which lasts through the later states of this program."""
@@ -47,7 +49,14 @@ class Analyses:
                 left -= called
         return left
 
-    def precisions(self, function: Function) -> Precisions:
+    def lanes(self, function: Function) -> Lanes:
+        """With the precisions that hold in the function."""
+        key = function.default_precisions
+        if key not in self._lanes:
+            self._lanes[key] = Lanes(self._dialect, self.effects, self._precisions(function))
+        return self._lanes[key]
+
+    def _precisions(self, function: Function) -> Precisions:
         known: dict[object, Precisions] = self.memory(Precisions)
         key = self.protection.precision_matters, function.default_precisions
         if key not in known:

@@ -11,7 +11,7 @@ from glslopt.language.builtins.entries import Builtin, Effect
 from glslopt.language.keywords import SCOPED_MEMORY
 from glslopt.language.payloads import PAYLOADS, payload_of
 from glslopt.language.precision import PRECISIONS
-from glslopt.language.types import UNKNOWN, VOID, Cooperative, Struct, innermost
+from glslopt.language.types import UNKNOWN, VOID, Cooperative, Numeric, Struct, innermost
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Function, Node, Program, Reference
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
@@ -265,6 +265,13 @@ class EffectAnalysis:
         writes: set[Symbol] = set()
         callees, flags = [], 0
         pending = [root]
+        stored: list[Node] = []  # passes ask about these on their own, and move them about
+        if type(root) is nodes.Declaration and type(root.spec.type) is Numeric:
+            pending = [*root.qualifiers]
+            for variable in root.variables:
+                writes.update([variable.symbol] if variable.symbol else ())
+                pending += variable.dimensions
+                stored += [variable.initializer] if variable.initializer else ()
 
         def store(place: Expression, also_read: bool) -> None:
             while isinstance(place, nodes.Accessor):
@@ -298,7 +305,7 @@ class EffectAnalysis:
                             store(part, also_read=True)
                 elif type(node) is nodes.Assign:
                     store(node.target, node.op != "=")
-                    pending.append(node.value)
+                    (stored if node is root else pending).append(node.value)
                 elif type(node) is nodes.Call and node.function:
                     if isinstance(node.function, FunctionSymbol):
                         callees.append(node.function)
@@ -338,6 +345,12 @@ class EffectAnalysis:
                 flags |= WRITES_MEMORY * self.is_memory(symbol)
                 if symbol.storage is Storage.BUFFER:
                     writes.add(TEXELS)
+        for value in stored:
+            own, called = self._scans.get(value) or self._scanned(value)
+            reads |= own.reads
+            writes |= own.writes
+            flags |= own.flags
+            callees += called
         effects = _new(Effects, (frozenset(reads), frozenset(writes) if writes else _EMPTY, flags))
         return _new(_Direct, (effects, tuple(callees)))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from glslopt.language.dialect import Dialect, unavailable
 from glslopt.language.explicit_types import ARITHMETIC
@@ -28,6 +29,11 @@ def integer_value(digits: str) -> int | None:
 
 def read_number(text: str, span: Span, dialect: Dialect) -> Constant:
     """Raises ValueError, with a message for the user, when the dialect has no such literal."""
+    return _number(text, dialect).replace(span=span)
+
+
+@lru_cache(maxsize=4096)
+def _number(text: str, dialect: Dialect) -> Constant:
     if parts := _FLOAT.fullmatch(text):
         kind = _FLOAT_KINDS[parts[2].lower()]
         if kind is Kind.DOUBLE and not dialect.allows(_DOUBLES):
@@ -35,7 +41,7 @@ def read_number(text: str, span: Span, dialect: Dialect) -> Constant:
         if parts[2] and not dialect.allows("110 | 300es"):
             raise ValueError(f"{dialect} allows no suffix on a float: write '{parts[1]}'")
         _check_explicit(text, kind, dialect)
-        return Constant(fit(float(parts[1]), kind), type=numeric(kind), span=span)
+        return Constant(fit(float(parts[1]), kind), type=numeric(kind))
     digits = text.rstrip("uUsSlL")
     value, integer = integer_value(digits), _INTEGER_KINDS.get(text[len(digits) :].lower())
     if value is None or integer is None:
@@ -45,7 +51,7 @@ def read_number(text: str, span: Span, dialect: Dialect) -> Constant:
     _check_explicit(text, integer, dialect)
     if value >> integer.bits:
         raise ValueError(f"'{text}' does not fit in {integer.bits} bits")
-    return Constant(fit(value, integer), "x" in text.lower(), type=numeric(integer), span=span)
+    return Constant(fit(value, integer), "x" in text.lower(), type=numeric(integer))
 
 
 def _check_explicit(text: str, kind: Kind, dialect: Dialect) -> None:

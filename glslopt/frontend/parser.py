@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import PurePath
 
@@ -78,6 +79,7 @@ def read_program(text: str, options: ParseOptions) -> Program:
         extensions = frozenset(preprocessor.extensions)
         dialect = evolve(dialect, stage=stage, stage_is_guess=guessed, extensions=extensions)
         dialect = evolve(dialect, conditional_extensions=extensions - preprocessor.sure_extensions)
+        dialect = _shared(dialect)
         if dialect.webgl:
             from glslopt.frontend import webgl
 
@@ -115,6 +117,12 @@ def read_program(text: str, options: ParseOptions) -> Program:
         span=Span(source, 0, end),
     )
     return report.attach(program)
+
+
+@lru_cache(maxsize=256)
+def _shared(dialect: Dialect) -> Dialect:
+    """The first equal one. It has its answers ready, and tables find it by identity."""
+    return dialect
 
 
 def _read_piece(source: Source, options: ParseOptions) -> Program:

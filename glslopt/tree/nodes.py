@@ -39,6 +39,8 @@ class Node:
         attributes: tuple[Attribute[Any], ...] = cls.__attrs_attrs__
         cls.field_names = tuple(a.name for a in attributes)
         cls.child_fields = tuple(a.name for a in attributes if a.metadata)
+
+    def __init_subclass__(cls) -> None:
         node_methods.install(cls, Node.children, node_methods.children)
         node_methods.install(cls, Node.replace, node_methods.replace)
 
@@ -247,7 +249,7 @@ def short_circuits(node: Expression) -> bool:
 
 def with_operands(node: Expression, operands: Sequence[Expression]) -> Expression:
     if type(node) is Binary:
-        return Binary(node.op, *operands, type=node.type, span=node.span)
+        return node.replace(left=operands[0], right=operands[1])
     if isinstance(node, (Call, Construct)):
         return node.replace(arguments=tuple(operands))
     if isinstance(node, InitializerList):
@@ -258,9 +260,7 @@ def with_operands(node: Expression, operands: Sequence[Expression]) -> Expressio
 def with_access(place: Expression, access: Access) -> Expression:
     """The same place, marked as one that is read, written or both."""
     if isinstance(place, Reference):
-        if place.access is access:
-            return place
-        return Reference(place.name, place.symbol, access, type=place.type, span=place.span)
+        return place if place.access is access else place.replace(access=access)
     if isinstance(place, Accessor):
         base = with_access(place.base, access)
         return place if base is place.base else place.replace(base=base)

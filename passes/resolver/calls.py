@@ -99,7 +99,7 @@ def call(context: Context, node: nodes.Call) -> Expression:
         context.calls.setdefault(context.function, {}).setdefault(function, node)
         context.problems += function.result is UNKNOWN
     passed = _pass_arguments(context, function, arguments)
-    return nodes.Call(name, passed, function, type=function.result, span=node.span)
+    return node.replace(arguments=passed, function=function, type=function.result)
 
 
 def _arguments(context: Context, arguments: tuple[Expression, ...]) -> list[Expression]:

@@ -86,7 +86,7 @@ def variables(context: Context, node: nodes.Declaration) -> nodes.Declaration:
         if not is_plain:
             stage_layouts.size_per_vertex(context, variable, symbol)
         declared.append(
-            nodes.Variable(variable.name, dimensions, initializer, symbol, span=variable.span)
+            variable.replace(dimensions=dimensions, initializer=initializer, symbol=symbol)
         )
     return nodes.Declaration(qualified.nodes, spec, tuple(declared), span=node.span)
 

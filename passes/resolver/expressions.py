@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from glslopt.analysis.constants import fixed_integer, is_constant
@@ -38,6 +39,7 @@ from glslopt.tree.nodes import Access, Expression
 from glslopt.tree.symbols import Storage, Symbol
 
 _ALPHABETS = ("xyzw", "rgba", "stpq")
+_READ = Access.READ
 _INTEGER_OPERATORS = "130 | 300es | GL_EXT_gpu_shader4"
 WHOLE_ARRAYS = "120 | 300es"
 _PACK_420 = "420 | GL_ARB_shading_language_420pack"
@@ -108,7 +110,7 @@ def _reference(context: Context, node: nodes.Reference) -> Expression:
             context.doubt(node, f"'{name}' needs 'layout(local_size_x = ...) in;' before it")
     if symbol.type is UNKNOWN:
         context.problems += 1
-    return nodes.Reference(name, symbol, type=symbol.type, span=node.span)
+    return node.replace(symbol=symbol, type=symbol.type, access=_READ)
 
 
 def _report_undeclared(context: Context, node: nodes.Reference) -> None:
@@ -127,7 +129,7 @@ def _unary(context: Context, node: nodes.Unary) -> Expression:
         context.require(node, _INTEGER_OPERATORS, "the operator '~'")
     if type_ is None and operand.type is not UNKNOWN:
         context.error(node, f"'{node.op}' cannot be applied to {operand.type}")
-    result = nodes.Unary(node.op, operand, type=type_ or UNKNOWN, span=node.span)
+    result = node.replace(operand=operand, type=type_ or UNKNOWN)
     return result if type_ else context.untyped(result)
 
 
@@ -189,7 +191,7 @@ def _is_array(type_: Type) -> bool:
 def _binary(context: Context, node: nodes.Binary) -> Expression:
     left, right = value(context, node.left), value(context, node.right)
     left, right, type_ = _operate(context, node, node.op, left, right)
-    result = nodes.Binary(node.op, left, right, type=type_ or UNKNOWN, span=node.span)
+    result = node.replace(left=left, right=right, type=type_ or UNKNOWN)
     return result if type_ else context.untyped(result)
 
 
@@ -209,7 +211,7 @@ def _assign(context: Context, node: nodes.Assign) -> Expression:
                 node, f"'{node.op}' gives {type_}, which cannot be stored in {target.type}"
             )
     target = mark_target(context, target, Access.WRITE if node.op == "=" else Access.READ_WRITE)
-    result = nodes.Assign(node.op, target, stored, type=target.type, span=node.span)
+    result = node.replace(target=target, value=stored, type=target.type)
     return result if problems == context.problems else context.untyped(result)
 
 
@@ -242,21 +244,30 @@ def _member(context: Context, node: nodes.Member) -> Expression:
     if isinstance(type_, Struct):
         if member := type_.find(node.name):
             context.problems += member.type is UNKNOWN
-            return nodes.Member(base, node.name, type=member.type, span=node.span)
+            return node.replace(base=base, type=member.type)
         near = suggestion(node.name, [field.name for field in type_.fields])
         context.doubt(node, f"{type_} has no member '{node.name}'{near}")
     elif isinstance(type_, Numeric) and not type_.is_matrix:
-        for alphabet in _ALPHABETS:
-            lanes = tuple([alphabet.find(letter, 0, type_.rows) for letter in node.name])
-            if -1 not in lanes and len(lanes) <= 4:
-                if type_.is_scalar:
-                    context.require(node, _PACK_420, "a swizzle of a scalar")
-                swizzled = numeric(type_.kind, len(lanes))
-                return nodes.Swizzle(base, lanes, alphabet, type=swizzled, span=node.span)
+        if swizzle := _swizzle_of(type_, node.name):
+            if type_.is_scalar:
+                context.require(node, _PACK_420, "a swizzle of a scalar")
+            return swizzle.replace(base=base, span=node.span)
         context.error(node, f"'{node.name}' is not a swizzle of {type_}")
     elif type_ is not UNKNOWN and not isinstance(type_, Pointer):
         context.error(node, f"{quote(base)} is {type_}, which has no member '{node.name}'")
     return context.untyped(nodes.Member(base, node.name, span=node.span))
+
+
+@lru_cache(maxsize=1024)
+def _swizzle_of(vector: Numeric, name: str) -> nodes.Swizzle | None:
+    """With a stand-in for its base."""
+    for alphabet in _ALPHABETS:
+        lanes = tuple([alphabet.find(letter, 0, vector.rows) for letter in name])
+        if -1 not in lanes and len(lanes) <= 4:
+            return nodes.Swizzle(
+                Expression(), lanes, alphabet, type=numeric(vector.kind, len(lanes))
+            )
+    return None
 
 
 def _swizzle(context: Context, node: nodes.Swizzle) -> Expression:
@@ -299,7 +310,7 @@ def _index(context: Context, node: nodes.Index) -> Expression:
         context.highest_index[base.symbol] = max(
             position, context.highest_index.get(base.symbol, 0)
         )
-    return nodes.Index(base, index, type=element, span=node.span)
+    return node.replace(base=base, index=index, type=element)
 
 
 def _is_runtime_sized(array: Expression) -> bool:

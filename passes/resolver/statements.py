@@ -127,18 +127,18 @@ def _block(context: Context, node: Block) -> Block:
     context.scopes.push()
     statements = resolve_all(context, node.statements)
     context.scopes.pop()
-    return Block(statements, span=node.span)
+    return node.replace(statements=statements)
 
 
 def _expression(context: Context, node: nodes.ExpressionStatement) -> Statement:
-    return nodes.ExpressionStatement(expressions.resolve(context, node.expression), span=node.span)
+    return node.replace(expression=expressions.resolve(context, node.expression), is_opaque=False)
 
 
 def _if(context: Context, node: nodes.If) -> Statement:
     condition = expressions.condition(context, node.condition)
     then = _block(context, node.then)
     otherwise = node.otherwise and _block(context, node.otherwise)
-    return nodes.If(condition, then, otherwise, node.attributes, span=node.span)
+    return node.replace(condition=condition, then=then, otherwise=otherwise)
 
 
 def _loop(context: Context, node: nodes.Loop) -> Statement:

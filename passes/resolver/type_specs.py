@@ -97,7 +97,7 @@ def type_spec(context: Context, spec: nodes.TypeSpec) -> nodes.TypeSpec:
     if dimensions:
         context.require(spec, expressions.WHOLE_ARRAYS + " | 100es", "a size on an array's type")
         dimensions, type_ = with_dimensions(context, dimensions, type_)
-    return nodes.TypeSpec(spec.name, members, dimensions, type_, arguments, span=spec.span)
+    return spec.replace(members=members, dimensions=dimensions, type=type_, arguments=arguments)
 
 
 def _named_type(context: Context, spec: nodes.TypeSpec) -> Type:

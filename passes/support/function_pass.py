@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from glslopt.analysis import constants
 from glslopt.analysis.effects import Effects
-from glslopt.analysis.lanes import Lanes
 from glslopt.language.precision import AnyPrecision, at_least
 from glslopt.language.types import VOID, innermost
 from glslopt.language.values import Value
@@ -116,8 +115,8 @@ class FunctionPass(Transformer):
 
     def focus(self, function: Function) -> None:
         self.function = function
-        self.precisions = self.analyses.precisions(function)
-        self.lanes = Lanes(self.dialect, self.effects, self.precisions)
+        self.lanes = self.analyses.lanes(function)
+        self.precisions = self.lanes.precisions
         self._uses = None
 
     def rewrite_globals(self, statements: Statements) -> Statements:
