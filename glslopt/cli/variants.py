@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,6 +19,8 @@ def read_variants(path: Path | None) -> list[Variant]:
     """Raises CommandError."""
     if path is None:
         return []
+    import json
+
     try:
         # A number keeps its spelling, since `1.0` and `1` differ in GLSL.
         found = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats, parse_float=str)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TypeVar
 
 from attrs import frozen
@@ -59,7 +60,7 @@ class Signature:
         formals = (f"{f.direction} {f.type}".removeprefix("in ") for f in self.formals)
         return f"{self.result} {self.name}({', '.join(formals)})"
 
-    @property
+    @cached_property
     def types(self) -> tuple[Type, ...]:
         return tuple([formal.type for formal in self.formals])
 

@@ -10,7 +10,6 @@ import math
 import operator
 import struct
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from typing import Any
 
 from glslopt.language.kinds import KINDS, Kind
@@ -62,6 +61,8 @@ def _rounded(number: float, format_: struct.Struct) -> float:
 
 def _keep_bits(number: int, count: int) -> int:
     """Round to `count` significant bits. By way of a double, a 64-bit integer would round twice."""
+    from fractions import Fraction  # slow to load, and seldom needed
+
     return round(Fraction(number, unit := 1 << max(number.bit_length() - count, 0))) * unit
 
 

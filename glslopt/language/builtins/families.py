@@ -45,6 +45,7 @@ class Family(NamedTuple):
     by_reference: bool = False
 
 
+@cache
 def both(first: str, second: str) -> str:
     """The availability rule that holds where two others do."""
     pairs = [(a.split(), b.split()) for a in first.split("|") for b in second.split("|")]
