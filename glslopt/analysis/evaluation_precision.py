@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from glslopt.analysis.constants import is_constant, operands_of
 from glslopt.analysis.precision import Precisions, deciding_operands, has_precision
-from glslopt.analysis.protection import words_in
+from glslopt.analysis.protection import outside_expressions, words_in
 from glslopt.language.builtins.entries import Builtin
 from glslopt.language.precision import (
     PRECISIONS,
@@ -70,6 +70,18 @@ def is_arithmetic(node: Node) -> bool:
     return isinstance(node, (nodes.Binary, nodes.Increment))
 
 
+def _agreed_precisions(program: Program) -> dict[Holder, Precision]:
+    """Of the variables that several arms declare, where all of those write one precision."""
+    written: dict[Symbol, set[Precision | None]] = {}
+    for node in outside_expressions(program) if program.conditionals else ():
+        if isinstance(node, nodes.Declaration):
+            words = [Precision(each.word) for each in node.qualifiers if each.word in PRECISIONS]
+            for variable in node.variables:
+                if variable.symbol and variable.symbol.has_alternatives:
+                    written.setdefault(variable.symbol, set()).update(words or [None])
+    return {symbol: only for symbol, (only, *others) in written.items() if only and not others}
+
+
 def _bits(precision: Precision | OpenPrecision) -> int:
     return bounds(precision)[1].bits
 
@@ -88,7 +100,8 @@ class EvaluationPrecisions(Precisions):
         folds: bool = True,
     ) -> None:
         super().__init__(program.dialect, heeds_precision(program), (None, None))
-        self._changed, self._folds = changed or {}, folds
+        self._changed: Mapping[Holder, Precision] = changed or {}
+        self._folds = folds
         # The nodes that lose bits, each with its precision. A store goes by its target, its
         # declared name or its `return`. A move is left out when its neighbour loses the same bits.
         self.reduced: dict[Node, Precision] = {}
@@ -100,6 +113,7 @@ class EvaluationPrecisions(Precisions):
             if isinstance(each, nodes.Function) and each.body
         }
         if self.matters:
+            self._changed = {**_agreed_precisions(program), **self._changed}
             self._visit(program)
 
     def of_symbol(self, symbol: Symbol) -> AnyPrecision:

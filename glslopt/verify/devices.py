@@ -28,7 +28,8 @@ from glslopt.verify.trial import HARMFUL, NOISE_MARGIN, Mismatch, Trial
 
 _DECIDING = ("lt", "le", "gt", "ge", "eq", "ne", "convert", "builtin", "texture")
 _LOST_NAN = 2 * max(Hazard)  # a bit that no real hazard has
-_UNITS = (1, 2, 4) * 8  # in the last place, by which each noisy run may be off
+# By how many units in the last place each is off, and whether it keeps more bits than 16.
+_NOISY_RUNS = [(units, turn % 2 == 1) for turn in range(8) for units in (1, 2, 4)]
 _WHOLE_NUMBERS = 256  # up to here they get no noise, or counters and flags would hide all faults
 
 
@@ -92,9 +93,11 @@ class DeviceTrial(Trial):
     def _excusing_runs(self) -> Iterator[Run]:
         yield self._in_full
         yield self.before.again(self.device.steps)
+        yield self.before.again(partial(self.device.noisy_steps, narrow=_only_in_range, noise=0))
         random, noise = np.random.default_rng(0), 0 if self.exact else ROUNDING_NOISE
-        for units in _UNITS:
-            narrow = partial(_rounded_badly, units=units, random=random)
+        for units, has_more_bits in _NOISY_RUNS:
+            kind = np.float32 if has_more_bits else np.float16
+            narrow = partial(_rounded_badly, units=units, kind=kind, random=random)
             yield self.before.again(partial(self.device.noisy_steps, narrow=narrow, noise=noise))
 
     def _excuse(self, run: Run) -> None:
@@ -109,7 +112,16 @@ class DeviceTrial(Trial):
                     gap[gap <= NOISE_MARGIN * spread] = 0
 
 
-def _rounded_badly(component: Component, units: int, random: np.random.Generator) -> Component:
+def _only_in_range(component: Component) -> Component:
+    """A device may keep more bits, and so reach an overflow that rounding would have missed."""
+    if component.dtype != np.float32:
+        return component
+    return choose(np.isinf(to_half(component)), np.float32(np.nan), component)
+
+
+def _rounded_badly(
+    component: Component, units: int, kind: type[np.floating], random: np.random.Generator
+) -> Component:
     """As `to_half`, but some units off, and with anything at all where it overflows."""
     short, shake = to_half(component), random.uniform(-1, 1, component.shape)
     if component.dtype.kind in "iu":
@@ -121,7 +133,7 @@ def _rounded_badly(component: Component, units: int, random: np.random.Generator
         is_exact = (abs(short) <= _WHOLE_NUMBERS) & (short == np.floor(short))
     else:
         is_exact = short == component
-    moved = (component + shake * units * np.spacing(abs(short))).astype(np.float16)
+    moved = (component + shake * units * np.spacing(abs(short))).astype(kind)
     return choose(is_exact, short, choose(np.isinf(short) & (shake > 0), short, moved))
 
 

@@ -45,7 +45,7 @@ class _Shaker:
         self._random = np.random.default_rng(0)
 
     def noisy(self, step: Step, op: str) -> Step:
-        is_sum = op == "product" or (op == "builtin" and step.operands[0] in _SUMS)
+        is_sum = op in ("add", "sub", "product") or (op == "builtin" and step.operands[0] in _SUMS)
         count = step.operands[1] if op == "builtin" else 2
 
         def run(machine: Machine, *operands: Any) -> None:

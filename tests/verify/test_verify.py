@@ -100,6 +100,11 @@ def test_finds_a_loop_that_no_longer_ends():
             "color = p / 10.0; if (k > 0.3) discard;",
             True,
         ),
+        (  # whichever way the sum rounds, it is a whole number of these periods
+            "color = abs(sin((fract(p) * 0.01 + 4096.0 - 4096.0) * 12867.9635));",
+            "color = abs(sin(fract(p) * 0.01 * 12867.9635));",
+            True,
+        ),
         ("color = p * 1.001;", "color = p;", False),
         ("color = floor(p);", "color = ceil(p);", False),
     ],

@@ -81,6 +81,10 @@ def test_the_witness_shows_the_loss_when_it_is_run():
             "mediump int k = n; x = float(k * 9000 / 7 * 5);",
             "mediump int k = n * 9000 / 7; x = float(k * 5);",
         ),
+        (
+            "\n#ifdef GL_A\nmediump float t;\n#else\nmediump float t;\n#endif\nt = h; x = t;",
+            "mediump float t = h; x = t;",
+        ),
         # Two values pass lowp's limit, and only comparisons see them.
         (
             "lowp float a = h, b = uv.x; x = float(a - 1. > 1.5 && b - 1. < 1.5);",
@@ -91,6 +95,20 @@ def test_the_witness_shows_the_loss_when_it_is_run():
 )
 def test_what_the_first_already_risks_is_no_difference(first, second):
     assert isinstance(compare(program(first), program(second), effort=QUICK), Agreement)
+
+
+def test_the_second_may_keep_bits_that_every_rounding_of_the_first_drops():
+    odd = "float o = 2.0 * floor(fract(h) * 500.0) + 2049.0; mediump float a = o;"
+    text = odd + " {} float t = a - o + 8000.0; float u = t; x = abs(sin(u * 0.78539816));"
+    first, second = program(text.format("mediump")), program(text.format("highp"))
+    assert isinstance(compare(first, second, effort=QUICK), Agreement)
+
+
+def test_an_overflow_that_only_rounding_keeps_the_first_from_is_no_difference():
+    rest = "mediump float k = abs(t - 0.37) < 0.1 ? 300.0 : 0.0; x = k * k;"
+    first = program(f"mediump float t = fract(m) + 32768.0; t -= 32768.0; {rest}")
+    second = program(f"mediump float t = fract(m); {rest}")
+    assert isinstance(compare(first, second, exact=False, effort=QUICK), Agreement)
 
 
 def test_fast_math_may_round_differently_in_16_bits_too():
