@@ -85,6 +85,7 @@ def test_the_witness_shows_the_loss_when_it_is_run():
             "\n#ifdef GL_A\nmediump float t;\n#else\nmediump float t;\n#endif\nt = h; x = t;",
             "mediump float t = h; x = t;",
         ),
+        ("mediump float t; x = t = h;", "mediump float t = h; x = t;"),
         # Two values pass lowp's limit, and only comparisons see them.
         (
             "lowp float a = h, b = uv.x; x = float(a - 1. > 1.5 && b - 1. < 1.5);",

@@ -281,6 +281,7 @@ class ExpressionCompiler:
             self.out.completes(node)
         if keep:
             self.out.emit("dup")
+            self.out.completes(node.target)  # its value is what the variable holds
         places.store(self.out, target, self.depth)
         self.out.completes(node.target)
 

@@ -15,7 +15,7 @@ ROUNDS_BOTH = frozenset(
     + "product builtin convert derivative".split()
 )
 ROUNDS_RESULT = frozenset("load load_at read pick pick_at join texture image".split())
-ROUNDS_OPERAND = {"set": 1, "store": 1, "store_at": 2, "write": 2}  # how deep the value lies
+ROUNDS_OPERAND = {"set": 1, "store": 1, "dup": 1, "store_at": 2, "write": 2}  # the value's depth
 ROUNDING = ROUNDS_BOTH | ROUNDS_RESULT | ROUNDS_OPERAND.keys()
 
 
