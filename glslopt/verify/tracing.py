@@ -258,6 +258,11 @@ class TracingMachine(HostileMachine):
         super().op_read(memory, words, kinds)
         copies = self._copies(bank)
         found = [_either(cause, shadow[copies, at + word]) for word in words]
+        if sum(other.words is bank.words for other in self.batch.banks) > 1:
+            # Overlapping buffers convert where a device would reinterpret, and that may lose bits.
+            held = [bank.words[copies, at + word] for word in words]
+            lost = [lanes.as_word(x) != word for x, word in zip(self.stack[-1], held, strict=True)]
+            found = list(map(_either, found, [each * self._causes.overflow for each in lost]))
         self.stack[-1] = tuple(map(spoiled, self.stack[-1], found))
 
     def op_write(self, memory: int, words: tuple[int, ...]) -> None:

@@ -188,6 +188,12 @@ def test_resources_may_be_the_same_memory_unless_restricted(declarations, read, 
         assert differs(*[compute(held, body) for body in bodies], "comp") == (not word)
 
 
+def test_reading_an_overlapping_float_as_an_integer_raises_no_alarm():
+    held = "buffer A { float a; }; buffer B { int b; int c; };"
+    first, second = compute(held, "a = 0.5; b += 0; c = 1;"), compute(held, "a = 0.5; c = 1;")
+    assert not differs(first, second, "comp")
+
+
 @pytest.mark.parametrize(
     "declaration, read",
     [
