@@ -107,7 +107,8 @@ class Precisions:
             case _ if not has_precision(node.type):
                 return None
             case nodes.Call(function=Builtin(precision=Precision() as fixed)):
-                return fixed
+                if fixed is Precision.HIGH or self._dialect.es or self._dialect.maybe_es:
+                    return fixed  # only ES declares `findLSB` lowp, or `unpackHalf2x16` mediump
             case nodes.Call(function=Builtin(precision=Follows.FIRST)):
                 return self.of(node.arguments[0])
             case nodes.Call(function=function) if function and not isinstance(function, Builtin):

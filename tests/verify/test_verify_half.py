@@ -131,3 +131,13 @@ def test_a_parameter_is_rounded_as_the_local_that_takes_its_place(text):
     second = glslopt.Pipeline([glslopt.passes.Inliner()]).run(first)
     assert second.statements != first.statements
     assert isinstance(compare(first, second, effort=QUICK), Agreement)
+
+
+@pytest.mark.parametrize(("version", "is_loss"), [("310 es", True), ("450", False)])
+def test_only_es_gives_a_built_in_s_result_a_low_precision(version, is_loss):
+    head = f"#version {version}\nprecision highp float; precision highp int;"
+    head += "layout(location = 0) flat in int n; layout(location = 0) out float x;"
+    bodies = "int k = findLSB(n); x = float(k) * 0.3;", "x = float(findLSB(n)) * 0.3;"
+    texts = [f"{head} void main() {{ {body} }}" for body in bodies]
+    pair = [glslopt.check(text, stage="frag", vulkan=True) for text in texts]
+    assert isinstance(compare(*pair, effort=QUICK), Difference) == is_loss
