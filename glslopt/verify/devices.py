@@ -29,7 +29,7 @@ from glslopt.verify.trial import HARMFUL, NOISE_MARGIN, Mismatch, Trial
 _DECIDING = ("lt", "le", "gt", "ge", "eq", "ne", "convert", "builtin", "texture")
 _LOST_NAN = 2 * max(Hazard)  # a bit that no real hazard has
 # By how many units in the last place each is off, and whether it keeps more bits than 16.
-_NOISY_RUNS = [(units, turn % 2 == 1) for turn in range(8) for units in (1, 2, 4)]
+_NOISY_RUNS = [(units, more) for more in (False, True) for units in (1, 2, 4)]
 _WHOLE_NUMBERS = 256  # up to here they get no noise, or counters and flags would hide all faults
 
 
@@ -71,6 +71,8 @@ def devices_for(
 class DeviceTrial(Trial):
     """`after` is a run in 32 bits, which is made again on the device."""
 
+    turns = 32  # through the noisy runs. They stop once all is explained, which may need luck.
+
     def __init__(
         self, before: TracedRun, after: Run, exact: bool, hidden: Collection[str], device: Device
     ) -> None:
@@ -78,7 +80,9 @@ class DeviceTrial(Trial):
         self.device, self.notes, self._in_full = device, (device.description,), after
 
     def of(self, before: TracedRun, after: Run) -> Trial:
-        return DeviceTrial(before, after, self.exact, self.hidden, self.device)
+        trial = DeviceTrial(before, after, self.exact, self.hidden, self.device)
+        trial.turns = 4  # it only shrinks a case that has been through them all
+        return trial
 
     def mismatch(self) -> Mismatch | None:
         runs = self._excusing_runs()
@@ -95,7 +99,7 @@ class DeviceTrial(Trial):
         yield self.before.again(self.device.steps)
         yield self.before.again(partial(self.device.noisy_steps, narrow=_only_in_range, noise=0))
         random, noise = np.random.default_rng(0), 0 if self.exact else ROUNDING_NOISE
-        for units, has_more_bits in _NOISY_RUNS:
+        for units, has_more_bits in _NOISY_RUNS * self.turns:
             kind = np.float32 if has_more_bits else np.float16
             narrow = partial(_rounded_badly, units=units, kind=kind, random=random)
             yield self.before.again(partial(self.device.noisy_steps, narrow=narrow, noise=noise))

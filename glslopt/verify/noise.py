@@ -17,6 +17,7 @@ ROUNDING_NOISE = 2.0**-21  # four units in the last place
 _ROUNDING = ("add", "sub", "mul", "div", "product", "builtin", "texture", "subgroup")
 # Their terms may cancel, so the error goes with the size of the terms and not of the result.
 _SUMS = ("dot", "cross", "mix", "mod", "reflect", "fma", "distance", "determinant")
+_WHOLE = ("floor", "ceil", "trunc", "round", "roundEven", "sign", "step")  # these never round
 _SEES_BITS = re.compile(r"(float|double|half)\d*BitsTo|pack(Half|Float)|unpackDouble")
 _HALF_SCALE = 2.0**13  # a float16 has this much larger units in the last place
 
@@ -33,10 +34,15 @@ def sees_signed_zeros(module: Module) -> bool:
 def with_noise(module: Module, steps: Sequence[Step], noise: float) -> list[Step]:
     """Steps that give each zero a random sign, and move each float by up to `noise` of its size."""
     shaker = _Shaker(noise)
-    return [
-        shaker.noisy(step, op) if op in _ROUNDING else step
-        for step, (op, _, _) in zip(steps, module.code, strict=True)
-    ]
+    made = list(steps)
+    for address, (op, operands, _) in enumerate(module.code):
+        if noise and op == "builtin" and operands[0] in _WHOLE:
+            continue
+        if op in _ROUNDING:
+            made[address] = shaker.noisy(steps[address], op)
+        elif noise and op in ("eq", "ne"):
+            made[address] = shaker.unequal(steps[address])
+    return made
 
 
 class _Shaker:
@@ -60,6 +66,19 @@ class _Shaker:
             floor = reduce(np.maximum, floats, 0.0)
             width = len(machine.lanes)
             machine.stack[-1] = tuple([self._moved(c, floor, width) for c in machine.stack[-1]])
+
+        return step._replace(handler=run)
+
+    def unequal(self, step: Step) -> Step:
+        """Fractions that are equal only because a rounding has gone may as well not be."""
+
+        def run(machine: Machine, *operands: Any) -> None:
+            width = len(machine.lanes)
+            machine.stack[-1] = tuple(
+                np.where(x % 1 == 0, x, self._moved(x, 0, width)) if x.dtype.kind == "f" else x
+                for x in machine.stack[-1]
+            )
+            step.handler(machine, *operands)
 
         return step._replace(handler=run)
 

@@ -105,6 +105,12 @@ def test_finds_a_loop_that_no_longer_ends():
             "color = abs(sin(fract(p) * 0.01 * 12867.9635));",
             True,
         ),
+        (
+            "float t = fract(k) * 0.01; color = vec4(t + 4096.0 - 4096.0 == t);",
+            "float t = fract(k) * 0.01, u = t; color = vec4(u == t);",
+            True,
+        ),
+        ("color = vec4(floor(k) == 2.0);", "color = vec4(0.0);", False),
         ("color = p * 1.001;", "color = p;", False),
         ("color = floor(p);", "color = ceil(p);", False),
     ],
