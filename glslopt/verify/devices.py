@@ -40,9 +40,8 @@ class Device(NamedTuple):
     def steps(self, subject: Subject) -> list[Step]:
         return in_half(subject.module, subject.steps, lowp=self._in_lowp(to_half, np.clip))
 
-    def noisy_steps(self, subject: Subject, narrow: Narrow, noise: float) -> list[Step]:
+    def noisy_steps(self, subject: Subject, steps: list[Step], narrow: Narrow) -> list[Step]:
         """What passes lowp's limit is undefined, or a later limit would hide that it did."""
-        steps = with_noise(subject.module, subject.steps, noise) if noise else subject.steps
         lowp = self._in_lowp(narrow, lambda x, _, most: choose(abs(x) <= most, x, np.nan))
         steps = [_noting_lost_nans(subject.module, *each) for each in enumerate(steps)]
         return in_half(subject.module, steps, subject.least_precisions, narrow, lowp)
@@ -97,12 +96,16 @@ class DeviceTrial(Trial):
     def _excusing_runs(self) -> Iterator[Run]:
         yield self._in_full
         yield self.before.again(self.device.steps)
-        yield self.before.again(partial(self.device.noisy_steps, narrow=_only_in_range, noise=0))
-        random, noise = np.random.default_rng(0), 0 if self.exact else ROUNDING_NOISE
+        random, subject = np.random.default_rng(0), self.before.subject
+        steps = subject.steps
+        if not self.exact:  # made once, so that each run gets other noise
+            steps = with_noise(subject.module, steps, ROUNDING_NOISE)
+        noisy = partial(self.device.noisy_steps, steps=steps)
+        yield self.before.again(partial(noisy, narrow=_only_in_range))
         for units, has_more_bits in _NOISY_RUNS * self.turns:
             kind = np.float32 if has_more_bits else np.float16
             narrow = partial(_rounded_badly, units=units, kind=kind, random=random)
-            yield self.before.again(partial(self.device.noisy_steps, narrow=narrow, noise=noise))
+            yield self.before.again(partial(noisy, narrow=narrow))
 
     def _excuse(self, run: Run) -> None:
         self.open_rows &= ~run.in_quads(run.result.hazards & (sum(HARMFUL) | _LOST_NAN) != 0)

@@ -105,6 +105,13 @@ def test_the_second_may_keep_bits_that_every_rounding_of_the_first_drops():
     assert isinstance(compare(first, second, effort=QUICK), Agreement)
 
 
+def test_a_regrouped_sum_may_fall_on_the_side_where_16_bits_overflow():
+    rest = "mediump float k = t < 0.3 ? 300.0 : 0.0; x = k * k * floor(abs(sin(m)));"
+    first = program(f"float z = fract(h) * 1e-9, t = z + 0.7 + 0.3 - 0.7; {rest}")
+    second = program(f"float z = fract(h) * 1e-9, t = z + 0.29999998; {rest}")
+    assert isinstance(compare(first, second, exact=False, effort=QUICK), Agreement)
+
+
 def test_an_overflow_that_only_rounding_keeps_the_first_from_is_no_difference():
     rest = "mediump float k = abs(t - 0.37) < 0.1 ? 300.0 : 0.0; x = k * k;"
     first = program(f"mediump float t = fract(m) + 32768.0; t -= 32768.0; {rest}")
