@@ -17,7 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 EFFECTS, HAZARDS = "analysis/effects.py", "analysis/hazards.py"
-INLINER, LOCALIZER = "passes/functions/inliner.py", "passes/functions/global_localizer.py"
+BINDING, LOCALIZER = "passes/functions/binding.py", "passes/functions/global_localizer.py"
 CHOOSER = "passes/minify/precision_chooser.py"
 
 # Each edit is a file, a text in it, and what takes its place.
@@ -54,14 +54,14 @@ UNDOINGS = {
     ],
     "sampler-parameter-precision": [
         (
-            INLINER,
+            BINDING,
             "return self.precisions.of(argument) == self.precisions.of_symbol(parameter)",
             "return contains(argument.type, is_opaque) or "
             "self.precisions.of(argument) == self.precisions.of_symbol(parameter)",
         )
     ],
     "image-parameter-qualifier": [
-        (INLINER, " or parameter.qualifiers - _UNMARKED - root.qualifiers", "")
+        (BINDING, " or parameter.qualifiers - _UNMARKED - root.qualifiers", "")
     ],
     "local-struct-scope": [(EFFECTS, "type(base := innermost(node.type)) is Struct", "False")],
     "local-constant-scope": [

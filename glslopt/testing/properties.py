@@ -157,8 +157,9 @@ class Subject:
             return Violation("invalid output", str(error), text)
         if not is_minified:
             printed = text
-            if has_switches:  # reading settles what the conditionals around decide, but only once
-                parsed = self._parse(printed := to_glsl(parsed), keep_ifdefs=True)
+            if parsed.conditionals or has_switches:
+                # Reading settles what the conditionals around decide, but only once.
+                parsed = self._parse(printed := to_glsl(parsed), keep_ifdefs=has_switches)
             if (again := to_glsl(parsed)) != printed:
                 return Violation("unstable printing", f"read back, it prints as\n{again}", text)
         for baseline, reread, defines in pairs:

@@ -39,7 +39,8 @@ def runnable(shader):
 def test_glslang_accepts_generated_shaders_of_every_dialect(stage):
     for version in [version for version in VERSIONS if dialects([version], stage)]:
         shader = generate(SeededChoices(version + stage), [version], [stage])
-        assert (shader.source.split()[1], shader.is_vulkan) == (version[:3], "vk" in version)
+        number = "460" if "GL_EXT_ray_query" in shader.source else version[:3]
+        assert (shader.source.split()[1], shader.is_vulkan) == (number, "vk" in version)
         assert glslang_complaint(shader.source, stage, shader.is_vulkan, shader.is_webgl) is None
 
 
@@ -92,6 +93,26 @@ def test_the_fuzzer_catches(broken):
     finding = fuzz([broken()], examples=BUDGET, shrinks=False).finding
     assert finding is not None
     assert finding.problem.startswith("different behaviour"), finding
+
+
+@pytest.mark.parametrize("name", ["bumped", "rayQueryProceedEXT"])
+def test_the_fuzzer_sees_through_references_and_ray_queries(name):
+    class DropsCall(glslopt.Transformer):
+        def leave_call(self, node):
+            return node.arguments[1] if node.name == name == "bumped" else node
+
+        def leave_expression_statement(self, node):
+            return glslopt.REMOVE if getattr(node.expression, "name", "") == name else node
+
+    only = {"versions": ["450vk"], "stages": ["comp"]}
+    finding = fuzz([DropsCall()], examples=BUDGET, shrinks=False, **only).finding
+    assert finding.problem.startswith("different behaviour"), finding
+
+
+def test_a_call_inlined_under_its_own_conditional_prints_stably():
+    guarded = "\n#ifdef GL_A\n{}\n#endif\n"
+    text = f"void q() {{ {guarded.format('discard;')} }} void main() {{ {guarded.format('q();')} }}"
+    assert_sound(Shader(f"#version 100\n{text}", "frag"), named_passes(["Inliner"]))
 
 
 def test_a_finding_shrinks_to_a_few_lines_and_one_pass():

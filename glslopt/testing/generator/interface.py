@@ -15,7 +15,8 @@ from glslopt.language.types import (
     numeric,
 )
 from glslopt.testing.generator.effects import COUNTED_VERTICES, UNCOUNTED_VERTICES
-from glslopt.testing.generator.explicit import ARITHMETIC, STORAGE, STORED_MEMBERS, ExplicitWriter
+from glslopt.testing.generator.explicit import ARITHMETIC, STORAGE, STORED_MEMBERS
+from glslopt.testing.generator.indirect import CELL, QUERIES, REFERENCES, IndirectWriter
 from glslopt.testing.generator.model import Variable
 from glslopt.testing.generator.statements import Lines, braced
 
@@ -24,7 +25,7 @@ VEC2, VEC4, SAMPLER = numeric("float", 2), numeric("float", 4), builtin_type("sa
 _PATCH_SIZE = 3
 
 
-class InterfaceWriter(ExplicitWriter):
+class InterfaceWriter(IndirectWriter):
     def begin_interface(self, has_resources: bool) -> None:
         self.has_resources = has_resources
         self.unset: list[Variable] = []  # globals that `main` must write first
@@ -52,6 +53,11 @@ class InterfaceWriter(ExplicitWriter):
                 [(4, ()), (4, ARITHMETIC), (2, STORAGE)]
             )
             names += self.explicit_extensions
+        if self.dialect.allows("450 vulkan comp") and self.has_resources:
+            self.indirect_extensions = self.choose.weighted(
+                [(1, ()), (2, REFERENCES), (1, QUERIES)]
+            )
+            names += self.indirect_extensions
         if self.dialect.version == 330 and self.has_resources and self.choose.chance(75):
             names.append("GL_ARB_gpu_shader_fp64")  # which adds overloads
         if self.dialect.allows("100-100es frag") and self.has_resources and self.choose.chance(50):
@@ -125,6 +131,9 @@ class InterfaceWriter(ExplicitWriter):
         lines = self._usual_uniforms()
         if self.explicit_extensions == STORAGE:
             lines.append(f"{self._layout('std140')}uniform Stored {{ {STORED_MEMBERS} }};")
+        lines += CELL * (self.indirect_extensions == REFERENCES)
+        if self.indirect_extensions == QUERIES:
+            lines.append(f"{self._layout()}uniform accelerationStructureEXT scene;")
         lines += {
             "vert": self._vertex,
             "tesc": self._control,

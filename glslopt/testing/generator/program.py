@@ -11,6 +11,7 @@ from glslopt.language.dialect import Dialect, parse_version
 from glslopt.language.types import FLOAT, INT, VOID, Array, Numeric, Type, numeric
 from glslopt.testing.generator.choices import Choices
 from glslopt.testing.generator.context import HIDEABLE, HIDEABLE_CALL, Situation
+from glslopt.testing.generator.indirect import QUERIES
 from glslopt.testing.generator.interface import InterfaceWriter
 from glslopt.testing.generator.model import QUAD, Function, Variable, combine, kind_of
 from glslopt.testing.generator.statements import Lines, braced
@@ -139,6 +140,8 @@ class _ProgramWriter(InterfaceWriter):
         if self.has_derivatives and dialect.version == 100:
             lines.append("#extension GL_OES_standard_derivatives : enable")
         lines += self.extensions()
+        if self.indirect_extensions == QUERIES:
+            lines[0] = "#version 460"
         if dialect.vulkan and not dialect.es and self.choose.chance(50):
             self.precisions = ("mediump", "highp")
         if dialect.es:
