@@ -40,8 +40,16 @@ class Device(NamedTuple):
     def steps(self, subject: Subject) -> list[Step]:
         return in_half(subject.module, subject.steps, lowp=self._in_lowp(to_half, np.clip))
 
-    def noisy_steps(self, subject: Subject, steps: list[Step], narrow: Narrow) -> list[Step]:
-        """What passes lowp's limit is undefined, or a later limit would hide that it did."""
+    def noisy_steps(
+        self, subject: Subject, narrow: Narrow, shaker: np.random.Generator | None
+    ) -> list[Step]:
+        """What passes lowp's limit is undefined, or a later limit would hide that it did.
+
+        With `shaker`, the 32-bit operations get noise too.
+        """
+        steps = subject.steps
+        if shaker:
+            steps = with_noise(subject.module, steps, ROUNDING_NOISE, shaker)
         lowp = self._in_lowp(narrow, lambda x, _, most: choose(abs(x) <= most, x, np.nan))
         steps = [_noting_lost_nans(subject.module, *each) for each in enumerate(steps)]
         return in_half(subject.module, steps, subject.least_precisions, narrow, lowp)
@@ -96,11 +104,8 @@ class DeviceTrial(Trial):
     def _excusing_runs(self) -> Iterator[Run]:
         yield self._in_full
         yield self.before.again(self.device.steps)
-        random, subject = np.random.default_rng(0), self.before.subject
-        steps = subject.steps
-        if not self.exact:  # made once, so that each run gets other noise
-            steps = with_noise(subject.module, steps, ROUNDING_NOISE)
-        noisy = partial(self.device.noisy_steps, steps=steps)
+        random = np.random.default_rng(0)
+        noisy = partial(self.device.noisy_steps, shaker=None if self.exact else random)
         yield self.before.again(partial(noisy, narrow=_only_in_range))
         for units, has_more_bits in _NOISY_RUNS * self.turns:
             kind = np.float32 if has_more_bits else np.float16

@@ -31,9 +31,11 @@ def sees_signed_zeros(module: Module) -> bool:
     )
 
 
-def with_noise(module: Module, steps: Sequence[Step], noise: float) -> list[Step]:
+def with_noise(
+    module: Module, steps: Sequence[Step], noise: float, random: np.random.Generator | None = None
+) -> list[Step]:
     """Steps that give each zero a random sign, and move each float by up to `noise` of its size."""
-    shaker = _Shaker(noise)
+    shaker = _Shaker(noise, random or np.random.default_rng(0))
     made = list(steps)
     for address, (op, operands, _) in enumerate(module.code):
         if noise and op == "builtin" and operands[0] in _WHOLE:
@@ -46,9 +48,9 @@ def with_noise(module: Module, steps: Sequence[Step], noise: float) -> list[Step
 
 
 class _Shaker:
-    def __init__(self, noise: float) -> None:
+    def __init__(self, noise: float, random: np.random.Generator) -> None:
         self._noise = noise
-        self._random = np.random.default_rng(0)
+        self._random = random
 
     def noisy(self, step: Step, op: str) -> Step:
         is_sum = op in ("add", "sub", "product") or (op == "builtin" and step.operands[0] in _SUMS)

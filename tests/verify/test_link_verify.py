@@ -121,3 +121,12 @@ def test_the_strategy_gives_valid_pairs(drawn):
     assert glslang_complaint(drawn.vertex, "vert") is None
     assert glslang_complaint(drawn.fragment, "frag") is None
     assert check_pair(drawn).violation is None
+
+
+def test_each_linked_stage_gets_its_own_noise_in_16_bits():
+    vertex = "attribute vec4 p; varying float v; void main() { v = p.x; gl_Position = p; }"
+    fragment = "precision mediump float; varying float v;"
+    fragment += "void main() { gl_FragColor = vec4(sin(v) / 3.0 + 0.1 + 0.2, cos(v) / 7.0, 0, 1); }"
+    texts = {"vert": f"#version 100\n{vertex}", "frag": f"#version 100\n{fragment}"}
+    results = glslopt.link(texts, fast_math=True, verify=True)
+    assert str(results["frag"].verdict).startswith("no difference")
