@@ -20,6 +20,7 @@ from glslopt.interpreter.half import Narrow, in_half, to_half
 from glslopt.interpreter.machine import Machine
 from glslopt.language.builtins.kernels_linear import Component, Components, choose
 from glslopt.language.precision import Precision
+from glslopt.verify.cases import QUAD
 from glslopt.verify.noise import ROUNDING_NOISE, with_noise
 from glslopt.verify.observations import STRUCTURE, distance
 from glslopt.verify.runs import Run, TracedRun
@@ -113,7 +114,7 @@ class DeviceTrial(Trial):
             yield self.before.again(partial(noisy, narrow=narrow))
 
     def _excuse(self, run: Run) -> None:
-        self.open_rows &= ~run.in_quads(run.result.hazards & (sum(HARMFUL) | _LOST_NAN) != 0)
+        self.open_rows &= ~_may_be_anything(run)
         for name, table in self._tables(run).items():
             gap = self.gaps.get(name)
             if gap is not None and gap.shape == table.shape:
@@ -122,6 +123,15 @@ class DeviceTrial(Trial):
                     self.open_rows &= spread[:, 0] == 0
                 else:
                     gap[gap <= NOISE_MARGIN * spread] = 0
+
+
+def _may_be_anything(run: Run) -> Component:
+    """For each row, whether it or a vertex that feeds it has gone wrong without a trace."""
+    rows = run.in_quads(run.result.hazards & (sum(HARMFUL) | _LOST_NAN) != 0)
+    if run.upstream is None:
+        return rows
+    quads = np.arange(len(rows)) // QUAD
+    return rows | np.isin(quads, quads[_may_be_anything(run.upstream)[run.sources]])
 
 
 def _only_in_range(component: Component) -> Component:

@@ -130,3 +130,22 @@ def test_each_linked_stage_gets_its_own_noise_in_16_bits():
     texts = {"vert": f"#version 100\n{vertex}", "frag": f"#version 100\n{fragment}"}
     results = glslopt.link(texts, fast_math=True, verify=True)
     assert str(results["frag"].verdict).startswith("no difference")
+
+
+def test_an_overflow_that_a_conversion_hides_spoils_the_next_stage_too():
+    vertex = """#version 300 es
+    in vec4 p; flat out int n;
+    void main() { gl_Position = p; %s n = int(a - 1. > 1.5 && b - 1. < 1.5); }"""
+    fragment = "#version 300 es\nflat in highp int n; out highp int o; void main() { o = n; }"
+    before = "lowp float a = 5.0 + fract(p.x), b = 5.0 + fract(p.y);"
+    after = "highp float a = 5.0 + fract(p.x); lowp float b = 5.0 + fract(p.y);"
+    before, after = [{"vert": vertex % each, "frag": fragment} for each in (before, after)]
+    assert isinstance(compared(before, after), Agreement)
+
+
+def test_a_loss_of_precision_in_a_later_stage_has_a_witness():
+    vertex = "#version 100\nattribute vec4 p; varying float v; void main() { v = p.x; }"
+    fragment = "#version 100\nvarying highp float v; void main() { %s float t = v;"
+    fragment += " gl_FragColor = vec4(fract(t * 900.0)); }"
+    before, after = [{"vert": vertex, "frag": fragment % each} for each in ("highp", "mediump")]
+    assert "less precise" in compared(before, after).reason
