@@ -11,7 +11,7 @@ from glslopt.language.builtins.entries import Builtin, Effect
 from glslopt.language.keywords import SCOPED_MEMORY
 from glslopt.language.payloads import PAYLOADS, payload_of
 from glslopt.language.precision import PRECISIONS
-from glslopt.language.types import UNKNOWN, VOID, Cooperative, Numeric, Struct, innermost
+from glslopt.language.types import UNKNOWN, VOID, Cooperative, Struct, innermost
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Function, Node, Program, Reference
 from glslopt.tree.symbols import FunctionSymbol, Storage, Symbol
@@ -266,12 +266,6 @@ class EffectAnalysis:
         callees, flags = [], 0
         pending = [root]
         stored: list[Node] = []  # passes ask about these on their own, and move them about
-        if type(root) is nodes.Declaration and type(root.spec.type) is Numeric:
-            pending = [*root.qualifiers]
-            for variable in root.variables:
-                writes.update([variable.symbol] if variable.symbol else ())
-                pending += variable.dimensions
-                stored += [variable.initializer] if variable.initializer else ()
 
         def store(place: Expression, also_read: bool) -> None:
             while isinstance(place, nodes.Accessor):
@@ -324,10 +318,14 @@ class EffectAnalysis:
                 else:
                     flags |= CONVERGENT * (type(node.type) is Cooperative)
                     pending += node.children()
-            else:
-                if type(node) is nodes.Variable and node.symbol:
+            elif type(node) is nodes.Variable:
+                if node.symbol:
                     writes.add(node.symbol)
-                elif type(node) is nodes.TypeSpec and type(base := innermost(node.type)) is Struct:
+                if node.initializer:
+                    stored.append(node.initializer)
+                pending += node.dimensions
+            else:
+                if type(node) is nodes.TypeSpec and type(base := innermost(node.type)) is Struct:
                     (writes if node.members else reads).add(self._stand_in(base))
                 elif type(node) is nodes.Discard:
                     flags |= DISCARDS

@@ -110,11 +110,9 @@ class Numbering:
         for operand in operands:
             parts.append(part := self.of(operand))
             cost, constant = cost + part.cost, constant and part.constant
-        if type(node) is nodes.Binary:
-            pass
-        elif numbers := self._moved(node, operands, parts):
+        if type(node) is not nodes.Binary and (numbers := self._moved(node, operands, parts)):
             return numbers, cost, constant
-        elif isinstance(node, nodes.Call):
+        if isinstance(node, nodes.Call):
             constant = constant and constants.is_constant(node)
             cost += CALL * isinstance(node.function, FunctionSymbol)
         elif isinstance(node, nodes.Length):

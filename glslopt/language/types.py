@@ -228,6 +228,10 @@ def contains(type_: Type, wanted: Callable[[Type], bool]) -> bool:
     return False
 
 
+def is_array(type_: Type) -> bool:
+    return isinstance(type_, Array)
+
+
 def is_vector(type_: Type) -> bool:
     return isinstance(type_, Numeric) and type_.is_vector
 

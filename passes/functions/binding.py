@@ -6,9 +6,8 @@ from glslopt.analysis.effects import Effects
 from glslopt.analysis.places import place_of
 from glslopt.language.precision import PRECISIONS
 from glslopt.language.types import (
-    Array,
-    Type,
     contains,
+    is_array,
     is_opaque,
 )
 from glslopt.passes.support.function_pass import Optimization
@@ -29,7 +28,7 @@ _UNMARKED = frozenset(
 class ParameterBinding(Optimization):
     def can_hold(self, symbol: Symbol) -> bool:
         type_ = symbol.type
-        copyable = self.dialect.allows("120 | 300es") or not contains(type_, _is_array)
+        copyable = self.dialect.allows("120 | 300es") or not contains(type_, is_array)
         return (
             copyable
             and building.can_spell(type_)
@@ -114,7 +113,3 @@ class ParameterBinding(Optimization):
         if root is None or parameter.qualifiers - _UNMARKED - root.qualifiers:
             return False
         return self.precisions.of(argument) == self.precisions.of_symbol(parameter)
-
-
-def _is_array(type_: Type) -> bool:
-    return isinstance(type_, Array)

@@ -12,7 +12,7 @@ from glslopt.passes.support.context import Context
 from glslopt.passes.support.function_pass import Optimization
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Expression, Node, Program, Statement
-from glslopt.tree.symbols import FunctionSymbol, Symbol
+from glslopt.tree.symbols import Symbol
 
 # In characters. Drivers limit how deep an expression may be, so none is grown past this.
 LONGEST_EXPRESSION = 400
@@ -30,10 +30,6 @@ class ShorteningPass(Optimization):
 
     def can_change(self, *statements: Statement) -> bool:
         return self.protection.nodes.isdisjoint(statements)
-
-    def mentions(self, node: Node) -> frozenset[Symbol]:
-        effects = self.effects.of(node)
-        return effects.reads | effects.writes
 
     def is_private(self, symbol: Symbol | None) -> bool:
         """Whether only this shader's own code, all of which may change, knows of the variable."""
@@ -99,10 +95,6 @@ def whole_store(statement: Statement) -> tuple[Symbol, nodes.Assign] | None:
         ):
             return symbol, store
     return None
-
-
-def is_own_call(node: Node) -> bool:
-    return isinstance(node, nodes.Call) and isinstance(node.function, FunctionSymbol)
 
 
 def wants_constants(node: Node) -> bool:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from glslopt.analysis.cost import is_own_call
 from glslopt.language.builtins.functions import is_builtin_function
 from glslopt.language.types import UNKNOWN
-from glslopt.passes.minify.base import is_own_call
 from glslopt.passes.support.syntax import Statements, with_statements
 from glslopt.tree import nodes
 from glslopt.tree.nodes import Declaration, Function, Statement

@@ -9,16 +9,10 @@ from functools import cached_property
 
 from glslopt.analysis import effects as fx
 from glslopt.analysis.constants import operands_of
-from glslopt.analysis.cost import is_texture_read
+from glslopt.analysis.cost import is_own_call, is_texture_read
 from glslopt.analysis.jumps import JUMPS, escapes
 from glslopt.language.types import Numeric, Struct
-from glslopt.passes.minify.base import (
-    LONGEST_EXPRESSION,
-    ShorteningPass,
-    has_labels,
-    is_own_call,
-    whole_store,
-)
+from glslopt.passes.minify.base import LONGEST_EXPRESSION, ShorteningPass, has_labels, whole_store
 from glslopt.passes.minify.lifetimes import Lifetimes
 from glslopt.passes.support.syntax import (
     Holder,

@@ -25,6 +25,7 @@ from glslopt.language.types import (
     Type,
     contains,
     innermost,
+    is_array,
     is_cooperative,
     is_opaque,
     is_pointer,
@@ -180,12 +181,8 @@ def _operate(
 def _check_whole_value(context: Context, node: Expression, type_: Type, verb: str) -> None:
     if type_ is VOID or contains(type_, is_opaque) or contains(type_, is_unsized):
         context.doubt(node, f"a value of type {type_} cannot be {verb}")
-    elif isinstance(type_, Array) or (context.dialect.es and contains(type_, _is_array)):
+    elif isinstance(type_, Array) or (context.dialect.es and contains(type_, is_array)):
         context.require(node, WHOLE_ARRAYS, f"an array that is {verb} as a whole")
-
-
-def _is_array(type_: Type) -> bool:
-    return isinstance(type_, Array)
 
 
 def _binary(context: Context, node: nodes.Binary) -> Expression:

@@ -10,11 +10,11 @@ from glslopt.language.types import (
     INT,
     UNKNOWN,
     VOID,
-    Array,
     Struct,
     Type,
     contains,
     innermost,
+    is_array,
     is_opaque,
 )
 from glslopt.passes.resolver.context import Context, quote
@@ -175,7 +175,7 @@ class _WebGL2(_Checker):
 
     def check_operand(self, operand: Expression, op: str) -> None:
         is_reported = op == "," and isinstance(operand, nodes.Comma)
-        if not is_reported and (operand.type is VOID or contains(operand.type, _is_array)):
+        if not is_reported and (operand.type is VOID or contains(operand.type, is_array)):
             self.context.error(
                 operand, f"in WebGL '{op}' cannot take {quote(operand)}, which is {operand.type}"
             )
@@ -187,7 +187,3 @@ class _WebGL2(_Checker):
                 if any(lane not in _TEXEL_OFFSETS for lane in lanes or ()):
                     message = f"WebGL may refuse the offset {quote(argument)}; -8 to 7 is portable"
                     self.context.report.warn(argument.span, message)
-
-
-def _is_array(type_: Type) -> bool:
-    return isinstance(type_, Array)

@@ -6,39 +6,38 @@ from attrs import evolve
 
 from glslopt.analysis.constants import fixed_integer, operands_of
 from glslopt.analysis.places import place_of
-from glslopt.language.types import Array, Struct, Type, contains
-from glslopt.passes.support.function_pass import Optimization
+from glslopt.language.types import Array, Struct, Type, contains, is_array
 from glslopt.passes.support.syntax import plain_store, root_symbol, single_variable, with_head
 from glslopt.passes.support.temporaries import joined
+from glslopt.passes.support.variable_replacer import VariableReplacer
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Block, Expression, Node, Reference, Statement
 from glslopt.tree.symbols import Symbol
-from glslopt.tree.visitor import SKIP, Skip
 
 _MAX_ELEMENTS = 16
 
 
-class AggregateSplitter(Optimization):
+class AggregateSplitter(VariableReplacer[list[Symbol]]):
     """Split a local struct, or a small array with constant indices, into a variable for each part.
 
     Hit h; h.t = d; h.id = 2; f(h.t);   ->   float h_t; int h_id; h_t = d; h_id = 2; f(h_t);
     """
 
     def rewrite_body(self, body: Block) -> Block:
-        self.parts: dict[Symbol | None, list[Symbol]] = {}
+        self.replacements = {}
         written = self.effects.of(body).writes
         has_any = any(symbol.is_local and _can_divide(symbol.type) for symbol in written)
         pending: list[Node] = [body] if has_any else []
         while pending:
             pending += self.survey(pending.pop())[::-1]
-        return self.transform(body) if self.parts else body
+        return self.transform(body) if self.replacements else body
 
     def survey(self, node: Node) -> list[Node]:
         """Note what a node rules in or out, and return what below it is still to be looked at."""
         if isinstance(node, Reference):
-            self.parts.pop(node.symbol, None)
+            self.replacements.pop(node.symbol, None)
         elif isinstance(node, (nodes.Member, nodes.Index)) and isinstance(node.base, Reference):
-            if node.base.symbol in self.parts and _position(node) is not None:
+            if node.base.symbol in self.replacements and _position(node) is not None:
                 return []
         elif isinstance(node, nodes.Loop) and node.init:
             return [*node.init.children(), *node.children()[1:]]
@@ -46,9 +45,9 @@ class AggregateSplitter(Optimization):
             copy, variable = self.whole_copy(node), single_variable(node)
             if variable and (copy or variable.initializer is None):
                 self.consider(variable.symbol)
-            if copy and (variable is None or variable.symbol in self.parts):
+            if copy and (variable is None or variable.symbol in self.replacements):
                 return [side for side in copy if not isinstance(side, Reference)]
-            if not self.effects.of(node).names_any(self.parts):
+            if not self.effects.of(node).names_any(self.replacements):
                 return []
         return node.children()
 
@@ -69,7 +68,7 @@ class AggregateSplitter(Optimization):
             parts.append(
                 evolve(symbol, name=name, type=part.type, precision=precision, generated=True)
             )
-        self.parts[symbol] = parts
+        self.replacements[symbol] = parts
 
     def whole_copy(self, node: Statement) -> tuple[Expression, Expression] | None:
         """The two sides of a store of a whole aggregate that can be done a part at a time."""
@@ -88,7 +87,7 @@ class AggregateSplitter(Optimization):
             or node in self.protection.nodes
         ):
             return None
-        if contains(target.type, _is_array) and not self.dialect.allows("120 | 300es"):
+        if contains(target.type, is_array) and not self.dialect.allows("120 | 300es"):
             return None
         effects = self.effects.of(target).union(self.effects.of(value))
         is_list = isinstance(value, (nodes.Construct, nodes.InitializerList))
@@ -101,21 +100,16 @@ class AggregateSplitter(Optimization):
             return None
         return target, value
 
-    def enter_declaration(self, node: Statement) -> Skip | None:
-        return None if self.effects.of(node).names_any(self.parts) else SKIP
-
-    enter_expression_statement = enter_declaration
-
     def leave_declaration(self, node: nodes.Declaration) -> Statement | list[Statement]:
         variable = single_variable(node)
         if variable is None or variable.symbol is None:
             return node
         symbol, value = variable.symbol, variable.initializer
-        if symbol in self.parts:
-            values = self.divided(value) if value else [None] * len(self.parts[symbol])
+        if symbol in self.replacements:
+            values = self.divided(value) if value else [None] * len(self.replacements[symbol])
             return [
                 self.declaration_of(part, each)
-                for part, each in zip(self.parts[symbol], values, strict=True)
+                for part, each in zip(self.replacements[symbol], values, strict=True)
             ]
         if value and self.is_split(value):
             gathered = building.construct(symbol.type, self.divided(value), value.span)
@@ -131,11 +125,11 @@ class AggregateSplitter(Optimization):
         return node
 
     def is_split(self, node: Expression) -> bool:
-        return isinstance(node, Reference) and node.symbol in self.parts
+        return isinstance(node, Reference) and node.symbol in self.replacements
 
     def divided(self, node: Expression) -> list[Expression]:
-        if isinstance(node, Reference) and node.symbol in self.parts:
-            return [building.reference(part) for part in self.parts[node.symbol]]
+        if isinstance(node, Reference) and node.symbol in self.replacements:
+            return [building.reference(part) for part in self.replacements[node.symbol]]
         return operands_of(node) if place_of(node) is None else _divide(node)
 
     def stores(self, target: Expression, value: Expression) -> list[Statement]:
@@ -143,17 +137,15 @@ class AggregateSplitter(Optimization):
 
     def leave_member(self, node: nodes.Member | nodes.Index) -> Expression:
         base = node.base
-        if not isinstance(base, Reference) or base.symbol not in self.parts:
+        if not isinstance(base, Reference) or base.symbol not in self.replacements:
             return node
         position = _position(node)
         assert position is not None
-        return nodes.with_access(building.reference(self.parts[base.symbol][position]), base.access)
+        return nodes.with_access(
+            building.reference(self.replacements[base.symbol][position]), base.access
+        )
 
     leave_index = leave_member
-
-
-def _is_array(type_: Type) -> bool:
-    return isinstance(type_, Array)
 
 
 def _can_divide(type_: Type) -> bool:

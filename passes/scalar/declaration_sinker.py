@@ -29,10 +29,6 @@ class DeclarationSinker(Optimization):
     def rewrite_body(self, body: Block) -> Block:
         return self.block(body, {})
 
-    def mentions(self, node: nodes.Node) -> frozenset[Symbol]:
-        effects = self.effects.of(node)
-        return effects.reads | effects.writes
-
     def block(self, node: Holder, inherited: _Pending, later: Container[Symbol] = ()) -> Holder:
         """`later` has what is named after an arm, which is no scope."""
         if not inherited and not any(map(_may_hold_work, node.statements)):

@@ -356,6 +356,10 @@ class Optimization(FunctionPass):
     def is_unreachable(self, function: Function) -> bool:
         return function.symbol in self.analyses.abandoned
 
+    def mentions(self, node: Node) -> frozenset[Symbol]:
+        effects = self.effects.of(node)
+        return effects.reads | effects.writes
+
     def with_new_body(self, node: Function, body: nodes.Block) -> Function:
         new = self.rewrite_body(body)
         return node if new is body else node.replace(body=new)

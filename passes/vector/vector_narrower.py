@@ -7,15 +7,14 @@ from attrs import evolve
 from glslopt.analysis.cost import is_texture_read
 from glslopt.analysis.lanes import size
 from glslopt.language.types import Numeric, is_vector, numeric
-from glslopt.passes.support.function_pass import Optimization
 from glslopt.passes.support.syntax import root_symbol, single_variable
+from glslopt.passes.support.variable_replacer import VariableReplacer
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Block, Expression, Node, Reference, Statement, Swizzle
 from glslopt.tree.symbols import Symbol
-from glslopt.tree.visitor import SKIP, Skip
 
 
-class VectorNarrower(Optimization):
+class VectorNarrower(VariableReplacer[tuple[Symbol, list[int]]]):
     """Shrink a local vector to the lanes that are used.
 
     vec4 t = texture(s, uv); x = t.y * t.y;   ->   float t = texture(s, uv).y; x = t * t;
@@ -25,13 +24,13 @@ class VectorNarrower(Optimization):
         self.used: dict[Symbol, set[int]] = {}
         self.values: dict[Symbol | None, list[Expression]] = {}
         self.survey(body)
-        self.narrow: dict[Symbol | None, tuple[Symbol, list[int]]] = {}
+        self.replacements = {}
         for symbol, lanes in self.used.items():
             assert isinstance(symbol.type, Numeric)
             if 0 < len(lanes) < symbol.type.rows and not self.only_renames(symbol, sorted(lanes)):
                 smaller = evolve(symbol, type=numeric(symbol.type.kind, len(lanes)))
-                self.narrow[symbol] = smaller, sorted(lanes)
-        return self.transform(body) if self.narrow else body
+                self.replacements[symbol] = smaller, sorted(lanes)
+        return self.transform(body) if self.replacements else body
 
     def only_renames(self, symbol: Symbol, lanes: list[int]) -> bool:
         """Whether a texel's `.b`, say, would be read as `.g`, with no work saved."""
@@ -73,16 +72,11 @@ class VectorNarrower(Optimization):
             elif node.child_fields:
                 found += node.children()
 
-    def enter_declaration(self, node: Statement) -> Skip | None:
-        return None if self.effects.of(node).names_any(self.narrow) else SKIP
-
-    enter_expression_statement = enter_declaration
-
     def leave_declaration(self, node: nodes.Declaration) -> Statement:
         variable = single_variable(node)
-        if variable is None or variable.symbol not in self.narrow:
+        if variable is None or variable.symbol not in self.replacements:
             return node
-        symbol, lanes = self.narrow[variable.symbol]
+        symbol, lanes = self.replacements[variable.symbol]
         value = variable.initializer and self.lanes.select(variable.initializer, lanes)
         smaller = variable.replace(symbol=symbol, initializer=value)
         return node.replace(spec=building.type_spec(symbol.type), variables=(smaller,))
@@ -92,18 +86,18 @@ class VectorNarrower(Optimization):
         if (
             store is None
             or not isinstance(store.target, Reference)
-            or store.target.symbol not in self.narrow
+            or store.target.symbol not in self.replacements
         ):
             return node
-        symbol, lanes = self.narrow[store.target.symbol]
+        symbol, lanes = self.replacements[store.target.symbol]
         value = store.value if size(store.value) == 1 else self.lanes.select(store.value, lanes)
         return building.assign(building.reference(symbol), value, store.op)
 
     def leave_swizzle(self, node: Swizzle) -> Expression:
         base = node.base
-        if not isinstance(base, Reference) or base.symbol not in self.narrow:
+        if not isinstance(base, Reference) or base.symbol not in self.replacements:
             return node
-        symbol, kept = self.narrow[base.symbol]
+        symbol, kept = self.replacements[base.symbol]
         whole = nodes.with_access(building.reference(symbol), base.access)
         return building.swizzle(whole, [kept.index(lane) for lane in node.lanes], node.alphabet)
 

@@ -8,9 +8,9 @@ from attrs import evolve
 
 from glslopt.analysis.lanes import size
 from glslopt.language.types import Numeric, is_vector, numeric
-from glslopt.passes.support.function_pass import Optimization
 from glslopt.passes.support.syntax import single_variable
 from glslopt.passes.support.temporaries import joined
+from glslopt.passes.support.variable_replacer import VariableReplacer
 from glslopt.tree import building, nodes
 from glslopt.tree.nodes import Access, Block, Expression, Node, Reference, Statement, Swizzle
 from glslopt.tree.symbols import Symbol
@@ -19,7 +19,7 @@ from glslopt.tree.visitor import SKIP, Skip
 _Lanes = tuple[int, ...]
 
 
-class VectorSplitter(Optimization):
+class VectorSplitter(VariableReplacer[dict[_Lanes, Symbol]]):
     """Give each part of a vector its own variable, if it is only ever stored a part at a time.
 
     vec3 n; n.xy = t * 2.0; n.z = f(n.xy); g(n);   ->   vec2 n_xy = t * 2.0; ... g(vec3(n_xy, n_z));
@@ -31,7 +31,7 @@ class VectorSplitter(Optimization):
         pending: list[Node] = [body]
         while pending:
             pending += self.survey(pending.pop())[::-1]
-        self.parts: dict[Symbol | None, dict[_Lanes, Symbol]] = {}
+        self.replacements = {}
         for symbol, groups in self.stored.items():
             lanes = [lane for group in groups for lane in group]
             if (
@@ -39,8 +39,10 @@ class VectorSplitter(Optimization):
                 and len(set(lanes)) == len(lanes)
                 and self.read[symbol] <= set(lanes)
             ):
-                self.parts[symbol] = {g: _part(symbol, g, letters) for g, letters in groups.items()}
-        return self.transform(body) if self.parts else body
+                self.replacements[symbol] = {
+                    g: _part(symbol, g, letters) for g, letters in groups.items()
+                }
+        return self.transform(body) if self.replacements else body
 
     def survey(self, node: Node) -> list[Node]:
         """Note what a node rules in or out, and return what below it is still to be looked at."""
@@ -72,21 +74,16 @@ class VectorSplitter(Optimization):
                 return node.children()[1:]
         return node.children()
 
-    def enter_declaration(self, node: Statement) -> Skip | None:
-        return None if self.effects.of(node).names_any(self.parts) else SKIP
-
-    enter_expression_statement = enter_declaration
-
     def leave_declaration(self, node: nodes.Declaration) -> Statement | list[Statement]:
         variable = single_variable(node)
-        if variable is None or variable.symbol not in self.parts:
+        if variable is None or variable.symbol not in self.replacements:
             return node
         return [
             node.replace(
                 spec=building.type_spec(part.type),
                 variables=(variable.replace(name=part.name, symbol=part),),
             )
-            for part in self.parts[variable.symbol].values()
+            for part in self.replacements[variable.symbol].values()
         ]
 
     def enter_swizzle(self, node: Swizzle) -> Skip | None:
@@ -99,7 +96,7 @@ class VectorSplitter(Optimization):
         return self.picked(node, tuple(range(size(node)))) or node
 
     def picked(self, whole: Reference, lanes: _Lanes) -> Expression | None:
-        parts = self.parts.get(whole.symbol)
+        parts = self.replacements.get(whole.symbol)
         if parts is None:
             return None
         if lanes in parts:
